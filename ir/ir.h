@@ -1,0 +1,172 @@
+/* The SSA IR: scalar values in flat arrays, and blocks in structured order.
+ *
+ * Control flow is a graph whose order carries the structure. Every edge goes forward, except that
+ * the last block of a loop, its latch, goes back to the first, its header; a loop is entered only
+ * at its header. A wave always runs the earliest block at which any of its lanes wait, so lanes
+ * meet again at the first block they share, and a block that leaves a loop belongs to its iteration
+ * if it stands before the latch. That is SPIR-V's maximal reconvergence, with no merge markers.
+ * The first block is the entry; the last is the only one without a successor. */
+#ifndef IR_IR_H
+#define IR_IR_H
+
+#include "ir/access.h"
+#include "ir/interface.h"
+#include "support/bits.h"
+#include "support/context.h"
+
+typedef uint32_t ir_value; /* indexes ir_function.insts; 0 is none */
+
+enum ir_type { IR_VOID, IR_BOOL, IR_B8, IR_B16, IR_B32, IR_B64 };
+
+enum ir_op {
+    IR_none,
+#define OP(name, arguments, properties) IR_##name,
+#include "ir/ops.def"
+#undef OP
+    IR_OP_COUNT
+};
+
+enum ir_op_property {
+    IR_PURE = 1 << 0,       /* a function of its arguments and the lane alone */
+    IR_COMMUTES = 1 << 1,   /* in its first two arguments */
+    IR_COMPARES = 1 << 2,   /* gives a bool */
+    IR_FLOAT = 1 << 3,      /* reads its first argument as a float */
+    IR_LOWERED = 1 << 4,    /* expanded by the middle end; the back end never sees it */
+    IR_CONVERGENT = 1 << 5, /* depends on which lanes are active, so it stays in its block */
+    IR_UNIFORM = 1 << 6,    /* the same in all active lanes, whatever its arguments */
+    IR_PER_LANE = 1 << 7,   /* differs by lane, whatever its arguments */
+    IR_READS = 1 << 8,
+    IR_WRITES = 1 << 9,
+};
+
+struct ir_op_info {
+    const char *name;
+    uint8_t argument_count;
+    uint16_t properties;
+};
+
+extern const struct ir_op_info ir_ops[IR_OP_COUNT];
+
+enum ir_inst_flag {
+    IR_EXACT = 1 << 0,         /* NoContraction: neither fused nor reassociated */
+    IR_KEEP_SPECIALS = 1 << 1, /* signed zeros, infinities and NaNs must come out right */
+    IR_DIVERGENT = 1 << 2,     /* set by divergence analysis: may differ between active lanes */
+};
+
+struct ir_inst {
+    uint8_t op, type, flags;
+    uint8_t components; /* 1, except for a wide load and a vector */
+    uint32_t block;     /* 0 for constants and undef */
+    ir_value next;      /* in its block; phis come first */
+    uint32_t aux;
+    ir_value args[4];
+};
+
+_Static_assert(sizeof(struct ir_inst) == 32, "two instructions share a cache line");
+
+enum ir_loop_hint { IR_LOOP_DEFAULT, IR_LOOP_UNROLL, IR_LOOP_DONT_UNROLL };
+
+struct ir_block {
+    ir_value first, last;
+    ir_value condition;     /* 0 for a plain jump to successors[0] */
+    uint32_t successors[2]; /* if true, if false */
+    VECTOR(uint32_t) predecessors;
+    uint32_t dominator;  /* the immediate one */
+    uint32_t loop;       /* header of the innermost loop around it, itself included; 0 if none */
+    uint32_t latch;      /* of a header; else 0 */
+    uint32_t outer_loop; /* of a header: the next header outward */
+    uint8_t loop_hint;   /* of a header */
+
+    /* Set by divergence analysis. Lanes are parked at a block when they must wait there while the
+     * wave runs earlier blocks for other lanes. */
+    bool gathers;        /* lanes may be parked here */
+    bool divergent_exit; /* of a header: lanes may leave the loop in different iterations */
+    bool divergent_branch;
+    uint32_t next_gather; /* the earliest block where lanes may be parked as this one ends */
+};
+
+struct ir_function {
+    struct context *context;
+    VECTOR(struct ir_inst) insts;   /* in no particular order, and not all are in a block */
+    VECTOR(struct ir_block) blocks; /* in order, from 1 */
+    VECTOR(ir_value) phi_args;
+    VECTOR(struct ir_access) accesses;
+};
+
+struct ir_module {
+    struct context *context;
+    struct ir_interface interface;
+    VECTOR(struct ir_object) objects; /* from 1 */
+    struct ir_function *main;         /* the entry point, with its callees inlined */
+    uint32_t wave_size;
+    uint32_t shuffle_reach; /* a shuffle finds its lane within aligned groups of this many */
+    bool optimize;
+};
+
+/* The `aux` of a reduction or scan: the operation that combines, and lanes in a cluster. */
+static inline uint32_t ir_reduction(enum ir_op op, uint32_t cluster_size)
+{
+    return (uint32_t)op | cluster_size << 8;
+}
+
+static inline enum ir_op ir_reduction_op(const struct ir_inst *inst)
+{
+    return (enum ir_op)(inst->aux & 0xff);
+}
+
+static inline uint32_t ir_cluster_size(const struct ir_inst *inst)
+{
+    return inst->aux >> 8;
+}
+
+static inline struct ir_inst *ir_inst(const struct ir_function *function, ir_value value)
+{
+    return &function->insts.items[value];
+}
+
+static inline struct ir_block *ir_block(const struct ir_function *function, uint32_t block)
+{
+    return &function->blocks.items[block];
+}
+
+static inline bool ir_has(const struct ir_inst *inst, unsigned properties)
+{
+    return ir_ops[inst->op].properties & properties;
+}
+
+static inline unsigned ir_type_bits(enum ir_type type)
+{
+    return type <= IR_BOOL ? type : 2U << type;
+}
+
+/* The bits of a constant, zero-extended. */
+static inline uint64_t ir_constant(const struct ir_inst *inst)
+{
+    return inst->args[0] | (uint64_t)inst->args[1] << 32;
+}
+
+/* A value for each predecessor of the phi's block, in their order. */
+static inline ir_value *ir_phi_args(const struct ir_function *function, const struct ir_inst *phi)
+{
+    return &function->phi_args.items[phi->aux];
+}
+
+static inline struct ir_access *ir_access(const struct ir_function *function,
+                                          const struct ir_inst *inst)
+{
+    return &function->accesses.items[inst->aux];
+}
+
+static inline bool ir_loop_contains(const struct ir_function *function, uint32_t header,
+                                    uint32_t block)
+{
+    return header <= block && block <= ir_block(function, header)->latch;
+}
+
+#define ir_for_each_block(function, block) \
+    for (uint32_t block = 1; (block) < (function)->blocks.count; (block)++)
+#define ir_for_each_inst(function, block, value)                   \
+    for (ir_value value = ir_block(function, block)->first; value; \
+         (value) = ir_inst(function, value)->next)
+
+#endif

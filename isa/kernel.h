@@ -1,0 +1,78 @@
+/* A finished kernel, and the writers that turn it into bytes or assembly. */
+#ifndef ISA_KERNEL_H
+#define ISA_KERNEL_H
+
+#include "isa/inst.h"
+#include "support/context.h"
+
+struct isa_argument {
+    const char *name;
+    uint32_t offset_bytes, size_bytes;
+    bool is_address;
+};
+
+struct isa_float_mode {
+    bool keep_denormals, round_toward_zero;
+};
+
+/* The SGPRs that a wave starts with; see docs/abi.md. */
+struct isa_launch_sgprs {
+    uint8_t scratch_descriptor, arguments, workgroup_id[3], scratch_wave_offset;
+    uint8_t user_count, count;
+};
+
+struct isa_kernel {
+    struct isa_target target;
+    const char *name;
+
+    /* The code. LABEL instructions, numbered from 0 by their imm, mark the branch targets. */
+    const struct isa_inst **insts;
+    uint32_t inst_count, label_count;
+
+    uint32_t workgroup_size[3];
+    VECTOR(struct isa_argument) arguments;
+    bool reads_workgroup_id[3];
+    uint8_t local_id_axes; /* 1 to 3 */
+    bool wgp_mode;
+    struct isa_float_mode float32, float16_64; /* IEEE mode is off and DX10 clamp on */
+
+    uint32_t vgprs, sgprs; /* the highest used, plus one, leaving out the special ones */
+    bool uses_vcc;
+    uint32_t spilled_vgprs, spilled_sgprs;
+    uint32_t lds_bytes, scratch_bytes;
+
+    /* Set by isa_encode(). */
+    const uint32_t *code;
+    uint32_t code_bytes, padded_bytes; /* without and with the prefetcher's padding */
+    uint32_t instructions;             /* labels and padding apart */
+};
+
+/* Depends on the target, reads_workgroup_id and whether scratch_bytes is 0. */
+struct isa_launch_sgprs isa_launch_sgprs(const struct isa_kernel *kernel);
+
+/* A branch beyond the 16-bit range becomes a computed jump. That overwrites SCC and the first even
+ * pair above `sgprs`, which then grows; the back end leaves room for it. */
+void isa_encode(struct context *context, struct isa_kernel *kernel);
+
+/* These need an encoded kernel. */
+void isa_write_elf(struct context *context, const struct isa_kernel *kernel, struct text *out);
+void isa_write_asm(struct context *context, const struct isa_kernel *kernel, struct text *out);
+
+struct isa_occupancy {
+    uint32_t waves_per_simd;
+    const char *limiter; /* "vgprs", "sgprs", "lds", "workgroups" or "none" */
+};
+
+struct isa_occupancy isa_occupancy(const struct isa_kernel *kernel);
+
+struct isa_register {
+    const char *name;
+    uint32_t value;
+};
+
+enum { ISA_MAX_REGISTERS = 8 };
+
+/* The hardware registers that a launch must program, such as COMPUTE_PGM_RSRC1. */
+uint32_t isa_registers(const struct isa_kernel *kernel, struct isa_register out[ISA_MAX_REGISTERS]);
+
+#endif

@@ -1,0 +1,21 @@
+/* A growing run of bytes in an arena, for text and binary output. Start one as {.arena = ...}. */
+#ifndef SUPPORT_TEXT_H
+#define SUPPORT_TEXT_H
+
+#include <stdarg.h>
+
+#include "support/arena.h"
+
+#define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))
+
+struct text {
+    struct arena *arena;
+    char *bytes; /* NULL while empty; otherwise a zero byte follows the last one */
+    size_t length, capacity;
+};
+
+void text_append(struct text *text, const void *bytes, size_t length);
+void text_print(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_vprint(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+#endif
