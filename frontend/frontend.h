@@ -1,0 +1,37 @@
+/* SPIR-V words to IR. The reader checks for itself all that the compiler relies on, and leaves
+ * through fail() on input that is invalid or not supported. */
+#ifndef FRONTEND_FRONTEND_H
+#define FRONTEND_FRONTEND_H
+
+#include "ir/ir.h"
+
+enum frontend_memory_model {
+    FRONTEND_MEMORY_MODEL_AUTO,    /* follow the module */
+    FRONTEND_MEMORY_MODEL_VULKAN,  /* a GLSL450 module's accesses are untagged, so uncached */
+    FRONTEND_MEMORY_MODEL_GLSL450, /* ignore the private and non-private tags */
+};
+
+/* `value` is read as the constant's type asks: true, false, an integer (decimal or 0x) or a float.
+ * A float constant takes 0x... without an exponent as its bits. */
+struct frontend_specialization {
+    uint32_t id;
+    const char *value;
+};
+
+struct frontend_options {
+    const char *entry_name; /* NULL if the module has one entry point */
+    const struct frontend_specialization *specializations;
+    size_t specialization_count;
+    enum frontend_memory_model memory_model;
+    uint32_t wave_size, shuffle_reach;
+    bool optimize;
+};
+
+/* Takes either byte order. The module lives in context->shader and does not point into `words`. */
+struct ir_module *frontend_read(struct context *context, const uint32_t *words, size_t count,
+                                const struct frontend_options *options);
+
+/* The name of each supported SPIR-V capability in turn, then NULL. */
+const char *frontend_capability(size_t index);
+
+#endif
