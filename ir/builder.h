@@ -12,6 +12,8 @@ typedef uint32_t ir_variable; /* a scalar that may be set any number of times; u
 /* Starts in the entry block of a new function. The builder lives in the scratch arena. The module's
  * float modes, workgroup size, wave size and `optimize` must be set. */
 struct ir_builder *ir_builder_start(struct ir_module *module);
+/* The same, with room for about this many instructions, which spares a rebuild its regrowing. */
+struct ir_builder *ir_builder_start_sized(struct ir_module *module, uint32_t instruction_count);
 /* The current block, reachable or not, becomes the exit. */
 struct ir_function *ir_builder_finish(struct ir_builder *builder);
 struct ir_function *ir_builder_function(const struct ir_builder *builder);
@@ -41,6 +43,22 @@ ir_value ir_atomic(struct ir_builder *builder, const struct ir_access *access, i
                    ir_value offset, ir_value data, ir_value comparand);
 /* `op` is IR_fence or IR_barrier. */
 void ir_synchronize(struct ir_builder *builder, enum ir_op op, const struct ir_access *access);
+
+/* Builds a copy of any instruction but a phi, such as one of a function that is being rebuilt. The
+ * caller has mapped its `args` to this builder's values (but not a constant's, which are its bits).
+ * `access` is that of a memory instruction, else NULL. The float flags are the instruction's own.
+ * Returns 0 for what has no result. */
+ir_value ir_emit(struct ir_builder *builder, const struct ir_inst *inst,
+                 const struct ir_access *access);
+
+/* The bits that are certainly 0 and certainly 1, wherever the value is used. Bits above the type's
+ * width count as zeros, so ~zeros is the largest that the value can be and `ones` the smallest.
+ * Without `optimize`, only constants are known. */
+struct ir_known_bits {
+    uint64_t zeros, ones;
+};
+
+struct ir_known_bits ir_known_bits(const struct ir_builder *builder, ir_value value);
 
 ir_variable ir_new_variables(struct ir_builder *builder, enum ir_type type, uint32_t count);
 ir_value ir_get(struct ir_builder *builder, ir_variable variable);
