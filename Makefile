@@ -1,0 +1,108 @@
+# make                    the program and the library, in BUILD
+# make setup GOAL...      installs the missing Debian or Ubuntu packages first
+# make demo               compiles the examples and shows their statistics
+# make check              a build without warnings, the linters and the tests
+# make lint, make format
+# make bench CORPUS=DIR   compares with Mesa; see tests/bench/bench.mk
+# make install            honours PREFIX and DESTDIR
+# make clean
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.DEFAULT_GOAL := all
+.PHONY: all setup demo check test-programs lint format install clean
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+
+# The other goals run in a second make, which reads the rules once the tools are there.
+LATER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
+setup:
+	@tools/setup
+	$(if $(LATER_GOALS),@$(MAKE) $(PARALLEL) $(LATER_GOALS))
+$(LATER_GOALS): setup
+	@:
+
+else
+
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+OBJCOPY ?= objcopy
+# Debian's Python modules are visible only to Debian's interpreter.
+PYTHON ?= /usr/bin/python3
+# Loading these as shared objects would take longer than compiling a shader does.
+CLI_LIBS ?= -static-libstdc++ -static-libgcc -l:libSPIRV-Tools.a -l:libjansson.a
+
+PROJECT_FLAGS = -std=c11 -I. -I$(BUILD)/generated -Wall -Wextra $(WERROR)
+COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS)
+sources_in = $(sort $(shell find $(wildcard $1) -name '$2'))
+
+# A fragment may add to GENERATED_HEADERS, GENERATED_SOURCES (of the library) and TEST_PROGRAMS.
+-include $(wildcard frontend/*.mk)
+
+CLI_SOURCES := $(call sources_in,driver/cli,*.c)
+LIBRARY_FOLDERS := support ir frontend isa backend driver
+LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(call sources_in,$(LIBRARY_FOLDERS),*.c))
+CLI_OBJECTS := $(CLI_SOURCES:%.c=$(BUILD)/%.o)
+LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(GENERATED_SOURCES:.c=.o)
+
+all: $(BUILD)/spv2gcn $(BUILD)/libspv2gcn.a
+
+$(BUILD)/%.o: %.c | $(GENERATED_HEADERS)
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(GENERATED_SOURCES:.c=.o): %.o: %.c | $(GENERATED_HEADERS)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+# One object with only the public names left global, so that ours cannot clash with a caller's.
+$(BUILD)/libspv2gcn.a: $(LIBRARY_OBJECTS)
+	$(CC) $(CFLAGS) -r -nostdlib -o $(BUILD)/libspv2gcn.o $(LIBRARY_OBJECTS)
+	$(OBJCOPY) --wildcard --keep-global-symbol='spv2gcn_*' $(BUILD)/libspv2gcn.o
+	$(AR) rcs $@ $(BUILD)/libspv2gcn.o
+
+# The same code with every name visible, for tests of a single layer.
+$(BUILD)/libinternal.a: $(LIBRARY_OBJECTS)
+	@rm -f $@
+	$(AR) qcs $@ $(LIBRARY_OBJECTS)
+
+# Renamed into place, because tests may be running the old one.
+$(BUILD)/spv2gcn: $(CLI_OBJECTS) $(BUILD)/libspv2gcn.a
+	$(CXX) $(LDFLAGS) -o $@.tmp $^ $(CLI_LIBS) -lm && mv $@.tmp $@
+
+-include $(LIBRARY_OBJECTS:.o=.d) $(CLI_OBJECTS:.o=.d)
+-include $(wildcard tests/*/*.mk)
+include tools/lint.mk
+
+DEMO_TARGETS ?= gfx900 gfx1030 gfx1100
+DEMO_MODULES := $(patsubst examples/%,$(BUILD)/demo/%.spv,$(wildcard examples/*.comp))
+
+$(BUILD)/demo/%.spv: examples/%
+	@mkdir -p $(@D)
+	glslangValidator --quiet --target-env vulkan1.2 -o $@ $<
+
+demo: $(BUILD)/spv2gcn $(DEMO_MODULES)
+	@for target in $(DEMO_TARGETS); do \
+	    echo; $< -t $$target --stats $(DEMO_MODULES) --out-dir $(BUILD)/demo/$$target || exit; \
+	done
+	@echo; echo "The code objects are in $(BUILD)/demo/."
+
+test-programs: all build/libsim.so build/liblavapipe.so $(TEST_PROGRAMS)
+
+# Everything is rebuilt, or a warning in a file that `make` has already compiled would go unseen.
+check:
+	@$(MAKE) $(PARALLEL) --silent --always-make WERROR=-Werror test-programs
+	@$(MAKE) $(PARALLEL) --silent lint
+	MAKEFLAGS= SPV2GCN=$(BUILD)/spv2gcn $(PYTHON) -m pytest -q -n 2 $(PYTEST_FLAGS)
+
+install: all
+	install -D -m 755 $(BUILD)/spv2gcn '$(DESTDIR)$(PREFIX)/bin/spv2gcn'
+	install -D -m 644 $(BUILD)/libspv2gcn.a '$(DESTDIR)$(PREFIX)/lib/libspv2gcn.a'
+	install -D -m 644 driver/spv2gcn.h '$(DESTDIR)$(PREFIX)/include/spv2gcn.h'
+	install -D -m 644 man/spv2gcn.1 '$(DESTDIR)$(PREFIX)/share/man/man1/spv2gcn.1'
+
+clean:
+	rm -rf $(BUILD)
+
+endif

@@ -1,0 +1,32 @@
+# The formatter and the linters. Their settings are in .clang-format, .clang-tidy and setup.cfg.
+
+CLANG_FORMAT ?= clang-format-22
+CLANG_TIDY ?= clang-tidy-22
+
+CODE_FOLDERS := $(LIBRARY_FOLDERS) tests tools examples
+C_FILES = $(call sources_in,$(CODE_FOLDERS),*.c)
+H_FILES = $(call sources_in,$(CODE_FOLDERS),*.h)
+PYTHON_FILES = $(call sources_in,$(CODE_FOLDERS),*.py)
+TYPED_PYTHON_FILES = $(foreach file,$(PYTHON_FILES),\
+	$(if $(filter test_%.py conftest.py,$(notdir $(file))),,$(file)))
+TIDY_STAMPS := $(C_FILES:%=$(BUILD)/tidy/%.ok)
+
+.PHONY: lint-format lint-tidy lint-python
+lint: lint-format lint-python lint-tidy
+
+lint-format:
+	$(CLANG_FORMAT) --dry-run -Werror $(C_FILES) $(H_FILES)
+
+lint-python:
+	$(PYTHON) -m flake8 $(PYTHON_FILES)
+	$(PYTHON) -m mypy --cache-dir $(BUILD)/mypy $(TYPED_PYTHON_FILES)
+
+lint-tidy: $(TIDY_STAMPS)
+
+$(TIDY_STAMPS): $(BUILD)/tidy/%.ok: % .clang-tidy $(H_FILES) | $(GENERATED_HEADERS)
+	@mkdir -p $(@D)
+	$(CLANG_TIDY) --quiet $< -- $(PROJECT_FLAGS)
+	@touch $@
+
+format:
+	$(CLANG_FORMAT) -i $(C_FILES) $(H_FILES)
