@@ -1,0 +1,21 @@
+"""Runs the Amber scripts in cases/, each of which pins one thing that compilers get wrong."""
+
+from pathlib import Path
+
+import pytest
+
+import amber
+
+CASES = sorted(Path(__file__).with_name("cases").glob("*.amber"))
+LAVAPIPE_FAULTS = {
+    "nan-infinity-and-precise":
+        "lavapipe turns -0.0 + 0.0 into -0.0 in spite of SignedZeroInfNanPreserve",
+}
+
+
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+def test_case(path, target):
+    if target.is_lavapipe and path.stem in LAVAPIPE_FAULTS:
+        pytest.skip(LAVAPIPE_FAULTS[path.stem])
+    outcome = amber.run_file(path, target)
+    assert outcome.verdict == "PASS", outcome.reason
