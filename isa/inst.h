@@ -3,16 +3,22 @@
  * Opcodes have their gfx11 names on every generation. Operands are all explicit, VCC included, and
  * stand in these places; an absent one is ISA_NONE, and ISA_NONE ends neither list.
  *
- *   ALU      defs: result, carry or compare mask;  srcs: as in assembly. A compare's mask is
- * defs[0]. An accumulating opcode (v_fmac, v_writelane) has its result again as srcs[2]. SOPK defs
- * or srcs[0]: the register;  imm SOPP     imm: the 16 bits, or a label's number for a branch SMEM
- * defs: data;  srcs: base or descriptor, SGPR offset;  imm: offset in bytes MUBUF    defs: data;
- * srcs: descriptor, VGPR offset, data, SGPR offset;  imm global   defs: data;  srcs: SGPR base,
- * VGPR address or offset, data;  imm scratch  as global. A returning atomic has a def, and the
- * encoder sets glc for it; on MUBUF the def is the start of the data's registers. DS       defs:
- * data;  srcs: address, data, second data;  imm: offset (read2, write2: both fields)
+ *            defs             srcs                                        imm
+ *   ALU      result, carry    as in assembly
+ *   SOPK     result                                                       the 16 bits
+ *   SOPP                                                                  the 16 bits, or a label
+ *   SMEM     data             base or descriptor, SGPR offset             offset in bytes
+ *   MUBUF    data             descriptor, VGPR offset, data, SGPR offset  offset in bytes
+ *   global   data             SGPR base, VGPR address or offset, data     offset in bytes
+ *   scratch  data             SGPR offset, VGPR offset, data              offset in bytes
+ *   DS       data             address, data, second data                  both offset fields
  *
- * The encoder picks the shortest encoding that holds the operands as they stand. */
+ * A compare's mask is defs[0]. An accumulating opcode (v_fmac, v_writelane) has its result again as
+ * srcs[2]. A returning atomic has a def, and the encoder sets glc for it; on MUBUF the def is the
+ * start of the data's registers. ds_cmpstore takes the new value, then the comparand.
+ *
+ * The encoder picks the shortest encoding. It exchanges srcs[0] and srcs[1] where that gives a
+ * shorter one with the same meaning, and so does the printer. */
 #ifndef ISA_INST_H
 #define ISA_INST_H
 
@@ -95,9 +101,14 @@ enum isa_property {
     ISA_READS_MASK = 1 << 14, /* srcs[2] is a lane mask */
     ISA_ONE_LANE =
         1 << 15, /* v_readlane and v_writelane: srcs[1] selects it, EXEC does not count */
-    ISA_ACCUMULATES = 1 << 16, /* srcs[2] is the result's register */
-    ISA_BUFFER = 1 << 17,      /* MUBUF and s_buffer_load */
-    ISA_SHIFT64 = 1 << 18,     /* reads at most one SGPR or literal, whatever the chip's limit */
+    ISA_ACCUMULATES = 1 << 16,   /* srcs[2] is the result's register */
+    ISA_BUFFER = 1 << 17,        /* MUBUF and s_buffer_load */
+    ISA_SHIFT64 = 1 << 18,       /* reads at most one SGPR or literal, whatever the chip's limit */
+    ISA_SATURATES = 1 << 19,     /* takes ISA_CLAMP, though its result is no float */
+    ISA_NO_VOP3 = 1 << 20,       /* has its short form alone, without DPP */
+    ISA_NO_IMMEDIATE = 1 << 21,  /* a SOPP opcode that ignores its 16 bits */
+    ISA_TWO_OFFSETS = 1 << 22,   /* imm holds two 8-bit offsets, in units of the data's size */
+    ISA_COMPARE_STORE = 1 << 23, /* the chip takes its data in the other order before gfx11 */
 };
 
 /* What a source holds, which decides its inline constants and whether it takes modifiers. */
