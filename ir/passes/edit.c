@@ -1,0 +1,131 @@
+/* What passes need to read and change a function in place. */
+#include "ir/passes/edit.h"
+
+enum { DIVISION_COST = 24, CONSTANT_DIVISION_COST = 4, SLOW_COST = 4 };
+
+unsigned ir_cost(const struct ir_function *function, const struct ir_inst *inst)
+{
+    unsigned width = inst->type == IR_B64 ? 2 : 1;
+    if (ir_has(inst, IR_LOWERED)) {
+        bool by_constant = ir_inst(function, inst->args[1])->op == IR_const;
+        return width * width * (by_constant ? CONSTANT_DIVISION_COST : DIVISION_COST);
+    }
+    switch (inst->op) {
+    case IR_vector:
+    case IR_extract:
+    case IR_pack64:
+    case IR_high32:
+    case IR_trunc:
+    case IR_not:
+    case IR_fneg:
+    case IR_fabs:
+    case IR_local_id:
+    case IR_workgroup_id: return 0;
+    case IR_load: return ir_access(function, inst)->space != IR_SPACE_ARGUMENT;
+    case IR_frcp:
+    case IR_frsq:
+    case IR_fsqrt:
+    case IR_fexp2:
+    case IR_flog2:
+    case IR_fsin_turns:
+    case IR_fcos_turns: return SLOW_COST * width;
+    default: return width;
+    }
+}
+
+ir_value ir_add_inst(struct ir_function *function, struct ir_inst inst)
+{
+    VECTOR_PUSH(&function->context->shader, function->insts, inst);
+    return function->insts.count - 1;
+}
+
+void ir_link_after(struct ir_function *function, uint32_t block, ir_value previous, ir_value value)
+{
+    struct ir_block *owner = ir_block(function, block);
+    struct ir_inst *inst = ir_inst(function, value);
+    ir_value *link = previous ? &ir_inst(function, previous)->next : &owner->first;
+    inst->block = block;
+    inst->next = *link;
+    *link = value;
+    if (!inst->next)
+        owner->last = value;
+}
+
+void ir_unlink_after(struct ir_function *function, ir_value previous, ir_value value)
+{
+    const struct ir_inst *inst = ir_inst(function, value);
+    struct ir_block *owner = ir_block(function, inst->block);
+    *(previous ? &ir_inst(function, previous)->next : &owner->first) = inst->next;
+    if (!inst->next)
+        owner->last = previous;
+}
+
+static void replace(ir_value *operand, const ir_value *replacements)
+{
+    if (replacements[*operand])
+        *operand = replacements[*operand];
+}
+
+void ir_replace_values(struct ir_function *function, const ir_value *replacements)
+{
+    ir_for_each_block (function, block) {
+        ir_value previous = 0;
+        ir_for_each_inst (function, block, value) {
+            if (replacements[value]) {
+                ir_unlink_after(function, previous, value);
+                continue;
+            }
+            struct ir_operands operands = ir_operands_of(function, ir_inst(function, value));
+            for (uint32_t i = 0; i < operands.count; i++)
+                replace(&operands.items[i], replacements);
+            previous = value;
+        }
+        replace(&ir_block(function, block)->condition, replacements);
+    }
+}
+
+static void renumber_block(struct ir_block *block, const uint32_t *numbers)
+{
+    block->successors[0] = numbers[block->successors[0]];
+    block->successors[1] = block->condition ? numbers[block->successors[1]] : 0;
+    block->loop = numbers[block->loop];
+    block->latch = numbers[block->latch];
+    block->outer_loop = numbers[block->outer_loop];
+    for (uint32_t i = 0; i < block->predecessors.count; i++)
+        block->predecessors.items[i] = numbers[block->predecessors.items[i]];
+}
+
+/* Back edges do not count, and all other predecessors are done: one walk is enough. */
+static void find_dominator(struct ir_function *function, uint32_t index)
+{
+    struct ir_block *block = ir_block(function, index);
+    uint32_t dominator = 0;
+    for (uint32_t i = 0; i < block->predecessors.count; i++) {
+        uint32_t from = block->predecessors.items[i];
+        if (from < index)
+            dominator = dominator ? ir_shared_dominator(function, dominator, from) : from;
+    }
+    block->dominator = dominator;
+}
+
+void ir_reorder_blocks(struct ir_function *function, const uint32_t *order, uint32_t count)
+{
+    struct context *context = function->context;
+    uint32_t *numbers = ARENA_NEW(&context->scratch, uint32_t, function->blocks.count);
+    struct ir_block *blocks = ARENA_RAW(&context->shader, struct ir_block, count + 1);
+    blocks[0] = (struct ir_block){0};
+    for (uint32_t i = 0; i < count; i++) {
+        blocks[i + 1] = *ir_block(function, order[i]);
+        numbers[order[i]] = i + 1;
+    }
+    function->blocks.items = blocks;
+    function->blocks.count = function->blocks.capacity = count + 1;
+    ir_for_each_block (function, block) {
+        renumber_block(&blocks[block], numbers);
+        find_dominator(function, block);
+        if (order[block - 1] == block)
+            continue;
+        ir_for_each_inst (function, block, value)
+            ir_inst(function, value)->block = block;
+    }
+}

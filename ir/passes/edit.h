@@ -1,0 +1,89 @@
+/* What passes need to read and change a function in place. */
+#ifndef IR_PASSES_EDIT_H
+#define IR_PASSES_EDIT_H
+
+#include "ir/ir.h"
+
+/* The values that an instruction reads, a phi's included. Some may be 0. */
+struct ir_operands {
+    ir_value *items;
+    uint32_t count;
+};
+
+static inline struct ir_operands ir_operands_of(const struct ir_function *function,
+                                                struct ir_inst *inst)
+{
+    if (inst->op == IR_phi)
+        return (struct ir_operands){ir_phi_args(function, inst),
+                                    ir_block(function, inst->block)->predecessors.count};
+    return (struct ir_operands){inst->args, ir_ops[inst->op].argument_count};
+}
+
+static inline bool ir_has_phis(const struct ir_function *function, uint32_t block)
+{
+    ir_value first = ir_block(function, block)->first;
+    return first && ir_inst(function, first)->op == IR_phi;
+}
+
+#define ir_for_each_phi(function, block, phi)             \
+    for (ir_value phi = ir_block(function, block)->first; \
+         (phi) && ir_inst(function, phi)->op == IR_phi; (phi) = ir_inst(function, phi)->next)
+
+static inline unsigned ir_successor_count(const struct ir_block *block)
+{
+    return block->condition ? 2 : block->successors[0] != 0;
+}
+
+static inline uint32_t ir_edge_index(const struct ir_function *function, uint32_t from, uint32_t to)
+{
+    const uint32_t *predecessors = ir_block(function, to)->predecessors.items;
+    uint32_t index = 0;
+    while (predecessors[index] != from)
+        index++;
+    return index;
+}
+
+/* The nearest block that dominates both. */
+static inline uint32_t ir_shared_dominator(const struct ir_function *function, uint32_t a,
+                                           uint32_t b)
+{
+    while (a != b) {
+        if (a > b)
+            a = ir_block(function, a)->dominator;
+        else
+            b = ir_block(function, b)->dominator;
+    }
+    return a;
+}
+
+/* Whether the instruction may run in lanes, or at times, that the program would not run it. */
+static inline bool ir_can_speculate(const struct ir_function *function, const struct ir_inst *inst)
+{
+    if (inst->op != IR_load)
+        return ir_has(inst, IR_PURE);
+    const unsigned needed = IR_INVARIANT | IR_DEREFERENCEABLE;
+    return (ir_access(function, inst)->flags & (needed | IR_VOLATILE | IR_ATOMIC)) == needed;
+}
+
+/* The alignment of an address that lies `distance_bytes` from one of the given alignment. */
+static inline uint8_t ir_align_after(uint8_t align_bytes, uint32_t distance_bytes)
+{
+    uint32_t bits = align_bytes | distance_bytes;
+    return align_bytes ? (uint8_t)(bits & -bits) : 0;
+}
+
+/* About how many vector instructions it takes; 0 for what usually becomes part of an operand. */
+unsigned ir_cost(const struct ir_function *function, const struct ir_inst *inst);
+
+/* Adds an instruction that is in no block's list yet. This may move all instructions. */
+ir_value ir_add_inst(struct ir_function *function, struct ir_inst inst);
+/* Links `value` into `block` after `previous`, or first if that is 0. */
+void ir_link_after(struct ir_function *function, uint32_t block, ir_value previous, ir_value value);
+/* Unlinks `value`, which follows `previous` (0 if it is first). */
+void ir_unlink_after(struct ir_function *function, ir_value previous, ir_value value);
+/* Removes each value that has a replacement, and makes its users read that instead. */
+void ir_replace_values(struct ir_function *function, const ir_value *replacements);
+/* Keeps the listed blocks, in the listed order, and finds their dominators anew. */
+void ir_reorder_blocks(struct ir_function *function, const uint32_t *order, uint32_t count);
+
+#endif

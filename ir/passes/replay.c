@@ -1,0 +1,190 @@
+/* Rebuilds the module's function through a fresh builder. */
+#include "ir/passes/replay.h"
+
+#include "ir/passes/edit.h"
+
+void ir_replay_start(struct ir_replay *replay, struct ir_module *module)
+{
+    struct arena *scratch = &module->context->scratch;
+    const struct ir_function *old = module->main;
+    *replay = (struct ir_replay){
+        .module = module,
+        .old = old,
+        .values = ARENA_NEW(scratch, ir_value, old->insts.count),
+        .phi_variables = ARENA_NEW(scratch, ir_variable, old->insts.count),
+        .labels = ARENA_NEW(scratch, ir_label, old->blocks.count),
+        .falls_into = 1,
+        .copy = ir_replay_copy,
+    };
+    replay->builder = ir_builder_start_sized(module, old->insts.count);
+}
+
+void ir_replay_finish(struct ir_replay *replay)
+{
+    replay->module->main = ir_builder_finish(replay->builder);
+}
+
+ir_value ir_replay_lookup(struct ir_replay *replay, ir_value old)
+{
+    const struct ir_inst *inst = ir_inst(replay->old, old);
+    if (inst->op == IR_const || inst->op == IR_undef)
+        return replay->values[old] = ir_emit(replay->builder, inst, NULL);
+    if (!replay->fetch)
+        fail(replay->module->context, FAILURE_INTERNAL, "%%%u is read before it is rebuilt", old);
+    return replay->fetch(replay, old);
+}
+
+struct ir_inst ir_replay_operands(struct ir_replay *replay, ir_value old)
+{
+    struct ir_inst inst = *ir_inst(replay->old, old);
+    for (unsigned i = 0; i < ir_ops[inst.op].argument_count; i++)
+        inst.args[i] = ir_replay_value(replay, inst.args[i]);
+    return inst;
+}
+
+ir_value ir_replay_component(struct ir_replay *replay, ir_value value, unsigned index)
+{
+    const struct ir_inst *inst = ir_inst(ir_builder_function(replay->builder), value);
+    if (inst->op == IR_vector)
+        return inst->args[index];
+    if (inst->components == 1)
+        return value;
+    return ir_build(replay->builder, IR_extract, IR_B32, value, index);
+}
+
+ir_value ir_replay_copy(struct ir_replay *replay, ir_value old)
+{
+    const struct ir_inst *original = ir_inst(replay->old, old);
+    if (original->op == IR_phi)
+        return ir_get(replay->builder, replay->phi_variables[old] - 1);
+    struct ir_inst inst = ir_replay_operands(replay, old);
+    if (inst.op == IR_extract)
+        return ir_replay_component(replay, inst.args[0], inst.aux);
+    bool is_memory = ir_has(&inst, IR_READS | IR_WRITES);
+    return ir_emit(replay->builder, &inst, is_memory ? ir_access(replay->old, original) : NULL);
+}
+
+bool ir_replay_place(struct ir_replay *replay, uint32_t block)
+{
+    ir_label label = replay->labels[block];
+    bool falls_in = replay->falls_into == block;
+    replay->labels[block] = 0; /* unrolling comes here again */
+    replay->falls_into = 0;
+    return falls_in || (label && ir_place(replay->builder, label - 1));
+}
+
+bool ir_replay_enter(struct ir_replay *replay, uint32_t block)
+{
+    if (!ir_replay_place(replay, block))
+        return false;
+    const struct ir_block *old = ir_block(replay->old, block);
+    if (old->latch)
+        ir_begin_loop(replay->builder, old->loop_hint);
+    return true;
+}
+
+static bool is_latch(const struct ir_function *function, uint32_t block)
+{
+    return ir_block(function, ir_block(function, block)->loop)->latch == block;
+}
+
+uint32_t ir_replay_skip(struct ir_replay *replay, uint32_t block)
+{
+    uint32_t latch = ir_block(replay->old, block)->latch;
+    if (latch)
+        return latch + 1;
+    if (is_latch(replay->old, block))
+        ir_end_loop(replay->builder);
+    return block + 1;
+}
+
+void ir_replay_instructions(struct ir_replay *replay, uint32_t block)
+{
+    ir_for_each_inst (replay->old, block, value)
+        replay->values[value] = replay->copy(replay, value);
+}
+
+void ir_replay_set_phi(struct ir_replay *replay, ir_value phi, ir_value value)
+{
+    ir_variable *variable = &replay->phi_variables[phi];
+    if (!*variable)
+        *variable = ir_new_variables(replay->builder, ir_inst(replay->old, phi)->type, 1) + 1;
+    ir_set(replay->builder, *variable - 1, value);
+}
+
+void ir_replay_edge(struct ir_replay *replay, uint32_t from, uint32_t to)
+{
+    const struct ir_function *old = replay->old;
+    if (!ir_has_phis(old, to))
+        return;
+    uint32_t edge = ir_edge_index(old, from, to);
+    ir_for_each_phi (old, to, phi) {
+        ir_value incoming = ir_phi_args(old, ir_inst(old, phi))[edge];
+        ir_replay_set_phi(replay, phi, ir_replay_value(replay, incoming));
+    }
+}
+
+static ir_label label_of(struct ir_replay *replay, uint32_t block)
+{
+    if (!replay->labels[block])
+        replay->labels[block] = ir_new_label(replay->builder) + 1;
+    return replay->labels[block] - 1;
+}
+
+void ir_replay_jump(struct ir_replay *replay, uint32_t to)
+{
+    ir_jump(replay->builder, label_of(replay, to));
+}
+
+/* Lanes that leave a loop must gather after it, so only an edge within one loop can vanish. */
+static void go_to(struct ir_replay *replay, uint32_t from, uint32_t to)
+{
+    const struct ir_block *target = ir_block(replay->old, to);
+    uint32_t loop = target->latch ? target->outer_loop : target->loop;
+    ir_replay_edge(replay, from, to);
+    if (to == from + 1 && !replay->labels[to] && loop == ir_block(replay->old, from)->loop)
+        replay->falls_into = to;
+    else
+        ir_replay_jump(replay, to);
+}
+
+static void branch(struct ir_replay *replay, uint32_t from)
+{
+    const struct ir_block *old = ir_block(replay->old, from);
+    ir_value condition = ir_replay_value(replay, old->condition);
+    const struct ir_inst *known = ir_inst(ir_builder_function(replay->builder), condition);
+    if (known->op == IR_const) {
+        go_to(replay, from, old->successors[!ir_constant(known)]);
+        return;
+    }
+    ir_replay_edge(replay, from, old->successors[0]);
+    ir_replay_edge(replay, from, old->successors[1]);
+    ir_label if_true = label_of(replay, old->successors[0]);
+    ir_branch(replay->builder, condition, if_true, label_of(replay, old->successors[1]));
+}
+
+void ir_replay_leave(struct ir_replay *replay, uint32_t block)
+{
+    const struct ir_block *old = ir_block(replay->old, block);
+    if (old->condition) {
+        branch(replay, block);
+    } else if (old->successors[0] > block) {
+        go_to(replay, block, old->successors[0]);
+    } else if (old->successors[0]) {
+        ir_replay_edge(replay, block, old->successors[0]);
+        ir_end_loop(replay->builder);
+    }
+}
+
+void ir_replay_function(struct ir_replay *replay)
+{
+    for (uint32_t block = 1; block < replay->old->blocks.count;) {
+        if (!ir_replay_enter(replay, block)) {
+            block = ir_replay_skip(replay, block);
+            continue;
+        }
+        ir_replay_instructions(replay, block);
+        ir_replay_leave(replay, block++);
+    }
+    ir_replay_finish(replay);
+}

@@ -1,0 +1,61 @@
+/* Rebuilds the module's function through a fresh builder, so that whatever a pass changes is folded
+ * and deduplicated with the rest. Phis become variables. A pass either hands ir_replay_function()
+ * its way to copy an instruction, or walks the blocks itself with the finer steps. */
+#ifndef IR_PASSES_REPLAY_H
+#define IR_PASSES_REPLAY_H
+
+#include "ir/builder.h"
+
+struct ir_replay;
+/* Returns the new value of an old instruction, or 0 if it has none. */
+typedef ir_value ir_replay_hook(struct ir_replay *replay, ir_value old);
+
+struct ir_replay {
+    struct ir_module *module;
+    const struct ir_function *old;
+    struct ir_builder *builder;
+    ir_value *values;           /* by old value; 0 for what ir_replay_lookup() must find */
+    ir_variable *phi_variables; /* by old value, plus one */
+    ir_label *labels;           /* by old block, plus one; 0 until something jumps there */
+    uint32_t falls_into;        /* the old block that continues the current new one */
+    ir_replay_hook *copy;       /* ir_replay_copy(), unless the pass sets another */
+    ir_replay_hook *fetch;      /* finds a value that `copy` left at 0 */
+    void *pass;
+};
+
+void ir_replay_start(struct ir_replay *replay, struct ir_module *module);
+void ir_replay_finish(struct ir_replay *replay);
+/* All blocks as they are, and then ir_replay_finish(). */
+void ir_replay_function(struct ir_replay *replay);
+
+ir_value ir_replay_lookup(struct ir_replay *replay, ir_value old);
+
+static inline ir_value ir_replay_value(struct ir_replay *replay, ir_value old)
+{
+    ir_value value = replay->values[old];
+    return value || !old ? value : ir_replay_lookup(replay, old);
+}
+
+/* A copy of the old instruction that reads new values. */
+struct ir_inst ir_replay_operands(struct ir_replay *replay, ir_value old);
+ir_value ir_replay_copy(struct ir_replay *replay, ir_value old);
+/* A component of a new value, which may be a scalar, a vector or a wide load. */
+ir_value ir_replay_component(struct ir_replay *replay, ir_value value, unsigned index);
+
+/* Starts an old block, but not its loop. Returns whether it is reached. */
+bool ir_replay_place(struct ir_replay *replay, uint32_t block);
+/* The same, and a header begins its loop. */
+bool ir_replay_enter(struct ir_replay *replay, uint32_t block);
+/* Passes over a block that is not reached, or over its whole loop if it is a header. Returns the
+ * next block. */
+uint32_t ir_replay_skip(struct ir_replay *replay, uint32_t block);
+void ir_replay_instructions(struct ir_replay *replay, uint32_t block);
+/* Ends the block as the old one ended; a latch ends its loop. */
+void ir_replay_leave(struct ir_replay *replay, uint32_t block);
+
+void ir_replay_set_phi(struct ir_replay *replay, ir_value phi, ir_value value);
+/* Gives the phis of `to` the values of the edge from `from`. */
+void ir_replay_edge(struct ir_replay *replay, uint32_t from, uint32_t to);
+void ir_replay_jump(struct ir_replay *replay, uint32_t to);
+
+#endif

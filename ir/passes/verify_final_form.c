@@ -1,0 +1,95 @@
+/* Check the form that final_form.c describes. What holds for all IR, such as the dominators and the
+ * loops' extents, is left to ir_verify(). */
+#include "ir/passes/edit.h"
+#include "ir/passes/passes.h"
+
+static void require(const struct ir_function *function, bool holds, uint32_t block,
+                    const char *rule)
+{
+    if (!holds)
+        fail(function->context, FAILURE_INTERNAL, "not in final form: block %u: %s", block, rule);
+}
+
+static bool dominates(const struct ir_function *function, uint32_t dominator, uint32_t block)
+{
+    while (block > dominator)
+        block = ir_block(function, block)->dominator;
+    return block == dominator;
+}
+
+static void check_branch(const struct ir_function *function, uint32_t index)
+{
+    const struct ir_block *block = ir_block(function, index);
+    for (unsigned i = 0; i < 2; i++) {
+        const struct ir_block *target = ir_block(function, block->successors[i]);
+        require(function, target->predecessors.count == 1, index,
+                "a branch target has another predecessor");
+        require(function, !ir_has_phis(function, block->successors[i]), index,
+                "a branch target has a phi");
+        require(function, target->loop == block->loop, index, "a branch leaves its loop");
+    }
+    uint32_t near = min_u32(block->successors[0], block->successors[1]);
+    uint32_t far = max_u32(block->successors[0], block->successors[1]);
+    require(function, near == index + 1, index, "no branch target is the next block");
+    for (uint32_t between = near + 1; between < far; between++)
+        require(function, dominates(function, near, between), index,
+                "the near target does not dominate all blocks before the far one");
+}
+
+static void check_header(const struct ir_function *function, uint32_t index)
+{
+    const struct ir_block *header = ir_block(function, index);
+    const uint32_t *from = header->predecessors.items;
+    require(function,
+            header->predecessors.count == 2 && from[0] == index - 1 && from[1] == header->latch,
+            index, "a header's predecessors are not the previous block and the latch");
+    require(function,
+            !ir_block(function, from[0])->condition && !ir_block(function, from[1])->condition,
+            index, "a conditional branch goes to a header");
+}
+
+static bool has_effect(const struct ir_function *function, const struct ir_inst *inst)
+{
+    return ir_has(inst, IR_WRITES) ||
+           (inst->op == IR_load && ir_access(function, inst)->flags & (IR_VOLATILE | IR_ATOMIC));
+}
+
+static const bool *find_used_values(const struct ir_function *function)
+{
+    bool *used = ARENA_NEW(&function->context->scratch, bool, function->insts.count);
+    ir_for_each_block (function, block) {
+        used[ir_block(function, block)->condition] = true;
+        ir_for_each_inst (function, block, value) {
+            struct ir_operands operands = ir_operands_of(function, ir_inst(function, value));
+            for (uint32_t i = 0; i < operands.count; i++)
+                used[operands.items[i]] |= operands.items[i] != value;
+        }
+    }
+    return used;
+}
+
+static void check_instructions(const struct ir_function *function, uint32_t block, const bool *used)
+{
+    ir_for_each_inst (function, block, value) {
+        const struct ir_inst *inst = ir_inst(function, value);
+        require(function, !ir_has(inst, IR_LOWERED), block, "an operation is not lowered");
+        require(function, used[value] || has_effect(function, inst), block,
+                "an instruction is dead");
+    }
+}
+
+void ir_verify_final_form(const struct ir_module *module)
+{
+    const struct ir_function *function = module->main;
+    const bool *used = find_used_values(function);
+    ir_for_each_block (function, index) {
+        const struct ir_block *block = ir_block(function, index);
+        bool is_inner = index > 1 && index + 1 < function->blocks.count;
+        require(function, !is_inner || block->predecessors.count, index, "it is not reachable");
+        check_instructions(function, index, used);
+        if (block->condition)
+            check_branch(function, index);
+        if (block->latch)
+            check_header(function, index);
+    }
+}
