@@ -1,0 +1,30 @@
+/* What the command line asks for. */
+#ifndef DRIVER_CLI_COMMAND_H
+#define DRIVER_CLI_COMMAND_H
+
+#include <stdbool.h>
+
+#include "driver/spv2gcn.h"
+
+/* A value of --emit. */
+struct output_format {
+    const char *name, *extension;
+    enum spv2gcn_emit emit;
+    bool binary, c_array;
+};
+
+struct command {
+    struct spv2gcn_options options;
+    struct spv2gcn_specialization *specializations; /* those of `options` */
+    const char **inputs;
+    size_t input_count;
+    const char *output, *out_dir, *info; /* each may be NULL */
+    const struct output_format *format;
+    bool validate, stats, time_passes, hide_warnings, warnings_fail;
+};
+
+/* Exits on wrong usage, and after an option such as --help. Strings point into `argv`. */
+void command_parse(struct command *command, int argc, char **argv);
+void command_free(struct command *command);
+
+#endif

@@ -1,0 +1,134 @@
+/* Input files, and all use of SPIRV-Tools. */
+#include "driver/cli/input.h"
+
+#include <errno.h>
+#include <spirv-tools/libspirv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/cli/diagnostics.h"
+#include "driver/cli/paths.h"
+
+/* Far beyond any shader; it stops an endless stream before memory runs out. */
+enum { FIRST_BUFFER_BYTES = 64 * 1024, LARGEST_INPUT_BYTES = 1 << 30 };
+
+/* Leaves a zero byte after the contents. On failure errno says why. */
+static bool read_stream(struct input *input, FILE *stream)
+{
+    for (size_t capacity = FIRST_BUFFER_BYTES; capacity <= LARGEST_INPUT_BYTES; capacity *= 2) {
+        input->bytes = allocated(realloc(input->bytes, capacity));
+        input->size += fread(input->bytes + input->size, 1, capacity - input->size, stream);
+        if (input->size < capacity) {
+            input->bytes[input->size] = '\0';
+            return !ferror(stream);
+        }
+    }
+    errno = EFBIG;
+    return false;
+}
+
+static bool read_file(struct input *input, const char *path)
+{
+    FILE *stream = strcmp(path, "-") != 0 ? fopen(path, "rb") : stdin;
+    bool done = stream && read_stream(input, stream);
+    if (!done)
+        diagnose(input->name, "error", "cannot read: %s", strerror(errno));
+    if (stream && stream != stdin)
+        fclose(stream);
+    return done;
+}
+
+/* A binary's version word has a zero byte, so the search ends within its header. */
+static bool looks_like_assembly(const struct input *input)
+{
+    return strstr(input->bytes, "OpMemoryModel") != NULL;
+}
+
+/* Assembly states its version only in the comment that spirv-dis writes. */
+static spv_target_env assembly_version(const char *text)
+{
+    static const spv_target_env versions[] = {
+        SPV_ENV_UNIVERSAL_1_0, SPV_ENV_UNIVERSAL_1_1, SPV_ENV_UNIVERSAL_1_2, SPV_ENV_UNIVERSAL_1_3,
+        SPV_ENV_UNIVERSAL_1_4, SPV_ENV_UNIVERSAL_1_5, SPV_ENV_UNIVERSAL_1_6,
+    };
+    static const char prefix[] = "; Version: 1.";
+    const char *comment = strstr(text, prefix);
+    int minor = comment ? comment[sizeof prefix - 1] - '0' : -1;
+    return minor >= 0 && minor <= 6 ? versions[minor] : SPV_ENV_UNIVERSAL_1_6;
+}
+
+/* SPIRV-Tools puts the offending instruction on lines of its own. */
+static const char *one_line(spv_diagnostic diagnostic)
+{
+    if (!diagnostic)
+        return "SPIRV-Tools gives no reason";
+    char *end = diagnostic->error;
+    for (const char *at = diagnostic->error; *at; at++) {
+        if (!strchr(" \n", *at))
+            *end++ = *at;
+        else if (at[1] && !strchr(" \n", at[1]))
+            *end++ = ' ';
+    }
+    *end = '\0';
+    return diagnostic->error;
+}
+
+static void report_assembly_error(const struct input *input, spv_diagnostic diagnostic)
+{
+    spv_position_t at = diagnostic ? diagnostic->position : (spv_position_t){0};
+    char *place = format_string("%s:%zu:%zu", input->name, at.line + 1, at.column + 1);
+    diagnose(place, "error", "%s", one_line(diagnostic));
+    free(place);
+}
+
+/* Numeric ids are kept, so that those in later messages can be found in the text. */
+static bool assemble(struct input *input)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    size_t skipped = strncmp(input->bytes, byte_order_mark, 3) != 0 ? 0 : 3;
+    spv_context context = allocated(spvContextCreate(assembly_version(input->bytes)));
+    spv_binary binary = NULL;
+    spv_diagnostic diagnostic = NULL;
+    bool done = spvTextToBinaryWithOptions(context, input->bytes + skipped, input->size - skipped,
+                                           SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS, &binary,
+                                           &diagnostic) == SPV_SUCCESS;
+    if (done) {
+        input->size = 4 * binary->wordCount;
+        input->bytes = allocated(realloc(input->bytes, input->size));
+        memcpy(input->bytes, binary->code, input->size);
+    } else {
+        report_assembly_error(input, diagnostic);
+    }
+    spvBinaryDestroy(binary);
+    spvDiagnosticDestroy(diagnostic);
+    spvContextDestroy(context);
+    return done;
+}
+
+bool input_read(struct input *input, const char *path)
+{
+    *input = (struct input){.name = strcmp(path, "-") != 0 ? path : "<stdin>"};
+    if (!read_file(input, path))
+        return false;
+    return path_is_assembly(path) || looks_like_assembly(input) ? assemble(input) : true;
+}
+
+/* Vulkan 1.3, with the optional layouts that this compiler handles. */
+bool input_validate(const struct input *input)
+{
+    spv_context context = allocated(spvContextCreate(SPV_ENV_VULKAN_1_3));
+    spv_validator_options options = allocated(spvValidatorOptionsCreate());
+    spvValidatorOptionsSetScalarBlockLayout(options, true);
+    spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
+    spvValidatorOptionsSetAllowLocalSizeId(options, true);
+    spv_const_binary_t binary = {(const uint32_t *)(const void *)input->bytes, input->size / 4};
+    spv_diagnostic diagnostic = NULL;
+    bool valid = spvValidateWithOptions(context, options, &binary, &diagnostic) == SPV_SUCCESS;
+    if (!valid)
+        diagnose(input->name, "error", "the validator rejects it: %s", one_line(diagnostic));
+    spvDiagnosticDestroy(diagnostic);
+    spvValidatorOptionsDestroy(options);
+    spvContextDestroy(context);
+    return valid;
+}

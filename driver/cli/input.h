@@ -1,0 +1,18 @@
+/* Reads a module, assembling and validating it with SPIRV-Tools where that is asked for. */
+#ifndef DRIVER_CLI_INPUT_H
+#define DRIVER_CLI_INPUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct input {
+    const char *name; /* for messages */
+    char *bytes;      /* the caller's to free, even after a failure */
+    size_t size;
+};
+
+/* These return false after saying why. The path "-" is standard input. */
+bool input_read(struct input *input, const char *path);
+bool input_validate(const struct input *input);
+
+#endif
