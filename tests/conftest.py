@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from cli import Workshop
 from devices import LAVAPIPE, TARGETS, UNOPTIMIZED, compiler_path
 
 
@@ -34,3 +35,9 @@ def target(request):
 @pytest.fixture
 def device(target):
     return target.open()
+
+
+@pytest.fixture
+def shop(compiler, tmp_path):
+    """A folder in which to run spv2gcn."""
+    return Workshop(compiler, tmp_path)

@@ -122,7 +122,7 @@ bool input_validate(const struct input *input)
     spvValidatorOptionsSetScalarBlockLayout(options, true);
     spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
     spvValidatorOptionsSetAllowLocalSizeId(options, true);
-    spv_const_binary_t binary = {(const uint32_t *)(const void *)input->bytes, input->size / 4};
+    spv_const_binary_t binary = {(const uint32_t *)input->bytes, input->size / 4};
     spv_diagnostic diagnostic = NULL;
     bool valid = spvValidateWithOptions(context, options, &binary, &diagnostic) == SPV_SUCCESS;
     if (!valid)

@@ -1,0 +1,1 @@
+"""Compares spv2gcn with Mesa's ACO and LLVM back ends. bench.mk says how to run it."""

@@ -1,0 +1,85 @@
+/* usage: time-spv2gcn TARGET WAVE FILE.spv
+ * Times the library from SPIR-V in memory to an ELF in memory. Exits with 3 if the module is not
+ * supported. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "driver/spv2gcn.h"
+#include "tests/bench/measure.h"
+
+enum { MAX_PASSES = 64, EXIT_UNSUPPORTED = 3 };
+
+struct job {
+    struct spv2gcn_compiler *compiler;
+    struct spv2gcn_options options;
+    uint32_t *words;
+    size_t word_count;
+};
+
+static const struct spv2gcn_result *compile(const struct job *job)
+{
+    const struct spv2gcn_result *result =
+        spv2gcn_compile(job->compiler, job->words, 4 * job->word_count, &job->options);
+    if (result->status == SPV2GCN_UNSUPPORTED)
+        exit(EXIT_UNSUPPORTED);
+    if (result->status != SPV2GCN_OK)
+        give_up(result->message);
+    return result;
+}
+
+static uint64_t best_time_ns(const struct job *job)
+{
+    uint64_t best = UINT64_MAX;
+    for (int run = 0; run < TIMED_RUNS; run++) {
+        uint64_t start = cpu_ns();
+        compile(job);
+        uint64_t took = cpu_ns() - start;
+        best = took < best ? took : best;
+    }
+    return best;
+}
+
+/* By the wall clock, since reading the CPU clock is a system call and some passes are shorter. */
+static void print_pass_times(struct job job)
+{
+    uint64_t best[MAX_PASSES];
+    const struct spv2gcn_result *result = NULL;
+    job.options.clock_ns = wall_ns;
+    for (int run = 0; run < TIMED_RUNS; run++) {
+        result = compile(&job);
+        if (result->pass_time_count > MAX_PASSES)
+            give_up("too many passes");
+        for (size_t i = 0; i < result->pass_time_count; i++)
+            if (!run || result->pass_times[i].nanoseconds < best[i])
+                best[i] = result->pass_times[i].nanoseconds;
+    }
+    for (size_t i = 0; i < result->pass_time_count; i++)
+        printf("%s\"%s\": %.3f", i ? ", " : "", result->pass_times[i].name, (double)best[i] / 1e3);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 4)
+        give_up("usage: time-spv2gcn TARGET WAVE FILE.spv");
+    struct job job = {
+        .compiler = spv2gcn_create(),
+        .options = {.struct_size = sizeof job.options,
+                    .target = argv[1],
+                    .wave_size = (uint32_t)strtoul(argv[2], NULL, 10)},
+    };
+    if (!job.compiler)
+        give_up("out of memory");
+    job.words = read_words(argv[3], &job.word_count);
+
+    const struct spv2gcn_kernel *kernel = compile(&job)->kernel;
+    printf("{\"wave\": %u, \"instructions\": %u, \"code_bytes\": %u, \"waves_per_simd\": %u, "
+           "\"spilled_vgprs\": %u, \"spilled_sgprs\": %u",
+           kernel->wave_size, kernel->instructions, kernel->code_bytes, kernel->waves_per_simd,
+           kernel->spilled_vgprs, kernel->spilled_sgprs);
+    printf(", \"compile_us\": %.3f, \"pass_us\": {", (double)best_time_ns(&job) / 1e3);
+    print_pass_times(job);
+    puts("}}");
+    spv2gcn_destroy(job.compiler);
+    free(job.words);
+    return 0;
+}
