@@ -307,7 +307,7 @@ void command_parse(struct command *command, int argc, char **argv)
     *command = (struct command){
         .options.struct_size = sizeof command->options,
         .specializations = allocated(calloc((size_t)argc + 1, sizeof *command->specializations)),
-        .inputs = (const char **)allocated(calloc((size_t)argc + 1, sizeof *command->inputs)),
+        .inputs = allocated(calloc((size_t)argc + 1, sizeof *command->inputs)),
         .format = &formats[0],
     };
     command->options.specializations = command->specializations;
@@ -332,5 +332,5 @@ void command_parse(struct command *command, int argc, char **argv)
 void command_free(struct command *command)
 {
     free(command->specializations);
-    free((void *)command->inputs);
+    free(command->inputs);
 }
