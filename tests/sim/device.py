@@ -13,6 +13,7 @@ FIRST_BOUNDARY = 0x7000_0000_0000
 BOUNDARY_STEP = 2 << 32
 KERNARG_ADDRESS = 0x5000_0000_0000
 PACKET_ADDRESS = 0x5100_0000_0000
+LINE_BYTES = 64
 DEFAULT_STEP_LIMIT = 50_000_000
 
 
@@ -28,8 +29,8 @@ class Buffer:
     def __init__(self, address: int, data: bytes, name: str, writable: bool) -> None:
         self.address = address
         self.size = len(data)
-        # Scalar loads fetch whole dwords, so the last one has to exist on the host.
-        self._bytes = ctypes.create_string_buffer(data, self.size + 4)
+        # Caches fetch whole lines, so the last one has to exist on the host.
+        self._bytes = ctypes.create_string_buffer(data, self.size + LINE_BYTES)
         self.region = library.Region(
             address, self.size, ctypes.addressof(self._bytes), name.encode(), writable)
 
@@ -84,7 +85,7 @@ class Device:
             *self._buffers]
         regions = (library.Region * len(buffers))(*(buffer.region for buffer in buffers))
         dispatch = library.Dispatch(
-            regions, len(buffers), kernel.descriptor_offset, KERNARG_ADDRESS, PACKET_ADDRESS,
+            regions, len(buffers), KERNARG_ADDRESS, PACKET_ADDRESS,
             counts, size, lds_bytes, scratch_bytes, seed, step_limit, caches)
         result = library.Result()
         if not library.load().sim_run(kernel.program, dispatch, result):

@@ -9,6 +9,7 @@ EM_AMDGPU = 224
 ET_DYN = 3
 PT_LOAD = 1
 PT_NOTE = 4
+PF_X = 1
 SHT_RELA = 4
 SHT_DYNSYM = 11
 NT_AMDGPU_METADATA = 32
@@ -41,6 +42,14 @@ class Elf:
                 image.extend(bytes(max(0, address + memory_size - len(image))))
                 image[address:address + file_size] = self.data[offset:offset + file_size]
         return bytes(image)
+
+    def code_end(self) -> int:
+        """The address at which the executable segment ends."""
+        ends = [address + size for kind, flags, _, address, _, _, size, _ in self.segments
+                if kind == PT_LOAD and flags & PF_X]
+        if not ends:
+            raise SimError("bad-elf", "no segment is executable")
+        return int(max(ends))
 
     def notes(self) -> Iterator[tuple[bytes, int, bytes]]:
         for kind, _, offset, _, _, size, _, _ in self.segments:

@@ -56,8 +56,11 @@ class Kernel:
         self.descriptor = Descriptor(
             *struct.unpack_from("<III4xq20xIIIH", image, self.descriptor_offset))
         self.wave_size = 32 if self.descriptor.properties & 1 << 10 else 64
-        self.program: int = library.load().sim_program_create(
-            self.processor.encode(), self.xnack, self.sram_ecc, image, len(image), CODE_ADDRESS)
+        self.program: int = library.load().sim_program_create(library.Code(
+            self.processor.encode(), self.xnack, self.sram_ecc, image, len(image),
+            reader.code_end(), self.descriptor_offset, CODE_ADDRESS))
+        if not self.program:
+            raise MemoryError
         weakref.finalize(self, library.load().sim_program_destroy, self.program)
 
     def _choose(self, name: str | None) -> dict[str, Any]:

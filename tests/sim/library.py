@@ -10,6 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = "build/libsim.so"
 MAX_OPCODES = 2048
+MAX_NAME = 40
 
 
 class SimError(Exception):
@@ -30,17 +31,22 @@ class Region(ctypes.Structure):
 
 class Dispatch(ctypes.Structure):
     _fields_ = [("regions", POINTER(Region)), ("region_count", c_uint32),
-                ("descriptor_offset", c_uint32), ("kernarg_address", c_uint64),
-                ("packet_address", c_uint64), ("groups", c_uint32 * 3),
-                ("group_size", c_uint32 * 3), ("lds_bytes", c_uint32),
-                ("scratch_bytes", c_uint32), ("seed", c_uint64), ("step_limit", c_uint64),
-                ("caches", c_bool)]
+                ("kernarg_address", c_uint64), ("packet_address", c_uint64),
+                ("groups", c_uint32 * 3), ("group_size", c_uint32 * 3),
+                ("lds_bytes", c_uint32), ("scratch_bytes", c_uint32), ("seed", c_uint64),
+                ("step_limit", c_uint64), ("caches", c_bool)]
 
 
 class Result(ctypes.Structure):
     _fields_ = [("instructions", c_uint64), ("cycles", c_uint64), ("waves", c_uint64),
                 ("kind", c_char * 32), ("message", c_char * 512),
-                ("opcode_count", c_uint32), ("opcodes", c_char_p * MAX_OPCODES)]
+                ("opcodes", c_char * (MAX_OPCODES * MAX_NAME))]
+
+
+class Code(ctypes.Structure):
+    _fields_ = [("processor", c_char_p), ("xnack", c_bool), ("sram_ecc", c_bool),
+                ("image", c_char_p), ("image_bytes", c_uint32), ("code_end", c_uint32),
+                ("descriptor_offset", c_uint32), ("address", c_uint64)]
 
 
 def build() -> None:
@@ -57,7 +63,7 @@ def load() -> ctypes.CDLL:
     build()
     library = ctypes.CDLL(str(ROOT / LIBRARY))
     library.sim_program_create.restype = c_void_p
-    library.sim_program_create.argtypes = [c_char_p, c_bool, c_bool, c_char_p, c_uint32, c_uint64]
+    library.sim_program_create.argtypes = [POINTER(Code)]
     library.sim_program_destroy.restype = None
     library.sim_program_destroy.argtypes = [c_void_p]
     library.sim_run.restype = c_bool
@@ -68,7 +74,7 @@ def load() -> ctypes.CDLL:
 
 
 def opcode_names(result: Result) -> frozenset[str]:
-    return frozenset(name.decode() for name in result.opcodes[:result.opcode_count])
+    return frozenset(result.opcodes.decode().split())
 
 
 def mnemonics(processor: str) -> frozenset[str]:

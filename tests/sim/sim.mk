@@ -4,7 +4,7 @@ SIM_SOURCES := $(wildcard tests/sim/*.c)
 SIM_OBJECTS := $(SIM_SOURCES:tests/sim/%.c=build/sim/%.o)
 # The host's floating-point unit does the rounding, so the compiler must neither assume a rounding
 # mode nor fuse operations.
-SIM_CFLAGS := -std=c11 -O2 -g -fPIC -fvisibility=hidden -frounding-math -ffp-contract=off \
+SIM_CFLAGS := -std=c11 -O2 -ftree-vectorize -g -fPIC -fvisibility=hidden -frounding-math -ffp-contract=off \
 	-fno-math-errno -Wall -Wextra $(WERROR)
 
 build/libsim.so: $(SIM_OBJECTS)

@@ -1,0 +1,303 @@
+/* Finds the bytes that each lane of an LDS, buffer, global, scratch or flat instruction touches,
+ * and reports any that the kernel does not own. */
+#include "memory.h"
+
+enum { STRUCTURED_WITH_OFFSET, STRUCTURED, UNCHECKED, RAW };
+
+static bool region_holds(const struct sim_region *region, uint64_t address, unsigned bytes,
+                         bool store)
+{
+    uint64_t size = store ? region->size : (region->size + 3) & ~3ull;
+    return address - region->address < size && address - region->address + bytes <= size;
+}
+
+static uint64_t distance(const struct sim_region *region, uint64_t address)
+{
+    return address < region->address ? region->address - address : address - region->address;
+}
+
+const struct sim_region *find_region(struct machine *machine, uint64_t address, unsigned bytes,
+                                     bool store)
+{
+    const struct sim_region *region = machine->last_region;
+    if (!region_holds(region, address, bytes, store)) {
+        const struct sim_dispatch *dispatch = machine->dispatch;
+        region = &machine->program->image;
+        for (unsigned i = 0; i < dispatch->region_count; i++)
+            if (distance(&dispatch->regions[i], address) < distance(region, address))
+                region = &dispatch->regions[i];
+        if (!region_holds(region, address, bytes, store))
+            report(machine, "global-bounds",
+                   "%u bytes at %#llx are outside every buffer: offset %lld from %s, of %llu bytes",
+                   bytes, (unsigned long long)address, (long long)(address - region->address),
+                   region->name, (unsigned long long)region->size);
+        machine->last_region = region;
+    }
+    if (store && !region->writable)
+        report(machine, "read-only", "it writes to %s", region->name);
+    return region;
+}
+
+static void check_alignment(const struct wave *wave, const struct access *access, uint64_t address)
+{
+    const struct instruction *instruction = access->instruction;
+    if (is_atomic(instruction) && address % instruction->operation->variant)
+        report(wave->machine, "misaligned", "an atomic at %#llx", (unsigned long long)address);
+}
+
+static void place_in_global(struct wave *wave, struct access *access, uint64_t lane,
+                            uint64_t address)
+{
+    unsigned bytes = access->length[lane];
+    const struct sim_region *region =
+        find_region(wave->machine, address, bytes, access->instruction->classes & STORES);
+    check_alignment(wave, access, address);
+    access->bytes[lane] = region->bytes + (address - region->address);
+    if (!region->writable)
+        return;
+    access->global_lanes |= 1ull << lane;
+    access->address[lane] = address;
+    access->lowest = address < access->lowest ? address : access->lowest;
+    access->end = address + bytes > access->end ? address + bytes : access->end;
+}
+
+static void place_in_lds(struct wave *wave, struct access *access, uint64_t lane, uint32_t address)
+{
+    uint32_t size = wave->machine->dispatch->lds_bytes;
+    if ((uint64_t)address + access->length[lane] > size)
+        report(wave->machine, "lds-bounds",
+               "lane %u touches %u bytes at %u, but the kernel declares %u", (unsigned)lane,
+               access->length[lane], address, size);
+    check_alignment(wave, access, address);
+    access->bytes[lane] = wave->group->lds + address;
+    access->touches_lds = true;
+}
+
+static void place_in_scratch(struct wave *wave, struct access *access, uint64_t lane,
+                             uint64_t offset)
+{
+    uint32_t size = wave->machine->scratch_bytes;
+    if (offset >= size || offset + access->length[lane] > size)
+        report(wave->machine, "scratch-bounds",
+               "lane %u touches %u bytes at %lld, but the kernel declares %u", (unsigned)lane,
+               access->length[lane], (long long)offset, size);
+    access->bytes[lane] = wave->storage.scratch + lane * size + offset;
+    access->touches_scratch = true;
+}
+
+static uint32_t lane_dword(const struct wave *wave, const struct operand *operand, unsigned dword,
+                           uint64_t lane)
+{
+    return is_vgpr(operand) ? vgpr(wave, operand->reg + dword)[lane] : 0;
+}
+
+static void read_data(const struct wave *wave, struct access *access, const struct operand *data,
+                      unsigned first)
+{
+    unsigned shift = access->instruction->operation->traits & D16_HIGH ? 16 : 0;
+    for (unsigned dword = 0; dword < data->dwords; dword++)
+        for_each_lane(lane, access->lanes) access->data[lane][first + dword] =
+            vgpr(wave, data->reg + dword)[lane] >> shift;
+}
+
+static void begin_access(const struct wave *wave, const struct instruction *instruction,
+                         struct access *access, unsigned data)
+{
+    access->instruction = instruction;
+    access->lanes = lane_mask(wave, EXEC);
+    access->global_lanes = access->end = 0;
+    access->lowest = UINT64_MAX;
+    access->touches_lds = access->touches_scratch = false;
+    access->result_dword = 0;
+    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+        access->length[lane] = (uint8_t)instruction->operation->variant;
+    read_data(wave, access, &instruction->source[data], 0);
+}
+
+static uint32_t lds_offset(const struct instruction *instruction, unsigned half)
+{
+    const struct operation *operation = instruction->operation;
+    if (!(operation->traits & TWO_ADDRESSES))
+        return (uint32_t)instruction->immediate;
+    unsigned unit = operation->variant * (operation->traits & STRIDE64 ? 64 : 1);
+    return field((uint32_t)instruction->immediate, 8 * half, 8) * unit;
+}
+
+void execute_ds(struct wave *wave, const struct instruction *instruction)
+{
+    unsigned traits = instruction->operation->traits, dwords = instruction->operation->variant / 4;
+    unsigned count = traits & TWO_ADDRESSES ? 2 : 1;
+    uint64_t serial = count_event(wave, DS_QUEUE, instruction, false);
+    struct access halves[2];
+    for (unsigned half = 0; half < count; half++) {
+        struct access *access = &halves[half];
+        begin_access(wave, instruction, access, half ? DATA2 : DATA);
+        if (traits & TWO_OPERANDS)
+            read_data(wave, access, &instruction->source[DATA2], dwords);
+        access->queue = DS_QUEUE;
+        access->serial = serial;
+        access->result_dword = half * dwords;
+        for_each_lane(lane, access->lanes)
+        {
+            uint32_t base = traits & ADDS_LANE
+                                ? field(wave->sgprs[M0], 0, 16) + 4 * (uint32_t)lane
+                                : lane_dword(wave, &instruction->source[ADDRESS], 0, lane);
+            place_in_lds(wave, access, lane, base + lds_offset(instruction, half));
+        }
+    }
+    for (unsigned half = 0; half < count; half++)
+        issue_access(wave, &halves[half]);
+}
+
+static void issue_vector_access(struct wave *wave, struct access *access)
+{
+    const struct instruction *instruction = access->instruction;
+    bool counts_as_load = wave->generation == GFX9 || instruction->result.kind != ABSENT;
+    access->queue = counts_as_load ? VM_QUEUE : VS_QUEUE;
+    access->serial = count_event(wave, access->queue, instruction, access->touches_scratch);
+    if (instruction->classes & FLAT)
+        count_event(wave, DS_QUEUE, instruction, false);
+    issue_access(wave, access);
+}
+
+struct buffer read_buffer_descriptor(const struct wave *wave, const struct operand *operand)
+{
+    const uint32_t *words = &wave->sgprs[operand->reg];
+    return (struct buffer){.base = sgpr_pair(wave, operand->reg) & low_bits(48),
+                           .stride = field(words[1], 16, 14),
+                           .swizzled = words[1] >> (wave->generation == GFX11 ? 30 : 31) != 0,
+                           .records = words[2],
+                           .word3 = words[3]};
+}
+
+static unsigned range_check(const struct wave *wave, const struct instruction *instruction,
+                            const struct buffer *buffer)
+{
+    if (wave->generation != GFX9)
+        return field(buffer->word3, 28, 2);
+    return buffer->stride && instruction->idxen ? STRUCTURED : RAW;
+}
+
+/* A load or store of several dwords is checked dword by dword; anything else passes whole or not.
+ */
+static unsigned bytes_in_range(const struct instruction *instruction, uint64_t offset,
+                               uint64_t limit)
+{
+    unsigned bytes = instruction->operation->variant;
+    if (offset + bytes <= limit)
+        return bytes;
+    return offset >= limit || is_atomic(instruction) ? 0 : (unsigned)(limit - offset) & ~3u;
+}
+
+/* The one swizzled buffer that is simulated interleaves the lanes' dwords in this wave's scratch.
+ * Returns what its base and soffset add to each lane's offset. */
+static uint64_t swizzled_start(const struct wave *wave, const struct buffer *buffer, uint64_t start)
+{
+    bool adds_lane = field(buffer->word3, 23, 1);
+    if (!adds_lane || buffer->stride || 8u << field(buffer->word3, 21, 2) != wave->size)
+        report(wave->machine, "bad-descriptor",
+               "it is swizzled, but not as this wave's scratch is");
+    int64_t offset = (int64_t)(start - wave->scratch_base);
+    if (offset % (4 * (int64_t)wave->size))
+        report(wave->machine, "scratch-bounds",
+               "base and soffset lead %lld bytes into the wave's scratch, which mixes up the lanes",
+               (long long)offset);
+    return (uint64_t)(offset / (int64_t)wave->size);
+}
+
+static void check_format(const struct wave *wave, const struct buffer *buffer)
+{
+    uint32_t format =
+        wave->generation == GFX9 ? field(buffer->word3, 15, 4) : field(buffer->word3, 12, 7);
+    if (buffer->records &&
+        (format == 0 || field(buffer->word3, 30, 2) || field(buffer->word3, 23, 1)))
+        report(wave->machine, "bad-descriptor", "dword 3, %#x, is not that of a plain buffer",
+               buffer->word3);
+}
+
+static void place_in_buffer(struct wave *wave, struct access *access, const struct buffer *buffer)
+{
+    const struct instruction *instruction = access->instruction;
+    const struct operand *address = &instruction->source[ADDRESS];
+    uint64_t soffset = read_scalar(wave, &instruction->source[OFFSET]);
+    unsigned check = range_check(wave, instruction, buffer);
+    for_each_lane(lane, access->lanes)
+    {
+        uint64_t index = instruction->idxen ? lane_dword(wave, address, 0, lane) : 0;
+        uint32_t offset =
+            (uint32_t)instruction->immediate +
+            (instruction->offen ? lane_dword(wave, address, instruction->idxen, lane) : 0);
+        if (buffer->swizzled) {
+            place_in_scratch(wave, access, lane,
+                             swizzled_start(wave, buffer, buffer->base + soffset) + offset);
+            continue;
+        }
+        uint64_t total = soffset + index * buffer->stride + offset;
+        if (check == RAW)
+            access->length[lane] = (uint8_t)bytes_in_range(instruction, total, buffer->records);
+        else if ((check == UNCHECKED ? 0 : index) >= buffer->records)
+            access->length[lane] = 0;
+        else if (check == STRUCTURED_WITH_OFFSET)
+            access->length[lane] = (uint8_t)bytes_in_range(instruction, offset, buffer->stride);
+        if (access->length[lane])
+            place_in_global(wave, access, lane, buffer->base + total);
+    }
+}
+
+void execute_buffer(struct wave *wave, const struct instruction *instruction)
+{
+    struct buffer buffer = read_buffer_descriptor(wave, &instruction->source[BASE]);
+    struct access access;
+    begin_access(wave, instruction, &access, DATA);
+    if (access.lanes && !buffer.swizzled)
+        check_format(wave, &buffer);
+    if (buffer.swizzled && instruction->idxen)
+        report(wave->machine, "unsupported", "an index into a swizzled buffer is not simulated");
+    place_in_buffer(wave, &access, &buffer);
+    issue_vector_access(wave, &access);
+}
+
+static void place_in_flat_scratch(struct wave *wave, struct access *access, uint64_t lane,
+                                  uint64_t offset)
+{
+    uint64_t base = wave->generation == GFX9 ? sgpr_pair(wave, FLAT_SCRATCH) : wave->flat_scratch;
+    if (base != wave->scratch_base)
+        report(wave->machine, "scratch-bounds",
+               "FLAT_SCRATCH does not point to this wave's scratch");
+    place_in_scratch(wave, access, lane, offset);
+}
+
+/* The aperture is chosen before the offset is added. */
+static void place_generic(struct wave *wave, struct access *access, uint64_t lane, uint64_t address)
+{
+    uint64_t aperture = address & ~low_bits(32);
+    address += (uint64_t)access->instruction->immediate;
+    if (aperture == LDS_APERTURE)
+        place_in_lds(wave, access, lane, (uint32_t)address);
+    else if (aperture == SCRATCH_APERTURE)
+        place_in_flat_scratch(wave, access, lane, address - aperture);
+    else
+        place_in_global(wave, access, lane, address);
+}
+
+void execute_flat(struct wave *wave, const struct instruction *instruction)
+{
+    const struct operand *vector = &instruction->source[ADDRESS];
+    uint64_t base =
+        read_scalar(wave, &instruction->source[BASE]) + (uint64_t)instruction->immediate;
+    struct access access;
+    begin_access(wave, instruction, &access, DATA);
+    for_each_lane(lane, access.lanes)
+    {
+        uint64_t address = lane_dword(wave, vector, 0, lane);
+        if (vector->dwords == 2)
+            address |= (uint64_t)lane_dword(wave, vector, 1, lane) << 32;
+        if (instruction->opcode->format == GLOBAL)
+            place_in_global(wave, &access, lane, base + address);
+        else if (instruction->opcode->format == SCRATCH)
+            place_in_flat_scratch(wave, &access, lane, base + address);
+        else
+            place_generic(wave, &access, lane, address);
+    }
+    issue_vector_access(wave, &access);
+}

@@ -1,0 +1,106 @@
+/* Hazards that wait states cure, judged on the instructions that a wave really executed, so they
+ * carry across branches, loops and calls. */
+#include "machine.h"
+
+static bool shares_sgpr(const struct instruction *producer, const struct instruction *consumer)
+{
+    return first_common(&producer->writes, &consumer->reads, 0) < VGPR0;
+}
+
+static bool shares_vgpr(const struct instruction *producer, const struct instruction *consumer)
+{
+    return first_common(&producer->writes, &consumer->reads, VGPR0) < REGISTERS;
+}
+
+static bool writes_lane_select(const struct instruction *producer,
+                               const struct instruction *consumer)
+{
+    return set_has_operand(&producer->writes, &consumer->source[1]);
+}
+
+static bool writes_pair(const struct instruction *producer, unsigned reg)
+{
+    return set_has(&producer->writes, reg) || set_has(&producer->writes, reg + 1);
+}
+
+static bool writes_vcc(const struct instruction *producer, const struct instruction *consumer)
+{
+    (void)consumer;
+    return writes_pair(producer, VCC);
+}
+
+static bool writes_exec(const struct instruction *producer, const struct instruction *consumer)
+{
+    (void)consumer;
+    return writes_pair(producer, EXEC);
+}
+
+static bool writes_m0(const struct instruction *producer, const struct instruction *consumer)
+{
+    (void)consumer;
+    return set_has(&producer->writes, M0);
+}
+
+static bool changes_zero_flag(const struct instruction *producer,
+                              const struct instruction *consumer)
+{
+    return consumer->classes & VALU && (writes_pair(producer, VCC) || writes_pair(producer, EXEC));
+}
+
+static bool same_hardware_register(const struct instruction *producer,
+                                   const struct instruction *consumer)
+{
+    return field((uint32_t)(producer->immediate ^ consumer->immediate), 0, 6) == 0;
+}
+
+static bool overwrites_data(const struct instruction *producer, const struct instruction *consumer)
+{
+    return set_has_operand(&consumer->writes, &producer->source[DATA]);
+}
+
+static const struct rule {
+    const char *name;
+    enum feature feature;
+    unsigned producer, consumer, cleared_by; /* classes */
+    unsigned wait_states;
+    bool (*applies)(const struct instruction *producer, const struct instruction *consumer);
+} rules[] = {
+    {"VALU-written SGPR read by VMEM", GCN_WAIT_STATES, VALU, VMEM, 0, 5, shares_sgpr},
+    {"VALU-written lane select", GCN_WAIT_STATES, VALU, SELECTS_LANE, 0, 4, writes_lane_select},
+    {"VALU-written VCC read by v_div_fmas", GCN_WAIT_STATES, VALU, DIV_FMAS, 0, 4, writes_vcc},
+    {"VALU-written VGPR read by DPP", GCN_WAIT_STATES, VALU, DPP, 0, 2, shares_vgpr},
+    {"VALU-written EXEC before DPP", GCN_WAIT_STATES, VALU, DPP, 0, 5, writes_exec},
+    {"s_setreg", GCN_WAIT_STATES, SETREG, SETREG | GETREG, 0, 2, same_hardware_register},
+    {"wide store's data overwritten", GCN_WAIT_STATES, WIDE_STORE, VALU, 0, 1, overwrites_data},
+    {"SALU-written M0", GCN_WAIT_STATES, SALU, READS_M0_EARLY, 0, 1, writes_m0},
+    {"VCCZ or EXECZ as data", GCN_WAIT_STATES, VALU, READS_ZERO_FLAG, 0, 5, changes_zero_flag},
+    {"float atomic before s_denorm_mode", ATOMIC_DENORM_MODE_HAZARD, FLOAT_ATOMIC, DENORM_MODE,
+     VALU | WAITCNT, 3, NULL},
+};
+
+static void check_rule(struct wave *wave, const struct rule *rule,
+                       const struct instruction *consumer)
+{
+    for (unsigned age = 0, states = 0; states < rule->wait_states; age++) {
+        const struct instruction *earlier = recall(&wave->hazards.all, age);
+        if (!earlier || earlier->classes & rule->cleared_by)
+            return;
+        if (earlier->classes & rule->producer &&
+            (!rule->applies || rule->applies(earlier, consumer)))
+            report(wave->machine, "hazard",
+                   "%s: it needs %u wait states after %s at %#x, and has %u", rule->name,
+                   rule->wait_states, earlier->opcode->name, earlier->offset, states);
+        states += wait_states(earlier);
+    }
+}
+
+void check_hazards(struct wave *wave, const struct instruction *instruction)
+{
+    if (wave->generation == GFX11)
+        check_gfx11_hazards(wave, instruction);
+    else
+        for (const struct rule *rule = rules; rule < rules + COUNT(rules); rule++)
+            if (instruction->classes & rule->consumer && has_feature(wave, rule->feature))
+                check_rule(wave, rule, instruction);
+    remember(&wave->hazards.all, instruction);
+}

@@ -1,0 +1,162 @@
+/* gfx11's hazards, which s_waitcnt_depctr or a separating instruction cures. */
+#include "machine.h"
+
+enum {
+    TRANS_VALU_LIMIT = 5,
+    TRANS_TRANS_LIMIT = 1,
+    FORWARD_WRITES_LIMIT = 2,
+    FORWARD_READ_LIMIT = 4
+};
+enum { TOO_OLD = FORWARD_READ_LIMIT + FORWARD_WRITES_LIMIT + 2 };
+
+static void check_trans_use(struct wave *wave, const struct instruction *reader)
+{
+    const struct hazards *hazards = &wave->hazards;
+    uint64_t recent = hazards->transcendentals & low_bits(TRANS_VALU_LIMIT + 1);
+    for (unsigned between = 0; recent && between <= TRANS_TRANS_LIMIT; between++) {
+        const struct instruction *writer = recall(&hazards->valu, first_lane(recent));
+        unsigned reg = first_common(&writer->writes, &reader->reads, VGPR0);
+        if (reg < REGISTERS)
+            report(wave->machine, "hazard",
+                   "VALU trans use: it reads %s from %s at %#x, and needs va_vdst(0)",
+                   register_name(reg).text, writer->opcode->name, writer->offset);
+        recent &= recent - 1;
+    }
+}
+
+/* How many VALU instructions have run since one wrote the operand. */
+static unsigned age_of(const struct hazards *hazards, const struct operand *source)
+{
+    for (unsigned age = 0; is_vgpr(source) && age < TOO_OLD && age < hazards->valu.count; age++)
+        if (set_has_operand(&recall(&hazards->valu, age)->writes, source))
+            return age;
+    return TOO_OLD;
+}
+
+/* The newest source is paired with the newest one from before the write of EXEC. */
+static void check_partial_forwarding(struct wave *wave, const struct instruction *reader)
+{
+    const struct hazards *hazards = &wave->hazards;
+    if (!(hazards->exec_writes & low_bits(TOO_OLD)))
+        return;
+    unsigned ages[3], newer = TOO_OLD, older = TOO_OLD;
+    for (unsigned i = 0; i < 3; i++) {
+        ages[i] = age_of(hazards, &reader->source[i]);
+        newer = ages[i] < newer ? ages[i] : newer;
+    }
+    for (unsigned i = 0; i < 3; i++)
+        if (ages[i] < older && hazards->exec_writes & low_bits(ages[i] + 1) & ~low_bits(newer + 1))
+            older = ages[i];
+    if (newer <= FORWARD_READ_LIMIT && older - newer - 1 <= FORWARD_WRITES_LIMIT && older < TOO_OLD)
+        report(wave->machine, "hazard",
+               "partial forwarding: EXEC changed between its sources' writes at %#x and %#x; it "
+               "needs va_vdst(0)",
+               recall(&hazards->valu, older)->offset, recall(&hazards->valu, newer)->offset);
+}
+
+static void check_mask_read(struct wave *wave, const struct instruction *reader)
+{
+    const struct hazards *hazards = &wave->hazards;
+    for (unsigned word = 0; word < 2; word++) {
+        uint64_t unsafe = reader->reads.words[word] &
+                          (hazards->salu_overwrote[word] | hazards->valu_overwrote[word]);
+        if (!unsafe)
+            continue;
+        unsigned reg = 64 * word + first_lane(unsafe);
+        bool by_salu = hazards->salu_overwrote[word] >> reg % 64 & 1;
+        report(wave->machine, "hazard",
+               "mask write: it reads %s, a lane mask until the write at %#x, which needs %s(0) "
+               "after it",
+               register_name(reg).text, hazards->overwritten_at[reg],
+               by_salu      ? "sa_sdst"
+               : reg >= VCC ? "va_vcc"
+                            : "va_sdst");
+    }
+}
+
+static void track_masks(struct hazards *hazards, const struct instruction *instruction)
+{
+    uint64_t *overwrote =
+        instruction->classes & VALU ? hazards->valu_overwrote : hazards->salu_overwrote;
+    for (unsigned word = 0; word < 2; word++) {
+        uint64_t masks = instruction->writes.words[word] & hazards->read_as_mask[word];
+        hazards->read_as_mask[word] &= ~masks;
+        overwrote[word] |= instruction->classes & (SALU | VALU) ? masks : 0;
+        for_each_lane(bit, masks) hazards->overwritten_at[64ull * word + bit] = instruction->offset;
+    }
+    const struct operand *mask =
+        &instruction->source[instruction->classes & DIV_FMAS ? IMPLICIT : 2];
+    if (instruction->classes & VALU && mask->type == MASK && is_sgpr(mask) && mask->reg <= VCC)
+        hazards->read_as_mask[mask->reg / 64] |= 3ull << mask->reg % 64;
+}
+
+static void drain_valu(struct hazards *hazards)
+{
+    hazards->valu.count = hazards->exec_writes = hazards->transcendentals = 0;
+}
+
+static void apply_depctr(struct hazards *hazards, uint32_t counts)
+{
+    const uint64_t vcc = 3ull << VCC % 64;
+    if (field(counts, 12, 4) == 0) /* va_vdst */
+        drain_valu(hazards);
+    if (field(counts, 9, 3) == 0) { /* va_sdst */
+        hazards->valu_overwrote[0] = 0;
+        hazards->valu_overwrote[1] &= vcc;
+    }
+    if (field(counts, 1, 1) == 0) /* va_vcc */
+        hazards->valu_overwrote[1] &= ~vcc;
+    if (field(counts, 0, 1) == 0) /* sa_sdst */
+        hazards->salu_overwrote[0] = hazards->salu_overwrote[1] = 0;
+}
+
+static void check_valu(struct wave *wave, const struct instruction *instruction)
+{
+    struct hazards *hazards = &wave->hazards;
+    if (has_feature(wave, TRANS_USE_HAZARD))
+        check_trans_use(wave, instruction);
+    if (has_feature(wave, PARTIAL_FORWARDING_HAZARD) && wave->size == 64)
+        check_partial_forwarding(wave, instruction);
+    if (has_feature(wave, CMPX_PERMLANE_HAZARD) && instruction->classes & PERMLANE && hazards->cmpx)
+        report(wave->machine, "hazard",
+               "VCMPX and permlane: it needs a real VALU instruction after %s at %#x",
+               hazards->cmpx->opcode->name, hazards->cmpx->offset);
+    if (!(instruction->classes & V_NOP))
+        hazards->cmpx = instruction->classes & CMPX ? instruction : NULL;
+    remember(&hazards->valu, instruction);
+    hazards->exec_writes <<= 1;
+    hazards->transcendentals =
+        hazards->transcendentals << 1 | ((instruction->classes & TRANS) != 0);
+}
+
+static void check_release(struct wave *wave, const struct instruction *instruction)
+{
+    if (wave->hazards.vgprs_released && instruction->classes & (VALU | VMEM | DS))
+        report(wave->machine, "hazard", "VGPR release: the wave has given its VGPRs away");
+    if (!(instruction->classes & SENDMSG))
+        return;
+    const struct instruction *previous = recall(&wave->hazards.all, 0);
+    if (!previous || !(previous->classes & S_NOP))
+        report(wave->machine, "hazard", "VGPR release: it needs s_nop in front");
+    if (scratch_store_is_pending(wave))
+        report(wave->machine, "hazard", "VGPR release: a scratch store is pending");
+}
+
+void check_gfx11_hazards(struct wave *wave, const struct instruction *instruction)
+{
+    struct hazards *hazards = &wave->hazards;
+    check_release(wave, instruction);
+    if (has_feature(wave, MASK_WRITE_HAZARD) && wave->size == 64) {
+        if (instruction->classes & (SALU | VALU))
+            check_mask_read(wave, instruction);
+        track_masks(hazards, instruction);
+    }
+    if (instruction->classes & VALU)
+        check_valu(wave, instruction);
+    else if (instruction->classes & (VMEM | DS) || instruction->opcode->format == MUBUF)
+        drain_valu(hazards);
+    else if (instruction->classes & DEPCTR)
+        apply_depctr(hazards, (uint32_t)instruction->immediate);
+    else if (set_has(&instruction->writes, EXEC) || set_has(&instruction->writes, EXEC + 1))
+        hazards->exec_writes |= 1;
+}

@@ -1,0 +1,337 @@
+/* Processors, opcodes and decoded instructions.
+ *
+ * An opcode number leads to a mnemonic (opcodes_*.c, one file a generation), and a mnemonic to an
+ * operation (salu.c, valu_*.c and others), which all generations share. */
+#ifndef SIM_ISA_H
+#define SIM_ISA_H
+
+#include "sim.h"
+
+#include <stddef.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+enum generation { GFX9, GFX10, GFX11 };
+
+enum feature {
+    MAD_MIX = 1 << 0,
+    DEEP_LEARNING = 1 << 1, /* gfx906's additions to gfx9 */
+    GCN_WAIT_STATES = 1 << 2,
+    ATOMIC_DENORM_MODE_HAZARD = 1 << 3,
+    TRANS_USE_HAZARD = 1 << 4,
+    PARTIAL_FORWARDING_HAZARD = 1 << 5,
+    MASK_WRITE_HAZARD = 1 << 6,
+    CMPX_PERMLANE_HAZARD = 1 << 7,
+    MAD64_OVERLAP_BUG = 1 << 8,
+    USER_SGPR_INIT_BUG = 1 << 9,
+};
+
+enum format {
+    SOP1,
+    SOP2,
+    SOPK,
+    SOPC,
+    SOPP,
+    SMEM_FORMAT,
+    VOP1,
+    VOP2,
+    VOPC,
+    VOP3,
+    VOP3P,
+    VOPD,
+    DS_FORMAT,
+    MUBUF,
+    FLAT_FORMAT,
+    SCRATCH,
+    GLOBAL,
+    FORMAT_COUNT
+};
+
+/* Consecutive opcodes. The names lack the format's prefix, such as "v_" or "global_". */
+struct opcode_run {
+    enum format format;
+    unsigned first;
+    const char *names;
+    unsigned needs; /* features */
+};
+
+struct processor {
+    const char *name;
+    enum generation generation;
+    unsigned features;
+    const struct opcode_run *opcodes; /* ends with a row without names */
+};
+
+/* B types are bits to which the float modifiers apply. MASK has a bit for each lane. */
+enum type { NONE, U16, I16, F16, B16, U32, I32, F32, B32, U64, I64, F64, B64, MASK };
+
+/* What the checks need to know about an instruction. It can be in several classes. */
+enum class {
+    SALU = 1 << 0,
+    VALU = 1 << 1,
+    SMEM = 1 << 2,
+    VMEM = 1 << 3,
+    DS = 1 << 4,
+    FLAT = 1 << 5, /* with a generic address */
+    LOADS = 1 << 6,
+    STORES = 1 << 7,
+    TRANS = 1 << 8,
+    DPP = 1 << 9,
+    SELECTS_LANE = 1 << 10,
+    DIV_FMAS = 1 << 11,
+    SETREG = 1 << 12,
+    GETREG = 1 << 13,
+    SENDMSG = 1 << 14,
+    READS_M0_EARLY = 1 << 15,
+    CMPX = 1 << 16,
+    PERMLANE = 1 << 17,
+    FLOAT_ATOMIC = 1 << 18,
+    DENORM_MODE = 1 << 19,
+    S_NOP = 1 << 20,
+    V_NOP = 1 << 21,
+    WAITCNT = 1 << 22,
+    DEPCTR = 1 << 23,
+    CLAUSE = 1 << 24,
+    WIDE_STORE = 1 << 25,
+    READS_ZERO_FLAG = 1 << 26,
+    MAD64 = 1 << 27,
+    INDEXES_SOURCE = 1 << 28, /* by M0 */
+    INDEXES_RESULT = 1 << 29,
+    QUARTER_RATE = 1 << 30,
+};
+
+enum scalar_trait {
+    SCC_NONZERO = 1 << 0,
+    READS_RESULT = 1 << 1,
+    WRITES_EXEC = 1 << 2,
+    LITERAL_SOURCE = 1 << 3,
+    TESTS_VCC = 1 << 4,
+    WRITES_M0 = 1 << 5,
+};
+
+enum vector_trait {
+    WRITES_MASK = 1 << 0,
+    ACCUMULATES = 1 << 1, /* the result is the third source */
+    LITERAL_FACTOR = 1 << 2,
+    LITERAL_ADDEND = 1 << 3,
+    PACKED = 1 << 4,
+    DOT2 = 1 << 5,
+    MIX = 1 << 6,
+    HIGH_RESULT = 1 << 7,
+    FLUSHES_F32 = 1 << 8, /* whatever the mode says */
+    FLUSHES_F16 = 1 << 9,
+    ZEROES_HIGH = 1 << 10,
+    SCALAR_RESULT = 1 << 11,
+    SWAPS = 1 << 12,
+    ONE_SCALAR_SOURCE = 1 << 13,
+    SATURATES = 1 << 14,  /* an integer operation that takes `clamp` */
+    MIXED_SIGN = 1 << 15, /* `neg` says which sources are signed */
+    KEEPS_DENORMAL_SOURCES = 1 << 16,
+    TWO_HALVES = 1 << 17, /* the result is bits, but holds two floats */
+};
+
+enum memory_trait {
+    SIGNED = 1 << 0,
+    D16 = 1 << 1,
+    D16_HIGH = 1 << 2,
+    TWO_ADDRESSES = 1 << 3,
+    STRIDE64 = 1 << 4,
+    RETURNS = 1 << 5,
+    TWO_OPERANDS = 1 << 6,
+    COMPARE_FIRST = 1 << 7,
+    ADDS_LANE = 1 << 8,
+    THROUGH_DESCRIPTOR = 1 << 9,
+};
+
+struct wave;
+struct instruction;
+struct lanes;
+struct scalars;
+struct atomic;
+
+struct operation {
+    const char *names; /* its mnemonics in all generations, separated by spaces */
+    void (*execute)(struct wave *, const struct instruction *);
+    union {
+        uint64_t (*scalar)(struct scalars *);
+        void (*vector)(struct lanes *);
+        uint64_t (*atomic)(const struct atomic *);
+    };
+    uint8_t types[4]; /* the result, then the sources */
+    unsigned traits;
+    unsigned classes;
+    unsigned variant; /* a comparison's relations, an access's bytes, and the like */
+};
+
+struct opcode {
+    char name[SIM_MAX_NAME];
+    enum format format;
+    struct operation operation;
+    bool executed;
+};
+
+/* One numbering for all registers and generations. */
+enum {
+    FLAT_SCRATCH = 102, /* gfx9 only */
+    VCC = 106,
+    M0 = 124,
+    EXEC = 126,
+    SCALAR_REGISTERS = 128,
+    VGPR0 = 256,
+    REGISTERS = 512,
+};
+
+struct register_set {
+    uint64_t words[REGISTERS / 64];
+};
+
+enum operand_kind { ABSENT, REGISTER, CONSTANT, LITERAL, SCC_FLAG, VCCZ_FLAG, EXECZ_FLAG };
+
+struct operand {
+    uint8_t kind;
+    uint8_t type;
+    uint16_t reg;
+    uint8_t dwords;
+    uint8_t shift, bits; /* the part of a dword that is meant; all of it if `bits` is 0 */
+    bool sign_extend;
+    bool negate, absolute;
+    bool preserve; /* a result leaves the rest of its register alone */
+    uint64_t constant;
+};
+
+/* The places of a memory instruction's sources, and of any instruction's unnamed one. */
+enum { ADDRESS, DATA, BASE, OFFSET, IMPLICIT, SOURCES, DATA2 = BASE };
+
+struct dpp {
+    bool eight;
+    uint32_t control;
+    uint8_t row_mask, bank_mask;
+    bool bound_control, fetch_inactive;
+};
+
+struct instruction {
+    struct opcode *opcode;
+    const struct operation *operation;
+    unsigned classes;
+    uint32_t offset; /* in the image */
+    uint32_t bytes;
+    uint32_t issue_cycles, latency_cycles;
+    struct register_set reads, writes;
+    struct operand result, mask_result, source[SOURCES];
+    struct operand high[3]; /* the sources of a packed operation's upper half */
+    struct instruction *dual;
+    int32_t immediate;
+    uint8_t omod, signed_sources;
+    bool clamp;
+    struct dpp dpp;
+    bool glc, dlc, offen, idxen;
+};
+
+extern const struct opcode_run gfx9_opcodes[], gfx10_opcodes[], gfx11_opcodes[];
+/* Each ends with a row without names. */
+extern const struct operation scalar_operations[], control_operations[], integer_operations[],
+    float_operations[], cross_lane_operations[], scalar_memory_operations[], cache_operations[],
+    lds_lane_operations[];
+
+const struct processor *find_processor(const char *name);
+bool find_opcode(const struct processor *, enum format, unsigned number, struct opcode *);
+bool has_word(const char *words, const char *word);
+bool find_in_table(const struct operation *table, const char *name, struct operation *);
+bool find_comparison(const char *name, struct operation *);
+bool find_memory_operation(enum format, const char *name_less_prefix, struct operation *);
+void append_mnemonic(char **end, const char *name);
+
+static inline uint32_t field(uint64_t word, unsigned low, unsigned bits)
+{
+    return (uint32_t)(word >> low & ((1ull << bits) - 1));
+}
+
+static inline uint64_t low_bits(unsigned count)
+{
+    return count >= 64 ? ~0ull : (1ull << count) - 1;
+}
+
+static inline int64_t sign_extend(uint64_t value, unsigned bits)
+{
+    return (int64_t)(value << (64 - bits)) >> (64 - bits);
+}
+
+static inline unsigned type_bits(enum type type)
+{
+    return type >= U64 ? 64 : type >= U32 ? 32 : 16;
+}
+
+static inline bool is_float(enum type type)
+{
+    return type == F16 || type == F32 || type == F64;
+}
+
+static inline bool is_signed(enum type type)
+{
+    return type == I16 || type == I32 || type == I64;
+}
+
+static inline bool is_atomic(const struct instruction *instruction)
+{
+    return (instruction->classes & (LOADS | STORES)) == (LOADS | STORES);
+}
+
+static inline unsigned wait_states(const struct instruction *instruction)
+{
+    return instruction->classes & S_NOP ? field((uint32_t)instruction->immediate, 0, 4) + 1 : 1;
+}
+
+static inline bool is_vgpr(const struct operand *operand)
+{
+    return operand->kind == REGISTER && operand->reg >= VGPR0;
+}
+
+static inline bool is_sgpr(const struct operand *operand)
+{
+    return operand->kind == REGISTER && operand->reg < VGPR0;
+}
+
+static inline bool set_has(const struct register_set *set, unsigned reg)
+{
+    return set->words[reg / 64] >> reg % 64 & 1;
+}
+
+static inline void set_add(struct register_set *set, unsigned first, unsigned count)
+{
+    for (unsigned reg = first; reg < first + count && reg < REGISTERS; reg++)
+        set->words[reg / 64] |= 1ull << reg % 64;
+}
+
+static inline void set_merge(struct register_set *set, const struct register_set *other)
+{
+    for (size_t i = 0; i < COUNT(set->words); i++)
+        set->words[i] |= other->words[i];
+}
+
+static inline bool sets_meet(const struct register_set *a, const struct register_set *b)
+{
+    uint64_t common = 0;
+    for (size_t i = 0; i < COUNT(a->words); i++)
+        common |= a->words[i] & b->words[i];
+    return common != 0;
+}
+
+/* The lowest register from `first`, a multiple of 64, that is in both sets, or REGISTERS. */
+static inline unsigned first_common(const struct register_set *a, const struct register_set *b,
+                                    unsigned first)
+{
+    for (unsigned word = first / 64; word < COUNT(a->words); word++)
+        if (a->words[word] & b->words[word])
+            return 64 * word + (unsigned)__builtin_ctzll(a->words[word] & b->words[word]);
+    return REGISTERS;
+}
+
+static inline bool set_has_operand(const struct register_set *set, const struct operand *operand)
+{
+    for (unsigned i = 0; operand->kind == REGISTER && i < operand->dwords; i++)
+        if (set_has(set, operand->reg + i))
+            return true;
+    return false;
+}
+
+#endif

@@ -1,0 +1,142 @@
+/* Runs a dispatch. Workgroups start in order, up to RESIDENT_GROUPS at a time, and the seed decides
+ * which wave runs next and for how long. */
+#include "valu.h"
+
+#include <stdlib.h>
+
+enum { LONGEST_TURN_LOG2 = 6, COMPLETION_ODDS = 8 };
+
+static void step(struct wave *wave)
+{
+    struct machine *machine = wave->machine;
+    const struct instruction *instruction = machine->program->decoded[wave->pc / 4];
+    if (!instruction)
+        instruction = decode_at(machine, wave->pc);
+    machine->instruction = instruction;
+    if (++machine->result->instructions > machine->dispatch->step_limit)
+        report(machine, "step-limit", "the dispatch is still running after %llu instructions",
+               (unsigned long long)machine->dispatch->step_limit);
+    if (instruction->classes & (INDEXES_SOURCE | INDEXES_RESULT) ||
+        (wave->mode & MODE_GPR_INDEX && instruction->classes & VALU))
+        instruction = apply_indexing(wave, instruction);
+    check_pending(wave, instruction);
+    check_hazards(wave, instruction);
+    check_clauses(wave, instruction);
+    advance_clock(wave, instruction);
+    instruction->opcode->executed = true;
+    if (instruction->dual)
+        instruction->dual->opcode->executed = true;
+    wave->pc += instruction->bytes;
+    instruction->operation->execute(wave, instruction);
+}
+
+static void make_ready(struct wave *wave)
+{
+    if (!wave->is_ready)
+        wave->machine->ready[wave->machine->ready_count++] = wave;
+    wave->is_ready = true;
+}
+
+static void release_barrier(struct workgroup *group, unsigned waves)
+{
+    uint64_t latest = 0;
+    for (unsigned i = 0; i < waves; i++)
+        latest = group->waves[i].cycle > latest ? group->waves[i].cycle : latest;
+    for (unsigned i = 0; i < waves; i++) {
+        group->waves[i].cycle = latest;
+        group->waves[i].state = RUNNING;
+        make_ready(&group->waves[i]);
+    }
+    group->at_barrier = 0;
+}
+
+void arrive_at_barrier(struct wave *wave)
+{
+    struct workgroup *group = wave->group;
+    if (group->finished)
+        report(wave->machine, "barrier", "%u wave(s) ended without reaching it", group->finished);
+    wave->state = AT_BARRIER;
+    if (++group->at_barrier == wave->machine->group_waves)
+        release_barrier(group, wave->machine->group_waves);
+}
+
+void end_wave(struct wave *wave)
+{
+    struct workgroup *group = wave->group;
+    for (const struct wave *other = group->waves; group->at_barrier; other++)
+        if (other->state == AT_BARRIER)
+            report(wave->machine, "barrier", "it ends while wave %u waits at the barrier at %#x",
+                   other->index, other->pc - 4);
+    wave->state = ENDED;
+    group->finished++;
+    wave->machine->result->cycles += wave->cycle;
+    wave->machine->result->waves++;
+}
+
+static void start_next_group(struct machine *machine, struct workgroup *group)
+{
+    const uint32_t *counts = machine->dispatch->groups;
+    if (machine->groups_started == (uint64_t)counts[0] * counts[1] * counts[2])
+        return;
+    launch_workgroup(machine, group, machine->groups_started++);
+    for (unsigned i = 0; i < machine->group_waves; i++)
+        make_ready(&group->waves[i]);
+}
+
+static void take_turn(struct wave *wave)
+{
+    struct machine *machine = wave->machine;
+    machine->wave = wave;
+    if (wave->late_count && random_below(machine, COMPLETION_ODDS) == 0)
+        complete_any_access(wave);
+    unsigned longest = 1u << random_below(machine, LONGEST_TURN_LOG2 + 1);
+    for (unsigned left = 1 + random_below(machine, longest); left && wave->state == RUNNING; left--)
+        step(wave);
+}
+
+/* A wave that cannot run stays in the ready list until its late accesses have happened. */
+static void run(struct machine *machine)
+{
+    for (unsigned i = 0; i < RESIDENT_GROUPS; i++)
+        start_next_group(machine, &machine->groups[i]);
+    while (machine->ready_count) {
+        unsigned chosen = random_below(machine, machine->ready_count);
+        struct wave *wave = machine->ready[chosen];
+        if (machine->ready_count > 1 && random_below(machine, wave->laziness))
+            continue;
+        take_turn(wave);
+        if (wave->state == RUNNING || wave->late_count)
+            continue;
+        wave->is_ready = false;
+        machine->ready[chosen] = machine->ready[--machine->ready_count];
+        if (wave->state == ENDED && ++wave->group->gone == machine->group_waves)
+            start_next_group(machine, wave->group);
+    }
+}
+
+static bool run_until_report(struct machine *machine)
+{
+    if (setjmp(machine->stop))
+        return false;
+    prepare_dispatch(machine);
+    machine->lanes =
+        memset(allocate(machine, 2 * sizeof *machine->lanes), 0, 2 * sizeof *machine->lanes);
+    run(machine);
+    return true;
+}
+
+bool sim_run(struct program *program, const struct sim_dispatch *dispatch,
+             struct sim_result *result)
+{
+    struct machine machine = {
+        .program = program, .dispatch = dispatch, .result = result, .random = dispatch->seed};
+    bool finished = run_until_report(&machine);
+    release_allocations(&machine);
+    char *end = result->opcodes;
+    for (unsigned i = 0; i < program->opcode_count; i++) {
+        if (program->opcodes[i]->executed)
+            append_mnemonic(&end, program->opcodes[i]->name);
+        program->opcodes[i]->executed = false;
+    }
+    return finished;
+}

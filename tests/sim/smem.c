@@ -1,0 +1,82 @@
+/* Scalar loads. They ignore the two low bits of an address, and happen as they issue. */
+#include "memory.h"
+
+static uint32_t load_dword(struct wave *wave, const struct instruction *instruction,
+                           uint64_t address)
+{
+    const struct sim_region *region = find_region(wave->machine, address, 4, false);
+    const uint8_t *memory = region->bytes + (address - region->address);
+    uint32_t dword;
+    if (wave->machine->caches && region->writable)
+        cached_read(wave, instruction, address, memory, 4, (uint8_t *)&dword);
+    else
+        copy_bytes(&dword, memory, 4);
+    return dword;
+}
+
+static void write_dword(struct wave *wave, const struct instruction *instruction, unsigned index,
+                        uint32_t value)
+{
+    if (instruction->result.kind == REGISTER)
+        wave->sgprs[instruction->result.reg + index] = value;
+}
+
+static uint64_t total_offset(const struct wave *wave, const struct instruction *instruction)
+{
+    return read_scalar(wave, &instruction->source[OFFSET]) + (uint64_t)instruction->immediate;
+}
+
+/* A load that is aligned to its size stays in one page, so it may be wider than what it is after.
+ * What it finds past the end of the buffer is garbage. */
+static void load(struct wave *wave, const struct instruction *instruction)
+{
+    uint64_t address =
+        (read_scalar(wave, &instruction->source[BASE]) + total_offset(wave, instruction)) & ~3ull;
+    unsigned bytes = instruction->operation->variant;
+    const struct sim_region *region =
+        find_region(wave->machine, address, address % bytes ? bytes : 4, false);
+    for (unsigned at = 0; at < bytes; at += 4) {
+        bool inside = address + at - region->address < region->size;
+        write_dword(wave, instruction, at / 4,
+                    inside ? load_dword(wave, instruction, address + at)
+                           : (uint32_t)next_random(wave->machine));
+    }
+    count_event(wave, SMEM_QUEUE, instruction, false);
+}
+
+static void load_from_buffer(struct wave *wave, const struct instruction *instruction)
+{
+    struct buffer buffer = read_buffer_descriptor(wave, &instruction->source[BASE]);
+    uint64_t size = (uint64_t)buffer.records * (buffer.stride ? buffer.stride : 1);
+    uint64_t offset = total_offset(wave, instruction) & ~3ull, base = buffer.base & ~3ull;
+    for (unsigned at = 0; at < instruction->operation->variant; at += 4)
+        write_dword(wave, instruction, at / 4,
+                    offset + at + 4 <= size ? load_dword(wave, instruction, base + offset + at)
+                                            : 0);
+    count_event(wave, SMEM_QUEUE, instruction, false);
+}
+
+static void read_clock(struct wave *wave, const struct instruction *instruction)
+{
+    write_scalar(wave, &instruction->result, wave->cycle);
+    count_event(wave, SMEM_QUEUE, instruction, false);
+}
+
+#define LOAD(names, bytes) {names, load, {NULL}, {NONE}, 0, LOADS, bytes}
+#define BUFFER_LOAD(names, bytes) \
+    {names, load_from_buffer, {NULL}, {NONE}, THROUGH_DESCRIPTOR, LOADS, bytes}
+
+const struct operation scalar_memory_operations[] = {
+    LOAD("load_dword load_b32", 4),
+    LOAD("load_dwordx2 load_b64", 8),
+    LOAD("load_dwordx4 load_b128", 16),
+    LOAD("load_dwordx8 load_b256", 32),
+    LOAD("load_dwordx16 load_b512", 64),
+    BUFFER_LOAD("buffer_load_dword buffer_load_b32", 4),
+    BUFFER_LOAD("buffer_load_dwordx2 buffer_load_b64", 8),
+    BUFFER_LOAD("buffer_load_dwordx4 buffer_load_b128", 16),
+    BUFFER_LOAD("buffer_load_dwordx8 buffer_load_b256", 32),
+    BUFFER_LOAD("buffer_load_dwordx16 buffer_load_b512", 64),
+    {"memtime memrealtime", read_clock, {NULL}, {U64}, 0, 0, 8},
+    {0},
+};

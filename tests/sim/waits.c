@@ -1,0 +1,116 @@
+/* The wait counters, and the check that nothing touches a register that a load has yet to write.
+ *
+ * An operation is pending until a wait proves that it is over, however long ago it was issued. */
+#include "machine.h"
+
+static const char *const counter_names[] = {
+    [VM_QUEUE] = "vmcnt", [VS_QUEUE] = "vscnt", [DS_QUEUE] = "lgkmcnt", [SMEM_QUEUE] = "lgkmcnt"};
+
+static const struct event *event_at(const struct queue *queue, uint64_t serial)
+{
+    return &queue->events[serial % QUEUE_LENGTH];
+}
+
+static void collect_pending(struct waits *waits)
+{
+    waits->pending = waits->pending_scalar_loads;
+    for (const struct queue *queue = waits->queues; queue < waits->queues + SMEM_QUEUE; queue++)
+        for (uint64_t serial = queue->retired; serial < queue->issued; serial++)
+            set_merge(&waits->pending, &event_at(queue, serial)->instruction->writes);
+}
+
+static void retire(struct wave *wave, enum queue_id id, unsigned allowed)
+{
+    struct queue *queue = &wave->waits.queues[id];
+    for (; queue->issued - queue->retired > allowed; queue->retired++) {
+        uint64_t ready = event_at(queue, queue->retired)->ready_cycle;
+        wave->cycle = ready > wave->cycle ? ready : wave->cycle;
+    }
+    if (id == SMEM_QUEUE && allowed == 0)
+        wave->waits.pending_scalar_loads = (struct register_set){0};
+    complete_accesses(wave, id, queue->retired);
+    collect_pending(&wave->waits);
+}
+
+/* On gfx9 a flat instruction leaves early the counter of the memory that it does not touch. */
+static bool is_out_of_order(const struct wave *wave, enum queue_id id)
+{
+    const struct queue *queue = &wave->waits.queues[id];
+    for (uint64_t serial = queue->retired; wave->generation == GFX9 && serial < queue->issued;
+         serial++)
+        if (event_at(queue, serial)->instruction->classes & FLAT)
+            return true;
+    return id == SMEM_QUEUE;
+}
+
+void wait_for(struct wave *wave, enum queue_id id, unsigned allowed)
+{
+    const struct queue *queue = &wave->waits.queues[id];
+    if (queue->issued - queue->retired > allowed && (allowed == 0 || !is_out_of_order(wave, id)))
+        retire(wave, id, allowed);
+}
+
+/* A wave stalls rather than overflow a counter. */
+uint64_t count_event(struct wave *wave, enum queue_id id, const struct instruction *instruction,
+                     bool scratch)
+{
+    struct queue *queue = &wave->waits.queues[id];
+    if (queue->issued - queue->retired == QUEUE_LENGTH - 1)
+        retire(wave, id, QUEUE_LENGTH - 2);
+    queue->events[queue->issued % QUEUE_LENGTH] =
+        (struct event){instruction, wave->cycle + instruction->latency_cycles, scratch};
+    set_merge(&wave->waits.pending, &instruction->writes);
+    if (id == SMEM_QUEUE)
+        set_merge(&wave->waits.pending_scalar_loads, &instruction->writes);
+    return queue->issued++;
+}
+
+bool scratch_store_is_pending(const struct wave *wave)
+{
+    const struct queue *queue = &wave->waits.queues[VS_QUEUE];
+    for (uint64_t serial = queue->retired; serial < queue->issued; serial++)
+        if (event_at(queue, serial)->touches_scratch)
+            return true;
+    return false;
+}
+
+/* Two results reach a register in order if they take the same path. */
+static bool lands_after(const struct instruction *older, const struct instruction *newer)
+{
+    return older->classes & newer->classes & (VMEM | DS) &&
+           !((older->classes | newer->classes) & FLAT);
+}
+
+static void check_queue(struct wave *wave, const struct instruction *instruction, enum queue_id id)
+{
+    const struct queue *queue = &wave->waits.queues[id];
+    for (uint64_t serial = queue->issued; serial-- > queue->retired;) {
+        const struct instruction *load = event_at(queue, serial)->instruction;
+        bool reads = sets_meet(&load->writes, &instruction->reads);
+        if (!reads &&
+            (!sets_meet(&load->writes, &instruction->writes) || lands_after(load, instruction)))
+            continue;
+        unsigned reg =
+            first_common(&load->writes, reads ? &instruction->reads : &instruction->writes, 0);
+        report(wave->machine, "pending-load",
+               "it %s %s, which %s at %#x has yet to write; it needs %s(%u)",
+               reads ? "reads" : "writes", register_name(reg).text, load->opcode->name,
+               load->offset, counter_names[id],
+               is_out_of_order(wave, id) ? 0 : (unsigned)(queue->issued - 1 - serial));
+    }
+}
+
+void check_pending(struct wave *wave, const struct instruction *instruction)
+{
+    struct register_set used = instruction->reads;
+    set_merge(&used, &instruction->writes);
+    if (!sets_meet(&used, &wave->waits.pending))
+        return;
+    for (enum queue_id id = 0; id < QUEUES; id++)
+        check_queue(wave, instruction, id);
+    unsigned reg = first_common(&used, &wave->waits.pending_scalar_loads, 0);
+    if (reg < REGISTERS) /* its load is too old for the queue to name */
+        report(wave->machine, "pending-load",
+               "a scalar load has yet to write %s; it needs lgkmcnt(0)", register_name(reg).text);
+    order_register_writes(wave, instruction);
+}
