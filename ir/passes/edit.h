@@ -56,11 +56,12 @@ static inline uint32_t ir_shared_dominator(const struct ir_function *function, u
     return a;
 }
 
-/* Whether the instruction may run in lanes, or at times, that the program would not run it. */
+/* Whether the instruction may run in lanes, or at times, that the program would not run it. The
+ * mask of an inverse_ballot need only be uniform among the lanes that the program sends there. */
 static inline bool ir_can_speculate(const struct ir_function *function, const struct ir_inst *inst)
 {
     if (inst->op != IR_load)
-        return ir_has(inst, IR_PURE);
+        return ir_has(inst, IR_PURE) && inst->op != IR_inverse_ballot;
     const unsigned needed = IR_INVARIANT | IR_DEREFERENCEABLE;
     return (ir_access(function, inst)->flags & (needed | IR_VOLATILE | IR_ATOMIC)) == needed;
 }

@@ -131,21 +131,21 @@ static ir_label label_of(struct ir_replay *replay, uint32_t block)
     return replay->labels[block] - 1;
 }
 
-void ir_replay_jump(struct ir_replay *replay, uint32_t to)
-{
-    ir_jump(replay->builder, label_of(replay, to));
-}
-
 /* Lanes that leave a loop must gather after it, so only an edge within one loop can vanish. */
-static void go_to(struct ir_replay *replay, uint32_t from, uint32_t to)
+void ir_replay_jump(struct ir_replay *replay, uint32_t from, uint32_t to)
 {
     const struct ir_block *target = ir_block(replay->old, to);
     uint32_t loop = target->latch ? target->outer_loop : target->loop;
-    ir_replay_edge(replay, from, to);
     if (to == from + 1 && !replay->labels[to] && loop == ir_block(replay->old, from)->loop)
         replay->falls_into = to;
     else
-        ir_replay_jump(replay, to);
+        ir_jump(replay->builder, label_of(replay, to));
+}
+
+static void go_to(struct ir_replay *replay, uint32_t from, uint32_t to)
+{
+    ir_replay_edge(replay, from, to);
+    ir_replay_jump(replay, from, to);
 }
 
 static void branch(struct ir_replay *replay, uint32_t from)

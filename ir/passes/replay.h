@@ -56,6 +56,6 @@ void ir_replay_leave(struct ir_replay *replay, uint32_t block);
 void ir_replay_set_phi(struct ir_replay *replay, ir_value phi, ir_value value);
 /* Gives the phis of `to` the values of the edge from `from`. */
 void ir_replay_edge(struct ir_replay *replay, uint32_t from, uint32_t to);
-void ir_replay_jump(struct ir_replay *replay, uint32_t to);
+void ir_replay_jump(struct ir_replay *replay, uint32_t from, uint32_t to);
 
 #endif

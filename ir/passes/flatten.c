@@ -1,0 +1,121 @@
+/* If-conversion. A region is a branch and the run of blocks after it that only it leads into, whose
+ * ways out all go to one block. It may hold more branches, as `a && b || c` does. Since all that it
+ * holds can be speculated, no operation there depends on which lanes are together. */
+#include "ir/passes/flatten.h"
+
+#include "ir/passes/edit.h"
+
+/* Masking lanes off and on takes three to five scalar instructions, and ends a scheduling region.
+ */
+enum { MAX_COST = 12, MAX_BLOCKS = 24 };
+
+struct region {
+    uint32_t first, last, join;
+};
+
+/* More than MAX_COST if the block cannot be flattened. */
+static unsigned block_cost(const struct ir_function *function, uint32_t block)
+{
+    unsigned cost = 0;
+    ir_for_each_inst (function, block, value) {
+        const struct ir_inst *inst = ir_inst(function, value);
+        if (cost > MAX_COST || (inst->op != IR_phi && !ir_can_speculate(function, inst)))
+            return MAX_COST + 1;
+        cost += ir_cost(function, inst);
+    }
+    return cost;
+}
+
+static bool is_entered_only_from(const struct ir_block *block, uint32_t first)
+{
+    for (uint32_t i = 0; i < block->predecessors.count; i++) {
+        if (block->predecessors.items[i] < first)
+            return false;
+    }
+    return true;
+}
+
+static bool has_one_way_out(const struct ir_function *function, const struct region *region)
+{
+    for (uint32_t index = region->first; index <= region->last; index++) {
+        const struct ir_block *block = ir_block(function, index);
+        for (unsigned i = 0; i < ir_successor_count(block); i++) {
+            if (block->successors[i] > region->last && block->successors[i] != region->join)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool find_region(const struct ir_function *function, struct region *region)
+{
+    unsigned cost = 0;
+    for (region->last = region->first;; region->last++) {
+        const struct ir_block *block = ir_block(function, region->last);
+        if (block->successors[0] <= region->last)
+            return false;
+        for (unsigned i = 0; i < ir_successor_count(block); i++)
+            region->join = max_u32(region->join, block->successors[i]);
+        uint32_t next = region->last + 1;
+        if (next == region->join || !is_entered_only_from(ir_block(function, next), region->first))
+            return has_one_way_out(function, region);
+        cost += block_cost(function, next);
+        if (cost > MAX_COST || next - region->first == MAX_BLOCKS ||
+            ir_block(function, next)->latch)
+            return false;
+    }
+}
+
+/* What a phi gets in lanes that start at `first` and stay within the blocks up to `last`. Walks
+ * back from the phi; 0 stands for a way that does not come to it. */
+static ir_value select_incoming(struct ir_replay *replay, uint32_t first, uint32_t last,
+                                ir_value phi)
+{
+    const struct ir_function *old = replay->old;
+    const struct ir_inst *inst = ir_inst(old, phi);
+    ir_value from_block[MAX_BLOCKS] = {0};
+    for (uint32_t index = last; index >= first; index--) {
+        const struct ir_block *block = ir_block(old, index);
+        ir_value ways[2] = {0};
+        for (unsigned i = 0; i < ir_successor_count(block); i++) {
+            uint32_t to = block->successors[i];
+            if (to == inst->block)
+                ways[i] =
+                    ir_replay_value(replay, ir_phi_args(old, inst)[ir_edge_index(old, index, to)]);
+            else if (to <= last)
+                ways[i] = from_block[to - first];
+        }
+        ir_value value = ways[0] ? ways[0] : ways[1];
+        if (ways[1] && ways[1] != value)
+            value = ir_ternary(replay->builder, IR_select,
+                               ir_replay_value(replay, block->condition), ways[0], ways[1]);
+        from_block[index - first] = value;
+    }
+    return from_block[0];
+}
+
+static void copy_flat(struct ir_replay *replay, uint32_t block)
+{
+    const struct ir_function *old = replay->old;
+    ir_for_each_inst (old, block, value) {
+        replay->values[value] =
+            ir_inst(old, value)->op == IR_phi
+                ? select_incoming(replay, ir_block(old, block)->dominator, block - 1, value)
+                : replay->copy(replay, value);
+    }
+}
+
+uint32_t ir_leave_flattened(struct ir_replay *replay, uint32_t block)
+{
+    struct region region = {.first = block};
+    if (!ir_block(replay->old, block)->condition || !find_region(replay->old, &region)) {
+        ir_replay_leave(replay, block);
+        return block + 1;
+    }
+    for (uint32_t inner = block + 1; inner <= region.last; inner++)
+        copy_flat(replay, inner);
+    ir_for_each_phi (replay->old, region.join, phi)
+        ir_replay_set_phi(replay, phi, select_incoming(replay, block, region.last, phi));
+    ir_replay_jump(replay, region.last, region.join);
+    return region.last + 1;
+}

@@ -1,0 +1,12 @@
+/* If-conversion during a replay: cheap code under a branch runs in all lanes, and selects take the
+ * place of its phis. */
+#ifndef IR_PASSES_FLATTEN_H
+#define IR_PASSES_FLATTEN_H
+
+#include "ir/passes/replay.h"
+
+/* Ends an old block whose instructions have been copied, taking in the blocks under its branch if
+ * that pays. Returns the next block to copy. */
+uint32_t ir_leave_flattened(struct ir_replay *replay, uint32_t block);
+
+#endif

@@ -1,0 +1,126 @@
+/* Hoist loop invariants.
+ * Leaves: before each loop, a bounded number of the values that all of its iterations computed
+ *         alike. Each then holds a register for the whole loop, so only what takes an instruction
+ *         in every iteration moves, together with its operands.
+ * Method: inner loops first, over the blocks that dominate the latch. */
+#include "ir/passes/edit.h"
+#include "ir/passes/passes.h"
+
+/* Past this many registers' worth of values for one loop, occupancy is likely worth more. */
+enum { MAX_REGISTERS = 16 };
+
+struct hoister {
+    struct ir_function *function;
+    uint32_t header;
+    uint32_t registers;
+    uint32_t *invariant_in; /* by value: the last header for which it was found invariant */
+    uint32_t *chain;        /* the loop's own blocks that dominate its latch, last first */
+    uint32_t chain_length;
+};
+
+static bool is_inside(const struct hoister *hoister, ir_value value)
+{
+    return ir_inst(hoister->function, value)->block >= hoister->header;
+}
+
+static bool is_invariant(const struct hoister *hoister, const struct ir_inst *inst)
+{
+    for (unsigned i = 0; i < ir_ops[inst->op].argument_count; i++) {
+        ir_value operand = inst->args[i];
+        if (is_inside(hoister, operand) && hoister->invariant_in[operand] != hoister->header)
+            return false;
+    }
+    return ir_can_speculate(hoister->function, inst);
+}
+
+/* The back end folds a 64-bit sum into the access that it addresses. */
+static bool pays(const struct ir_function *function, const struct ir_inst *inst)
+{
+    return ir_cost(function, inst) && !(inst->op == IR_iadd && inst->type == IR_B64);
+}
+
+/* Only relabels; move_chosen() relinks. An operand's register is taken to pass to its user. */
+static void choose(struct hoister *hoister, ir_value value)
+{
+    struct ir_inst *inst = ir_inst(hoister->function, value);
+    inst->block = hoister->header - 1;
+    for (unsigned i = 0; i < ir_ops[inst->op].argument_count; i++) {
+        if (is_inside(hoister, inst->args[i]))
+            choose(hoister, inst->args[i]);
+    }
+}
+
+static uint32_t registers_added(const struct hoister *hoister, const struct ir_inst *inst)
+{
+    bool continues_chain =
+        inst->op != IR_load && hoister->invariant_in[inst->args[0]] == hoister->header;
+    return continues_chain ? 0 : inst->components * (inst->type == IR_B64 ? 2U : 1U);
+}
+
+static void choose_in_block(struct hoister *hoister, uint32_t block)
+{
+    const struct ir_function *function = hoister->function;
+    ir_for_each_inst (function, block, value) {
+        const struct ir_inst *inst = ir_inst(function, value);
+        if (hoister->registers >= MAX_REGISTERS)
+            return;
+        if (!is_invariant(hoister, inst))
+            continue;
+        hoister->invariant_in[value] = hoister->header;
+        if (pays(function, inst)) {
+            hoister->registers += registers_added(hoister, inst);
+            choose(hoister, value);
+        }
+    }
+}
+
+static void move_chosen(struct hoister *hoister, uint32_t block)
+{
+    struct ir_function *function = hoister->function;
+    uint32_t before_loop = hoister->header - 1;
+    ir_value previous = 0;
+    ir_value next;
+    for (ir_value value = ir_block(function, block)->first; value; value = next) {
+        struct ir_inst *inst = ir_inst(function, value);
+        next = inst->next;
+        if (inst->block == block) {
+            previous = value;
+            continue;
+        }
+        inst->block = block;
+        ir_unlink_after(function, previous, value);
+        ir_link_after(function, before_loop, ir_block(function, before_loop)->last, value);
+    }
+}
+
+static void hoist_from_loop(struct hoister *hoister, uint32_t header)
+{
+    const struct ir_function *function = hoister->function;
+    hoister->header = header;
+    hoister->registers = hoister->chain_length = 0;
+    for (uint32_t block = ir_block(function, header)->latch; block >= header;
+         block = ir_block(function, block)->dominator) {
+        if (ir_block(function, block)->loop == header)
+            hoister->chain[hoister->chain_length++] = block;
+    }
+    for (uint32_t i = hoister->chain_length; i--;)
+        choose_in_block(hoister, hoister->chain[i]);
+    for (uint32_t i = hoister->chain_length; i--;)
+        move_chosen(hoister, hoister->chain[i]);
+}
+
+void ir_hoist_invariants(struct ir_module *module)
+{
+    struct arena *scratch = &module->context->scratch;
+    struct ir_function *function = module->main;
+    struct hoister hoister = {.function = function};
+    for (uint32_t block = function->blocks.count - 1; block; block--) {
+        if (!ir_block(function, block)->latch)
+            continue;
+        if (!hoister.chain) {
+            hoister.invariant_in = ARENA_NEW(scratch, uint32_t, function->insts.count);
+            hoister.chain = ARENA_RAW(scratch, uint32_t, function->blocks.count);
+        }
+        hoist_from_loop(&hoister, block);
+    }
+}
