@@ -28,6 +28,7 @@ struct ir_binding {
 /* The hardware has one mode for 32-bit floats and one for 16- and 64-bit floats together. */
 struct ir_float_mode {
     bool keep_denormals, round_toward_zero;
+    bool flush_is_optional; /* the shader names no denormal mode, so x * 1 may become x */
 };
 
 /* A function of the module, for --info. */

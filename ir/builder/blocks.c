@@ -1,0 +1,249 @@
+/* Starts and finishes a function, and builds its blocks, loops and dominator tree.
+ * All edges to a block but a latch's exist when it is placed, so its dominator is known at once.
+ * Each block also has a shortcut up the tree, spaced like the digits of a skew-binary number,
+ * which makes a query logarithmic while the tree still grows. */
+#include "ir/builder/state.h"
+
+enum { USUAL_INSTRUCTION_COUNT = 160 };
+
+static struct block_state *state_of(const struct ir_builder *builder, uint32_t block)
+{
+    return &builder->block_states.items[block];
+}
+
+uint32_t first_dominator_from(const struct ir_builder *builder, uint32_t block, uint32_t limit)
+{
+    for (;;) {
+        uint32_t dominator = ir_block(builder->function, block)->dominator;
+        if (dominator < limit)
+            return block;
+        uint32_t shortcut = state_of(builder, block)->shortcut;
+        block = shortcut >= limit ? shortcut : dominator;
+    }
+}
+
+static uint32_t common_dominator(const struct ir_builder *builder, uint32_t a, uint32_t b)
+{
+    while (a != b) {
+        uint32_t earlier = min_u32(a, b);
+        uint32_t last_after = first_dominator_from(builder, max_u32(a, b), earlier + 1);
+        a = earlier;
+        b = ir_block(builder->function, last_after)->dominator;
+    }
+    return a;
+}
+
+static struct ir_block *start_block(struct ir_builder *builder, uint32_t dominator,
+                                    uint32_t predecessor_capacity)
+{
+    struct ir_function *function = builder->function;
+    struct arena *arena = &function->context->shader;
+    const struct block_state *parent = state_of(builder, dominator);
+    const struct block_state *far = state_of(builder, parent->shortcut);
+    bool even = parent->depth - far->depth == far->depth - state_of(builder, far->shortcut)->depth;
+    struct block_state state = {.depth = parent->depth + 1,
+                                .shortcut = even ? far->shortcut : dominator};
+    VECTOR_PUSH(builder->scratch, builder->block_states, state);
+
+    builder->block = function->blocks.count;
+    VECTOR_PUSH(arena, function->blocks,
+                (struct ir_block){.dominator = dominator, .loop = builder->loop});
+    struct ir_block *block = ir_block(function, builder->block);
+    block->predecessors.items = ARENA_RAW(arena, uint32_t, predecessor_capacity);
+    block->predecessors.capacity = predecessor_capacity;
+    return block;
+}
+
+struct ir_builder *ir_builder_start_sized(struct ir_module *module, uint32_t instruction_count)
+{
+    struct context *context = module->context;
+    struct ir_builder *builder = ARENA_NEW(&context->scratch, struct ir_builder, 1);
+    builder->module = module;
+    builder->optimize = module->optimize;
+    builder->scratch = &context->scratch;
+    builder->function = ARENA_NEW(&context->shader, struct ir_function, 1);
+    builder->function->context = context;
+    start_values(builder, instruction_count);
+    start_variables(builder);
+    VECTOR_PUSH(&context->shader, builder->function->blocks, (struct ir_block){0});
+    VECTOR_PUSH(builder->scratch, builder->block_states, (struct block_state){0});
+    VECTOR_PUSH(builder->scratch, builder->edges, (struct pending_edge){0});
+    /* Label 0 is not handed out, so that callers may use it for none. */
+    VECTOR_PUSH(builder->scratch, builder->labels, (struct label_state){.placed = true});
+    start_block(builder, 0, 0);
+    return builder;
+}
+
+struct ir_builder *ir_builder_start(struct ir_module *module)
+{
+    return ir_builder_start_sized(module, USUAL_INSTRUCTION_COUNT);
+}
+
+struct ir_function *ir_builder_function(const struct ir_builder *builder)
+{
+    return builder->function;
+}
+
+bool ir_is_reachable(const struct ir_builder *builder)
+{
+    return builder->block != 0;
+}
+
+ir_label ir_new_label(struct ir_builder *builder)
+{
+    VECTOR_PUSH(builder->scratch, builder->labels, (struct label_state){0});
+    return builder->labels.count - 1;
+}
+
+static void add_edge(struct ir_builder *builder, uint32_t side, ir_label target)
+{
+    struct label_state *label = &builder->labels.items[target];
+    if (label->placed)
+        fail(builder->module->context, FAILURE_INVALID,
+             "control flow is not structured: a branch goes back to an earlier block");
+    VECTOR_PUSH(builder->scratch, builder->edges,
+                (struct pending_edge){builder->block, side, label->last_edge});
+    label->last_edge = builder->edges.count - 1;
+    label->edge_count++;
+    builder->pending_edge_count++;
+}
+
+void ir_jump(struct ir_builder *builder, ir_label target)
+{
+    if (builder->block)
+        add_edge(builder, 0, target);
+    builder->block = 0;
+}
+
+void ir_branch(struct ir_builder *builder, ir_value condition, ir_label if_true, ir_label if_false)
+{
+    if (!builder->block)
+        return;
+    const struct ir_inst *inst = inst_of(builder, condition);
+    if (inst->op == IR_const || inst->op == IR_undef || if_true == if_false) {
+        ir_jump(builder, ir_constant(inst) ? if_true : if_false);
+        return;
+    }
+    bool inverted = builder->optimize && inst->op == IR_not;
+    ir_block(builder->function, builder->block)->condition = inverted ? inst->args[0] : condition;
+    add_edge(builder, inverted, if_true);
+    add_edge(builder, !inverted, if_false);
+    builder->block = 0;
+}
+
+/* A label that only the last block jumps to needs no block of its own. */
+static bool continues_last_block(const struct ir_builder *builder, const struct label_state *label)
+{
+    uint32_t source = builder->edges.items[label->last_edge].block;
+    const struct ir_block *block = ir_block(builder->function, source);
+    return label->edge_count == 1 && source == builder->function->blocks.count - 1 &&
+           !block->condition && block->loop == builder->loop;
+}
+
+static void start_labelled_block(struct ir_builder *builder, const struct label_state *label)
+{
+    const struct pending_edge *edges = builder->edges.items;
+    uint32_t dominator = edges[label->last_edge].block;
+    for (uint32_t edge = label->last_edge; edge; edge = edges[edge].previous)
+        dominator = common_dominator(builder, dominator, edges[edge].block);
+    if (dominator < builder->loop)
+        fail(builder->module->context, FAILURE_INVALID,
+             "control flow is not structured: a branch enters a loop past its header");
+
+    struct ir_block *block = start_block(builder, dominator, label->edge_count);
+    uint32_t index = block->predecessors.count = label->edge_count;
+    for (uint32_t edge = label->last_edge; edge; edge = edges[edge].previous) {
+        block->predecessors.items[--index] = edges[edge].block;
+        ir_block(builder->function, edges[edge].block)->successors[edges[edge].side] =
+            builder->block;
+    }
+}
+
+bool ir_place(struct ir_builder *builder, ir_label label)
+{
+    ir_jump(builder, label);
+    struct label_state *state = &builder->labels.items[label];
+    if (state->placed)
+        fail(builder->module->context, FAILURE_INTERNAL, "a label is placed twice");
+    state->placed = true;
+    if (!state->edge_count)
+        return false;
+    if (builder->unreachable_loops)
+        fail(builder->module->context, FAILURE_INVALID,
+             "control flow is not structured: a branch enters a loop past its header");
+    builder->pending_edge_count -= state->edge_count;
+    if (continues_last_block(builder, state))
+        builder->block = builder->function->blocks.count - 1;
+    else
+        start_labelled_block(builder, state);
+    return true;
+}
+
+void ir_begin_loop(struct ir_builder *builder, enum ir_loop_hint hint)
+{
+    uint32_t before = builder->block;
+    if (!before) {
+        builder->unreachable_loops++;
+        return;
+    }
+    struct ir_block *header = start_block(builder, before, 2);
+    header->predecessors.items[header->predecessors.count++] = before;
+    header->outer_loop = builder->loop;
+    header->loop = builder->loop = builder->block;
+    header->loop_hint = (uint8_t)hint;
+    ir_block(builder->function, before)->successors[0] = builder->block;
+    state_of(builder, builder->block)->open_loop = true;
+}
+
+void ir_end_loop(struct ir_builder *builder)
+{
+    if (builder->unreachable_loops) {
+        builder->unreachable_loops--;
+        return;
+    }
+    uint32_t loop = builder->loop, latch = builder->block;
+    if (!loop)
+        fail(builder->module->context, FAILURE_INTERNAL, "a loop ends that has not begun");
+    struct ir_block *header = ir_block(builder->function, loop);
+    if (latch) {
+        header->latch = latch;
+        header->predecessors.items[header->predecessors.count++] = latch;
+        ir_block(builder->function, latch)->successors[0] = loop;
+    } else {
+        builder->has_false_loops = true;
+    }
+    state_of(builder, loop)->open_loop = false;
+    builder->loop = header->outer_loop;
+    builder->block = 0;
+    finish_loop_phis(builder, loop);
+}
+
+/* Moves the blocks of each loop that never got a latch into the loop around it. A header stands
+ * before its blocks, so its own `loop` already names the answer. */
+static void dissolve_false_loops(struct ir_function *function)
+{
+    ir_for_each_block (function, index) {
+        struct ir_block *block = ir_block(function, index);
+        block->outer_loop = ir_block(function, block->outer_loop)->loop;
+        if (block->loop != index) {
+            block->loop = ir_block(function, block->loop)->loop;
+        } else if (!block->latch) {
+            block->loop = block->outer_loop;
+            block->outer_loop = 0;
+            block->loop_hint = IR_LOOP_DEFAULT;
+        }
+    }
+}
+
+struct ir_function *ir_builder_finish(struct ir_builder *builder)
+{
+    if (builder->loop || builder->unreachable_loops || builder->pending_edge_count)
+        fail(builder->module->context, FAILURE_INTERNAL,
+             "a function ends with a loop open or a label not placed");
+    if (!builder->block)
+        start_block(builder, 1, 0);
+    remove_trivial_phis(builder);
+    if (builder->has_false_loops)
+        dissolve_false_loops(builder->function);
+    return builder->function;
+}

@@ -1,0 +1,155 @@
+/* Rules for floats. None assumes that a value is not a NaN or an infinity, so tests for them are
+ * never folded away. Each names the freedom that it needs; the others are exact. */
+#include "ir/builder/rules.h"
+
+static uint64_t one(enum ir_type type)
+{
+    static const uint64_t ones[] = {
+        [IR_B16] = 0x3c00, [IR_B32] = 0x3f800000, [IR_B64] = 0x3ff0000000000000};
+    return ones[type];
+}
+
+static bool is_relaxed(const struct ir_inst *inst)
+{
+    return !(inst->flags & (IR_EXACT | IR_KEEP_SPECIALS));
+}
+
+/* Whether `inst`, which would only pass `value` on, has no denormal that it must flush. */
+static bool needs_no_flush(const struct ir_builder *builder, const struct ir_inst *inst,
+                           ir_value value)
+{
+    const struct ir_float_mode *mode = float_mode(builder, inst->type);
+    enum ir_op source = inst_of(builder, value)->op;
+    return mode->keep_denormals || (mode->flush_is_optional && is_relaxed(inst)) ||
+           source == IR_fadd || source == IR_fmul || source == IR_ffma ||
+           source == IR_sint_to_float || source == IR_uint_to_float;
+}
+
+/* Adding +0 changes nothing but the sign of -0. */
+static bool adds_nothing(const struct ir_builder *builder, const struct ir_inst *inst,
+                         ir_value addend)
+{
+    return equals(builder, addend, sign_bit(inst->type)) ||
+           (equals(builder, addend, 0) && is_relaxed(inst));
+}
+
+ir_value rewrite_fadd(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    ir_value a = inst->args[0];
+    return adds_nothing(builder, inst, inst->args[1]) && needs_no_flush(builder, inst, a) ? a : 0;
+}
+
+/* -value, if that takes no operation; else 0. */
+static ir_value free_negation(struct ir_builder *builder, ir_value value)
+{
+    bool is_free = match(builder, value, IR_fneg) || is_constant(builder, value);
+    return is_free ? ir_unary(builder, IR_fneg, value) : 0;
+}
+
+static bool is_normal_constant(const struct ir_builder *builder, ir_value value)
+{
+    enum ir_type type = type_of(builder, value);
+    uint64_t exponent_mask = one(type) | sign_bit(type) >> 1;
+    uint64_t exponent = constant_of(builder, value) & exponent_mask;
+    return is_constant(builder, value) && exponent && exponent != exponent_mask;
+}
+
+/* (x * c) * d = x * (c * d), which reassociates. */
+static ir_value merge_factors(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    const struct ir_inst *inner = match(builder, inst->args[0], IR_fmul);
+    if (!inner || !is_relaxed(inst) || !is_relaxed(inner) ||
+        float_mode(builder, inst->type)->round_toward_zero ||
+        !is_normal_constant(builder, inner->args[1]) || !is_normal_constant(builder, inst->args[1]))
+        return 0;
+    ir_value factor = ir_binary(builder, IR_fmul, inner->args[1], inst->args[1]);
+    if (!is_normal_constant(builder, factor))
+        return 0;
+    return ir_binary(builder, IR_fmul, inner->args[0], factor);
+}
+
+ir_value rewrite_fmul(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    ir_value a = inst->args[0], b = inst->args[1];
+    if (equals(builder, b, one(inst->type)) && needs_no_flush(builder, inst, a))
+        return a;
+    if (equals(builder, b, one(inst->type) | sign_bit(inst->type)) &&
+        needs_no_flush(builder, inst, a))
+        return ir_unary(builder, IR_fneg, a);
+    const struct ir_inst *negation = match(builder, a, IR_fneg);
+    ir_value negated = negation ? free_negation(builder, b) : 0;
+    if (negated)
+        return ir_binary(builder, IR_fmul, negation->args[0], negated);
+    return merge_factors(builder, inst);
+}
+
+ir_value rewrite_ffma(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    ir_value a = inst->args[0], b = inst->args[1], c = inst->args[2];
+    if (equals(builder, b, one(inst->type)))
+        return ir_binary(builder, IR_fadd, a, c);
+    return adds_nothing(builder, inst, c) ? ir_binary(builder, IR_fmul, a, b) : 0;
+}
+
+ir_value rewrite_fneg(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    const struct ir_inst *inner = match(builder, inst->args[0], IR_fneg);
+    return inner ? inner->args[0] : 0;
+}
+
+ir_value rewrite_fabs(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    const struct ir_inst *inner = inst_of(builder, inst->args[0]);
+    if (inner->op != IR_fneg && inner->op != IR_fabs)
+        return 0;
+    return ir_unary(builder, IR_fabs, inner->args[0]);
+}
+
+/* Only min(max(x, 0), 1) is a saturation: in the other order a NaN gives 1. */
+ir_value rewrite_float_extreme(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    ir_value a = inst->args[0], b = inst->args[1];
+    if (a == b)
+        return needs_no_flush(builder, inst, a) ? a : 0;
+    bool is_bound = equals(builder, b, inst->op == IR_fmin ? one(inst->type) : 0);
+    if (!is_bound || inst->flags & IR_KEEP_SPECIALS)
+        return 0;
+    const struct ir_inst *inner = inst_of(builder, a);
+    if (inner->op == IR_fsaturate)
+        return a;
+    if (inst->op == IR_fmin && inner->op == IR_fmax && !(inner->flags & IR_KEEP_SPECIALS) &&
+        equals(builder, inner->args[1], 0))
+        return ir_unary(builder, IR_fsaturate, inner->args[0]);
+    return 0;
+}
+
+ir_value rewrite_fsaturate(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    return match(builder, inst->args[0], IR_fsaturate) ? inst->args[0] : 0;
+}
+
+ir_value rewrite_rounding(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    switch (inst_of(builder, inst->args[0])->op) {
+    case IR_ffloor:
+    case IR_fceil:
+    case IR_ftrunc:
+    case IR_fround_even:
+    case IR_sint_to_float:
+    case IR_uint_to_float: return inst->args[0];
+    default: return 0;
+    }
+}
+
+ir_value rewrite_float_comparison(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    ir_value a = inst->args[0], b = inst->args[1];
+    if (a == b && (inst->op == IR_flt || inst->op == IR_fne))
+        return ir_const(builder, IR_BOOL, 0);
+    if (match(builder, a, IR_fneg) || match(builder, b, IR_fneg)) {
+        ir_value minus_a = free_negation(builder, a), minus_b = free_negation(builder, b);
+        if (minus_a && minus_b)
+            return ir_binary(builder, inst->op, minus_b, minus_a);
+    }
+    return rewrite_constant_choice(builder, inst);
+}
