@@ -163,6 +163,25 @@ static inline bool ir_loop_contains(const struct ir_function *function, uint32_t
     return header <= block && block <= ir_block(function, header)->latch;
 }
 
+/* Works out a block's immediate dominator from those of the blocks before it. An exit that nothing
+ * reaches counts as dominated by the entry. */
+static inline uint32_t ir_find_dominator(const struct ir_function *function, uint32_t index)
+{
+    const struct ir_block *block = ir_block(function, index);
+    uint32_t dominator = 0;
+    for (uint32_t i = block->predecessors.count; i-- > 0;) {
+        uint32_t other = block->predecessors.items[i];
+        if (other >= index)
+            continue;
+        dominator = dominator ? dominator : other;
+        while (dominator != other) {
+            uint32_t *later = dominator > other ? &dominator : &other;
+            *later = ir_block(function, *later)->dominator;
+        }
+    }
+    return dominator || index == 1 ? dominator : 1;
+}
+
 #define ir_for_each_block(function, block) \
     for (uint32_t block = 1; (block) < (function)->blocks.count; (block)++)
 #define ir_for_each_inst(function, block, value)                   \
