@@ -1,0 +1,166 @@
+"""Turns a row of a vector ALU table into cases: one for each form that the row can take.
+
+A signature reads "results = sources". The sources come from a, b and c in that order, and the
+result goes to d. Beside the names of `datatypes.TYPES` it may hold `flag`, a lane mask; `exec`, the
+result of v_cmpx; `d:TYPE`, the accumulator; and `k:TYPE`, a literal that is part of the opcode.
+"""
+
+import functools
+import math
+
+from .datatypes import TYPES, Error, Float, Unspecified, ones
+from .forms import forms
+from .harness import Case
+from .states import Check, Slack, inputs, insert
+
+FIRST_VGPR = {"a": 4, "b": 8, "c": 12, "d": 16}
+SGPR_SOURCE = 32
+
+
+class Source:
+    def __init__(self, token, register):
+        place, _, self.type_name = token.rpartition(":")
+        self.type = TYPES[self.type_name]
+        self.register = "d" if place == "d" else register
+        self.is_accumulator = place == "d"
+        self.is_literal = place == "k"
+
+
+class Op:
+    """`reference` takes the sources' values, and returns the result or (result, flag).
+
+    `error` marks an approximation. `saturates` says that clamp applies to an integer result.
+    `plain` keeps the row out of other float modes and away from output modifiers, where the
+    manuals do not say what it does. `gfx9_keeps_high_half` is for 16-bit results: gfx9 zeroes
+    the rest of the register, as gfx8 did, except in the opcodes that it redefined.
+    """
+
+    def __init__(self, name, signature, reference, *, error=Error(), saturates=False, plain=False,
+                 gfx9_keeps_high_half=False, every_constant=False):
+        self.name = name
+        self.reference = reference
+        self.error = error
+        self.saturates = saturates
+        self.plain = plain
+        self.gfx9_keeps_high_half = gfx9_keeps_high_half
+        self.every_constant = every_constant
+        results, sources = (side.split() for side in signature.split("="))
+        self.result = TYPES.get(results[0])
+        self.writes_exec = "exec" in results
+        self.writes_flag = "flag" in results or self.writes_exec
+        self.reads_flag = "flag" in sources
+        self.sources = [Source(token, register)
+                        for token, register in zip(sources, "abcd") if token != "flag"]
+        self.is_packed = name.startswith("v_pk_")
+
+
+def registers(bank, first, kind):
+    return f"{bank}[{first}:{first + 1}]" if kind.width == 64 else f"{bank}{first}"
+
+
+def source_text(source, index, form):
+    if source.is_literal:
+        return hex(source.type.literal())
+    text = registers("v", FIRST_VGPR[source.register], source.type)
+    if form.fixed and form.fixed.index == index:
+        text = (registers("s", SGPR_SOURCE, source.type) if form.fixed.in_sgpr
+                else constant_text(source.type, form.fixed.bits))
+    text = f"|{text}|" if index in form.absolute else text
+    return f"-{text}" if index in form.negated else text
+
+
+def constant_text(kind, bits):
+    """The assembler reads an integer that is no inline constant as a double's upper half."""
+    is_literal_double = kind is TYPES["f64"] and bits == kind.literal()
+    return hex(bits >> 32 if is_literal_double else bits)
+
+
+def code(op, form, generation):
+    mask = "{spare_mask}" if form.spare_mask else "{vcc}"
+    operands = [registers("v", FIRST_VGPR["d"], op.result)] if op.result else []
+    operands += [mask] * (op.writes_flag and not (op.writes_exec and generation >= 10))
+    operands += [source_text(source, index, form)
+                 for index, source in enumerate(op.sources) if not source.is_accumulator]
+    operands += [mask] * op.reads_flag
+    lines = [f"{op.name}{form.suffix} {', '.join(operands)} {form.modifiers}"]
+    if form.fixed and form.fixed.in_sgpr:
+        lines[:0] = [f"s_mov_b32 s{SGPR_SOURCE + half}, {form.fixed.bits >> 32 * half & ones(32)}"
+                     for half in (0, 1)]
+    if form.spare_mask:
+        lines = ["s_mov_{mask} {spare_mask}, {vcc}", "s_not_{mask} {vcc}, {vcc}", "{settle}",
+                 *lines, "{settle}", "s_mov_{mask} {vcc}, {spare_mask}"]
+    if op.writes_exec:
+        lines += ["{settle}", "s_mov_{mask} {vcc}, {exec}"]
+    return "\n".join(lines)
+
+
+def source_value(source, index, form, bits):
+    if source.is_literal:
+        bits = source.type.literal()
+    if form.fixed and form.fixed.index == index:
+        bits = form.fixed.bits
+    if form.select:
+        bits = form.select(index, bits)
+    sign = 1 << source.type.width - 1
+    bits &= ~sign if index in form.absolute else -1
+    bits ^= sign if index in form.negated else 0
+    return source.type.decode(bits, form.mode)
+
+
+def scaled(kind, value, form):
+    """An output modifier. It also flushes, in ways that the manuals leave open."""
+    rounded = kind.decode(kind.encode(value, form.mode), form.mode)
+    if rounded == 0 or math.isinf(rounded):
+        raise Unspecified
+    if kind.decode(kind.encode(rounded * form.scale, form.mode), form.mode) == 0:
+        raise Unspecified
+    return rounded * form.scale
+
+
+def result_bits(op, form, value):
+    if form.scale:
+        value = scaled(op.result, value, form)
+    return op.result.encode(op.result.clamp(value) if form.clamp else value, form.mode)
+
+
+def expected_state(op, form, state, neighbour, zeroes_high_half):
+    if not state.active:
+        return state._replace(flag=0) if op.writes_flag else state
+    values = [
+        source_value(source, index, form,
+                     getattr(neighbour if form.dpp and index == 0 else state, source.register))
+        for index, source in enumerate(op.sources)]
+    value = op.reference(*values, *[state.flag] * op.reads_flag)
+    if not op.result:
+        return state._replace(flag=int(value))
+    value, flag = value if op.writes_flag else (value, state.flag)
+    width = 32 if zeroes_high_half else op.result.width
+    d = insert(state.d, result_bits(op, form, value), width, form.result_at)
+    return state._replace(d=d, flag=int(flag))
+
+
+@functools.cache
+def check(op, form, zeroes_high_half):
+    given = inputs(**{source.register: source.type_name for source in op.sources},
+                   exhaustive=form.exhaustive, all_active=form.dpp)
+    wanted = []
+    for lane, state in enumerate(given.states):
+        try:
+            wanted.append(
+                expected_state(op, form, state, given.states[lane ^ 1], zeroes_high_half))
+        except Unspecified:
+            wanted.append(None)
+    is_float = isinstance(getattr(op.result, "element", op.result), Float)
+    return Check(given, wanted, Slack(op.result, op.error, form.result_at) if is_float else None)
+
+
+def cases(ops, target):
+    for op in ops:
+        zeroes_high_half = (target.generation == 9 and bool(op.result) and op.result.width == 16
+                            and not op.gfx9_keeps_high_half)
+        for form in forms(op):
+            if form.select and zeroes_high_half:
+                continue
+            yield Case(f"{op.name} {form.name}".strip(), code(op, form, target.generation),
+                       functools.partial(check, op, form, zeroes_high_half),
+                       mode=form.mode, form=form.name)
