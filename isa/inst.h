@@ -23,6 +23,7 @@
 #define ISA_INST_H
 
 #include "isa/target.h"
+#include "support/text.h"
 
 enum isa_operand_kind { ISA_NONE, ISA_SGPR, ISA_VGPR, ISA_CONSTANT };
 
@@ -130,5 +131,9 @@ bool isa_is_inline(enum isa_data data, uint32_t value);
 
 /* The immediate of s_waitcnt. A count above its field's range means "no wait". */
 int32_t isa_waitcnt(const struct isa_target *target, unsigned vmcnt, unsigned lgkmcnt);
+
+/* Appends the instruction in LLVM's syntax, without an indent or a newline. It need not be legal.
+ */
+void isa_print_inst(const struct isa_target *target, const struct isa_inst *inst, struct text *out);
 
 #endif

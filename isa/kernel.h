@@ -45,6 +45,7 @@ struct isa_kernel {
     const uint32_t *code;
     uint32_t code_bytes, padded_bytes; /* without and with the prefetcher's padding */
     uint32_t instructions;             /* labels and padding apart */
+    const uint64_t *long_branches;     /* a bit for each of insts, or NULL if there are none */
 };
 
 /* Depends on the target, reads_workgroup_id and whether scratch_bytes is 0. */
@@ -72,7 +73,9 @@ struct isa_register {
 
 enum { ISA_MAX_REGISTERS = 8 };
 
-/* The hardware registers that a launch must program, such as COMPUTE_PGM_RSRC1. */
+/* The hardware registers that a launch must program, such as COMPUTE_PGM_RSRC1. They are
+ * as in the kernel descriptor, but RSRC2 also holds the LDS size, which an AQL queue adds itself.
+ */
 uint32_t isa_registers(const struct isa_kernel *kernel, struct isa_register out[ISA_MAX_REGISTERS]);
 
 #endif

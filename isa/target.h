@@ -24,6 +24,7 @@ enum isa_feature {
     ISA_DELAY_ALU = 1 << 12,           /* s_delay_alu */
     ISA_BARRIER_NEEDS_DRAIN = 1 << 13, /* s_barrier may not be met with memory operations pending */
     ISA_WIDE_SIN_RANGE = 1 << 14,      /* v_sin and v_cos take more than 256 turns */
+    ISA_SRAM_ECC = 1 << 15,            /* ECC may be on; our code runs either way */
 
     /* Errata and hazards. */
     ISA_GCN_WAIT_STATES = 1 << 16, /* software pads results that are not interlocked */
@@ -62,6 +63,9 @@ extern const size_t isa_chip_count;
 
 /* Reads NAME[:xnack+|:xnack-]. Returns NULL, or why it cannot. Leaves the wave size 0. */
 const char *isa_parse_target(const char *name, struct isa_target *target);
+
+/* What follows the chip's name in a target id: "", ":xnack-" or ":xnack+". */
+const char *isa_xnack_suffix(const struct isa_target *target);
 
 static inline bool isa_has(const struct isa_target *target, enum isa_feature feature)
 {

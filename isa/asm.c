@@ -1,0 +1,104 @@
+/* A whole kernel as assembly, which llvm-mc turns into the code, descriptor and metadata of our own
+ * ELF. It needs -mattr for the wave size and XNACK, and the file's first line gives them. */
+#include "isa/hsa.h"
+#include "isa/layout.h"
+#include "support/bits.h"
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+
+/* The kernel's name as a symbol: quoted unless it is an identifier. */
+static const char *symbol(struct context *context, const char *name)
+{
+    /* A leading dot could clash with a label or a section, and a symbol has no escapes. */
+    bool is_spellable = name[0] && name[0] != '.';
+    for (const char *c = name; *c; c++)
+        is_spellable = is_spellable && *c >= ' ' && *c <= '~' && *c != '"' && *c != '\\';
+    if (!is_spellable)
+        fail(context, FAILURE_USAGE, "assembly cannot spell the kernel's name; give it another");
+    if (strchr(LETTERS, name[0]) && !name[strspn(name, LETTERS "0123456789")])
+        return name;
+    struct text quoted = {.arena = &context->scratch};
+    text_print(&quoted, "\"%s\"", name);
+    return quoted.bytes;
+}
+
+static void print_heading(const struct isa_target *target, struct text *out)
+{
+    static const char *const xnack[] = {
+        [ISA_XNACK_ANY] = "", [ISA_XNACK_OFF] = ",-xnack", [ISA_XNACK_ON] = ",+xnack"};
+    text_print(out, "; llvm-mc -triple=amdgcn-amd-amdhsa -mcpu=%s -mattr=+wavefrontsize%u%s%s\n",
+               target->chip->name, target->wave_size, xnack[target->xnack],
+               target->chip->generation >= ISA_GFX11 ? ",+real-true16" : "");
+    text_print(out, "\t.amdgcn_target \"" HSA_TRIPLE "%s%s\"\n", target->chip->name,
+               isa_xnack_suffix(target));
+    text_print(out, "\t.amdhsa_code_object_version 5\n\n");
+}
+
+static void print_line(const struct isa_kernel *kernel, const struct isa_inst *inst,
+                       struct text *out)
+{
+    if (inst->op != LABEL)
+        text_append(out, "\t", 1);
+    isa_print_inst(&kernel->target, inst, out);
+    text_append(out, "\n", 1);
+}
+
+/* The distance is left to the assembler, so that the code between can be edited. */
+static void print_long_branch(const struct isa_kernel *kernel, uint32_t index, bool goes_back,
+                              struct text *out)
+{
+    const struct isa_inst *branch = kernel->insts[index];
+    struct isa_long_branch jump = isa_long_branch(kernel, branch->op, goes_back ? -1 : 1);
+    uint32_t low = jump.add_low.defs[0].value;
+    if (jump.skip != ISA_NO_OP)
+        text_print(out, "\t%s .Lskip%u\n", isa_op_name(&kernel->target, jump.skip), index);
+    print_line(kernel, &jump.get_pc, out);
+    text_print(out, ".Lpc%u:\n\t%s s%u, s%u, (.L%d-.Lpc%u)&0xffffffff\n", index,
+               isa_op_name(&kernel->target, jump.add_low.op), low, low, branch->imm, index);
+    print_line(kernel, &jump.add_high, out);
+    print_line(kernel, &jump.set_pc, out);
+    if (jump.skip != ISA_NO_OP)
+        text_print(out, ".Lskip%u:\n", index);
+}
+
+static void print_code(struct context *context, const struct isa_kernel *kernel, struct text *out)
+{
+    uint64_t *passed = ARENA_NEW(&context->scratch, uint64_t, bitset_words(kernel->label_count));
+    for (uint32_t i = 0; i < kernel->inst_count; i++) {
+        const struct isa_inst *inst = kernel->insts[i];
+        if (inst->op == LABEL)
+            bitset_add(passed, (uint32_t)inst->imm);
+        if (kernel->long_branches && bitset_has(kernel->long_branches, i))
+            print_long_branch(kernel, i, bitset_has(passed, (uint32_t)inst->imm), out);
+        else
+            print_line(kernel, inst, out);
+    }
+}
+
+static void print_padding(const struct isa_target *target, struct text *out)
+{
+    struct isa_padding padding = isa_padding(target);
+    if (padding.extra_bytes)
+        text_print(out, "\t.p2alignl %u, 0x%x ; s_code_end\n\t.fill %u, 4, 0x%x\n",
+                   lowest_bit(padding.alignment_bytes), ISA_CODE_END, padding.extra_bytes / 4,
+                   ISA_CODE_END);
+}
+
+void isa_write_asm(struct context *context, const struct isa_kernel *kernel, struct text *out)
+{
+    const char *name = symbol(context, kernel->name);
+    print_heading(&kernel->target, out);
+
+    text_print(out, "\t.text\n\t.globl %s\n\t.protected %s\n", name, name);
+    text_print(out, "\t.p2align %u\n\t.type %s,@function\n%s:\n", lowest_bit(HSA_CODE_ALIGNMENT),
+               name, name);
+    print_code(context, kernel, out);
+    text_print(out, ".Lend:\n\t.size %s, .Lend-%s\n", name, name);
+    print_padding(&kernel->target, out);
+
+    text_print(out, "\n\t.rodata\n\t.p2align 6\n\t.amdhsa_kernel %s\n", name);
+    isa_print_descriptor(kernel, out);
+    text_print(out, "\t.end_amdhsa_kernel\n\n\t.amdgpu_metadata\n---");
+    isa_write_metadata(kernel, METADATA_YAML, out);
+    text_print(out, "\n...\n\t.end_amdgpu_metadata\n");
+}

@@ -1,0 +1,284 @@
+/* Lay a kernel's instructions out as words.
+ * Needs:  physical registers within the kernel's counts, and a LABEL for every branch.
+ * Leaves: kernel->code, with its branches resolved and its padding.
+ * Method: one walk encodes, taking every branch to be short. If one then proves too long, a second
+ *         walk makes jumps of all that could be out of reach once the others have grown. */
+#include "isa/encoder.h"
+#include "isa/layout.h"
+#include "support/bits.h"
+
+/* Without the branch that skips it: s_getpc, s_add and its literal, s_addc, s_setpc. */
+enum { JUMP_WORDS = 5 };
+
+/* A place in the code. All zeros is a label that has none. */
+struct place {
+    uint32_t *word;
+    uint32_t branches_before;
+};
+
+struct branch {
+    uint32_t *word;
+    uint32_t index; /* in kernel->insts */
+};
+
+struct layout {
+    struct encoder encoder;
+    struct isa_kernel *kernel;
+    uint32_t *code;
+    struct place *labels;
+    VECTOR(struct branch) branches;
+};
+
+struct isa_padding isa_padding(const struct isa_target *target)
+{
+    static const struct isa_padding three_cache_lines[ISA_GENERATION_COUNT] = {
+        [ISA_GFX9] = {4, 0}, /* does not prefetch that far */
+        [ISA_GFX10_3] = {64, 192},
+        [ISA_GFX11] = {128, 384},
+    };
+    return three_cache_lines[target->chip->generation];
+}
+
+static enum isa_op opposite_branch(enum isa_op branch)
+{
+    switch (branch) {
+    case S_CBRANCH_SCC0: return S_CBRANCH_SCC1;
+    case S_CBRANCH_SCC1: return S_CBRANCH_SCC0;
+    case S_CBRANCH_EXECZ: return S_CBRANCH_EXECNZ;
+    case S_CBRANCH_EXECNZ: return S_CBRANCH_EXECZ;
+    default: return ISA_NO_OP;
+    }
+}
+
+/* Nothing else touches the pair, so the jump meets none of the hazards of SGPR writes. */
+struct isa_long_branch isa_long_branch(const struct isa_kernel *kernel, enum isa_op branch,
+                                       int32_t distance_bytes)
+{
+    struct isa_operand pair = {.kind = ISA_SGPR, .dwords = 2, .value = kernel->sgprs - 2};
+    struct isa_operand low = {.kind = ISA_SGPR, .dwords = 1, .value = pair.value};
+    struct isa_operand high = {.kind = ISA_SGPR, .dwords = 1, .value = pair.value + 1};
+    struct isa_operand distance = {.kind = ISA_CONSTANT, .dwords = 1}, sign = distance;
+    distance.value = (uint32_t)distance_bytes;
+    sign.value = distance_bytes < 0 ? UINT32_MAX : 0;
+    return (struct isa_long_branch){
+        .skip = opposite_branch(branch),
+        .get_pc = {.op = S_GETPC_B64, .defs = {pair}},
+        .add_low = {.op = S_ADD_U32, .defs = {low}, .srcs = {low, distance}},
+        .add_high = {.op = S_ADDC_U32, .defs = {high}, .srcs = {high, sign}},
+        .set_pc = {.op = S_SETPC_B64, .srcs = {pair}},
+    };
+}
+
+/* An operand that no field took would be lost. One kind is meant to be: a last source that repeats
+ * the result, to say that lanes which the instruction skips keep their values. */
+static void check_all_encoded(const struct encoder *encoder)
+{
+    const struct isa_inst *inst = encoder->inst;
+    unsigned present = (inst->defs[0].kind != ISA_NONE) + (inst->defs[1].kind != ISA_NONE);
+    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
+        present += inst->srcs[i].kind != ISA_NONE;
+    if (present == encoder->operands)
+        return;
+    const struct isa_operand *last = &inst->srcs[ISA_MAX_SRCS - 1];
+    while (last > inst->srcs && last->kind == ISA_NONE)
+        last--;
+    require(encoder,
+            present == encoder->operands + 1 && isa_ops[inst->op].properties & ISA_VALU &&
+                last >= &inst->srcs[1] &&
+                (last == &inst->srcs[3] || !isa_rows[inst->op].sources[last - inst->srcs]) &&
+                last->kind == inst->defs[0].kind && last->value == inst->defs[0].value,
+            "it has an operand too many");
+}
+
+static inline void encode_inst(struct encoder *encoder, const struct isa_inst *inst)
+{
+    struct isa_opcode opcode = isa_rows[inst->op].opcodes[encoder->generation];
+    uint32_t properties = isa_ops[inst->op].properties;
+    encoder->inst = inst;
+    encoder->operands = 0;
+    encoder->has_literal = false;
+
+    require(encoder, opcode.format != FORMAT_NONE, "the chip has no such opcode");
+    if (properties & ISA_VALU) {
+        isa_encode_vector(encoder);
+    } else {
+        const struct isa_operand *srcs = inst->srcs;
+        require(encoder,
+                !(srcs[0].modifiers | srcs[1].modifiers | srcs[2].modifiers | srcs[3].modifiers),
+                "only a float takes a modifier");
+        if (properties & ISA_SALU)
+            isa_encode_scalar(encoder, opcode);
+        else
+            isa_encode_memory(encoder, opcode);
+    }
+    check_all_encoded(encoder);
+    if (encoder->has_literal)
+        emit(encoder, encoder->literal);
+}
+
+static struct place *find_label(const struct layout *layout, const struct isa_inst *inst)
+{
+    if ((uint32_t)inst->imm >= layout->kernel->label_count)
+        fail(layout->encoder.context, FAILURE_INTERNAL, "label %d is out of range", inst->imm);
+    return &layout->labels[inst->imm];
+}
+
+static void place_label(struct layout *layout, const struct isa_inst *inst)
+{
+    struct place *label = find_label(layout, inst);
+    if (label->word)
+        fail(layout->encoder.context, FAILURE_INTERNAL, "label %d is placed twice", inst->imm);
+    *label = (struct place){layout->encoder.next, layout->branches.count};
+}
+
+static bool is_long(const struct isa_kernel *kernel, uint32_t index)
+{
+    return kernel->long_branches && bitset_has(kernel->long_branches, index);
+}
+
+/* Leaves room for the jump, which is written when its distance is known. */
+static void place_branch(struct layout *layout, uint32_t index)
+{
+    struct encoder *encoder = &layout->encoder;
+    const struct isa_inst *inst = layout->kernel->insts[index];
+    VECTOR_PUSH(&encoder->context->scratch, layout->branches,
+                (struct branch){encoder->next, index});
+    if (is_long(layout->kernel, index)) {
+        bool is_conditional = opposite_branch(inst->op) != ISA_NO_OP;
+        encoder->next += JUMP_WORDS + is_conditional;
+        layout->kernel->instructions += 3 + is_conditional;
+    } else {
+        encode_inst(encoder, inst);
+    }
+}
+
+static void encode_all(struct layout *layout)
+{
+    struct isa_kernel *kernel = layout->kernel;
+    struct context *context = layout->encoder.context;
+    struct isa_padding padding = isa_padding(&kernel->target);
+    size_t most_words = (size_t)kernel->inst_count * ISA_MAX_INST_WORDS +
+                        (size_t)layout->branches.count * JUMP_WORDS +
+                        (padding.alignment_bytes + padding.extra_bytes) / 4;
+    layout->encoder.next = layout->code = ARENA_RAW(&context->shader, uint32_t, most_words);
+    layout->labels = ARENA_NEW(&context->scratch, struct place, kernel->label_count);
+    layout->branches.count = 0;
+    kernel->instructions = kernel->inst_count;
+
+    for (uint32_t i = 0; i < kernel->inst_count; i++) {
+        const struct isa_inst *inst = kernel->insts[i];
+        if (inst->op >= ISA_OP_COUNT)
+            fail(context, FAILURE_INTERNAL, "cannot encode the pseudo-opcode %u", inst->op);
+        if (inst->op == LABEL) {
+            place_label(layout, inst);
+            kernel->instructions--;
+        } else if (isa_ops[inst->op].properties & ISA_BRANCH) {
+            place_branch(layout, i);
+        } else {
+            encode_inst(&layout->encoder, inst);
+        }
+    }
+}
+
+static const struct place *branch_target(const struct layout *layout, const struct branch *branch)
+{
+    const struct isa_inst *inst = layout->kernel->insts[branch->index];
+    const struct place *label = find_label(layout, inst);
+    if (!label->word)
+        fail(layout->encoder.context, FAILURE_INTERNAL, "label %d is never placed", inst->imm);
+    return label;
+}
+
+static bool in_reach(ptrdiff_t offset_words)
+{
+    return offset_words >= INT16_MIN && offset_words <= INT16_MAX;
+}
+
+static void write_jump(const struct layout *layout, const struct branch *branch)
+{
+    struct encoder encoder = layout->encoder;
+    enum isa_op op = layout->kernel->insts[branch->index]->op;
+    const uint32_t *after_get_pc = branch->word + (opposite_branch(op) != ISA_NO_OP) + 1;
+    ptrdiff_t distance_words = branch_target(layout, branch)->word - after_get_pc;
+    struct isa_long_branch jump = isa_long_branch(layout->kernel, op, (int32_t)distance_words * 4);
+
+    encoder.next = branch->word;
+    if (jump.skip != ISA_NO_OP) {
+        encode_inst(&encoder, &(struct isa_inst){.op = jump.skip});
+        *branch->word |= JUMP_WORDS;
+    }
+    encode_inst(&encoder, &jump.get_pc);
+    encode_inst(&encoder, &jump.add_low);
+    encode_inst(&encoder, &jump.add_high);
+    encode_inst(&encoder, &jump.set_pc);
+}
+
+/* Returns false if a short branch does not reach. */
+static bool resolve_branches(const struct layout *layout)
+{
+    for (uint32_t i = 0; i < layout->branches.count; i++) {
+        const struct branch *branch = &layout->branches.items[i];
+        ptrdiff_t offset_words = branch_target(layout, branch)->word - (branch->word + 1);
+        if (is_long(layout->kernel, branch->index))
+            write_jump(layout, branch);
+        else if (in_reach(offset_words))
+            *branch->word |= (uint16_t)offset_words;
+        else
+            return false;
+    }
+    return true;
+}
+
+static void choose_long_branches(const struct layout *layout)
+{
+    struct isa_kernel *kernel = layout->kernel;
+    struct context *context = layout->encoder.context;
+    uint64_t *chosen = ARENA_NEW(&context->shader, uint64_t, bitset_words(kernel->inst_count));
+    for (uint32_t i = 0; i < layout->branches.count; i++) {
+        const struct branch *branch = &layout->branches.items[i];
+        const struct place *target = branch_target(layout, branch);
+        ptrdiff_t most_growth = ((ptrdiff_t)target->branches_before - (ptrdiff_t)i) * JUMP_WORDS;
+        if (!in_reach(target->word - (branch->word + 1) + most_growth))
+            bitset_add(chosen, branch->index);
+    }
+    kernel->long_branches = chosen;
+    kernel->sgprs = round_up(kernel->sgprs, 2) + 2;
+    if (kernel->sgprs > kernel->target.chip->addressable_sgprs)
+        fail(context, FAILURE_INTERNAL, "no pair of SGPRs is left for a long branch");
+}
+
+static void pad(struct layout *layout)
+{
+    struct isa_kernel *kernel = layout->kernel;
+    struct isa_padding padding = isa_padding(&kernel->target);
+    kernel->code = layout->code;
+    kernel->code_bytes = (uint32_t)(layout->encoder.next - layout->code) * 4;
+    kernel->padded_bytes =
+        round_up(kernel->code_bytes, padding.alignment_bytes) + padding.extra_bytes;
+    for (uint32_t i = kernel->code_bytes / 4; i < kernel->padded_bytes / 4; i++)
+        layout->code[i] = ISA_CODE_END;
+}
+
+void isa_encode(struct context *context, struct isa_kernel *kernel)
+{
+    const struct isa_target *target = &kernel->target;
+    if (kernel->vgprs > ISA_MAX_VGPRS || kernel->sgprs > target->chip->addressable_sgprs)
+        fail(context, FAILURE_INTERNAL, "%s cannot address %u VGPRs and %u SGPRs",
+             target->chip->name, kernel->vgprs, kernel->sgprs);
+    struct layout layout = {
+        .encoder = {.context = context,
+                    .kernel = kernel,
+                    .target = target,
+                    .generation = target->chip->generation},
+        .kernel = kernel,
+    };
+    kernel->long_branches = NULL;
+    encode_all(&layout);
+    if (!resolve_branches(&layout)) {
+        choose_long_branches(&layout);
+        encode_all(&layout);
+        if (!resolve_branches(&layout))
+            fail(context, FAILURE_INTERNAL, "a branch is still out of reach");
+    }
+    pad(&layout);
+}

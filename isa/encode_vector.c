@@ -1,0 +1,183 @@
+/* The vector ALU's formats: VOP1, VOP2, VOPC and VOP3, with or without DPP. */
+#include "isa/encoder.h"
+
+struct vector_fields {
+    unsigned result, carry;
+    unsigned sources[3];
+    unsigned neg, abs; /* a bit for each source */
+};
+
+static bool same_register(const struct isa_operand *a, const struct isa_operand *b)
+{
+    return a->kind == b->kind && a->value == b->value && a->dwords == b->dwords;
+}
+
+static inline unsigned result_field(struct encoder *encoder, unsigned slot, unsigned type)
+{
+    const struct isa_operand *def = &encoder->inst->defs[slot];
+    unsigned dwords = type_dwords(encoder->target, type);
+    if (!(type & TYPE_NO_VGPR))
+        return vgpr_field(encoder, def, dwords);
+    unsigned field = sgpr_field(encoder, def, dwords);
+    require(encoder, def->value != ISA_M0, "the vector ALU cannot write M0");
+    return field;
+}
+
+static inline struct vector_fields operand_fields(struct encoder *encoder,
+                                                  const struct isa_vector_form *form)
+{
+    const struct isa_row *row = &isa_rows[form->op];
+    struct vector_fields fields = {.result = result_field(encoder, 0, row->results[0])};
+    if (row->results[1])
+        fields.carry = result_field(encoder, 1, row->results[1]);
+    for (unsigned i = 0; i < 3 && row->sources[i]; i++) {
+        const struct isa_operand *source = form->srcs[i];
+        fields.sources[i] = source_field(encoder, source, row->sources[i]);
+        if (!source->modifiers)
+            continue;
+        require(encoder, type_is_float(row->sources[i]), "only a float takes a modifier");
+        fields.neg |= (source->modifiers & ISA_NEG ? 1u : 0u) << i;
+        fields.abs |= (source->modifiers & ISA_ABS ? 1u : 0u) << i;
+    }
+    return fields;
+}
+
+/* An SGPR that is read twice crosses the bus once, and null does not cross it. */
+static unsigned sgprs_read(const struct isa_vector_form *form)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < 3; i++) {
+        const struct isa_operand *source = form->srcs[i];
+        if (source->kind == ISA_SGPR && source->value != ISA_NULL)
+            count += !(i > 0 && same_register(source, form->srcs[0])) &&
+                     !(i > 1 && same_register(source, form->srcs[1]));
+    }
+    return count;
+}
+
+static void check_constant_bus(const struct encoder *encoder, const struct isa_vector_form *form)
+{
+    uint32_t properties = isa_ops[form->op].properties;
+    unsigned limit = properties & ISA_SHIFT64 ? 1 : encoder->target->chip->constant_bus_limit;
+    /* M0 reaches the lane select by a path of its own. */
+    if (properties & ISA_ONE_LANE && form->srcs[1]->kind == ISA_SGPR &&
+        form->srcs[1]->value == ISA_M0)
+        limit++;
+    require(encoder, sgprs_read(form) + encoder->has_literal <= limit,
+            "it reads more than the constant bus carries");
+}
+
+/* Some operands have no field, because they are another operand's register. */
+static void check_ties(const struct encoder *encoder)
+{
+    const struct isa_inst *inst = encoder->inst;
+    if (isa_ops[inst->op].properties & ISA_ACCUMULATES)
+        require(encoder, same_register(&inst->defs[0], &inst->srcs[2]),
+                "it must accumulate in its result");
+    if (isa_rows[inst->op].results[1] & TYPE_ONLY_VGPR)
+        require(encoder,
+                same_register(&inst->defs[0], &inst->srcs[1]) &&
+                    same_register(&inst->defs[1], &inst->srcs[0]),
+                "it must read the registers that it writes");
+}
+
+static void check_dpp(const struct encoder *encoder, const struct isa_vector_form *form)
+{
+    const struct isa_row *row = &isa_rows[form->op];
+    enum isa_format format = isa_opcode(encoder->target, form->op).format;
+    bool is_wide = (row->results[0] | row->sources[0]) >> TYPE_DWORDS_SHIFT > 1;
+    require(encoder,
+            (format == FORMAT_VOP1 || format == FORMAT_VOP2) && !is_wide &&
+                !(isa_ops[form->op].properties & ISA_NO_VOP3),
+            "it has no DPP form");
+    require(encoder, !form->is_vop3 || encoder->generation >= ISA_GFX11,
+            "DPP needs operands that fit the short form");
+    require(encoder,
+            form->srcs[0]->kind == ISA_VGPR &&
+                (format == FORMAT_VOP1 || form->srcs[1]->kind == ISA_VGPR),
+            "DPP reads only VGPRs");
+    struct isa_dpp_fields dpp = isa_dpp_fields(encoder->inst);
+    require(encoder, isa_dpp_pattern(encoder->target, dpp.control) && dpp.bank_mask <= 0xf,
+            "the chip has no such DPP control");
+}
+
+static void check_flags(const struct encoder *encoder, const struct isa_vector_form *form)
+{
+    bool clamps = type_is_float(isa_rows[form->op].results[0]) ||
+                  isa_ops[form->op].properties & ISA_SATURATES;
+    bool is_dpp = encoder->inst->flags & ISA_DPP;
+    require_flags(encoder, (clamps ? ISA_CLAMP : 0) | (is_dpp ? ISA_DPP | ISA_BOUND_CTRL : 0));
+    if (is_dpp)
+        check_dpp(encoder, form);
+}
+
+static void emit_short(struct encoder *encoder, struct isa_opcode opcode,
+                       const struct vector_fields *fields)
+{
+    uint32_t number = opcode.number;
+    uint32_t sources = (fields->sources[1] & 0xff) << 9 | fields->sources[0];
+    if (opcode.format == FORMAT_VOP2)
+        emit(encoder, number << 25 | fields->result << 17 | sources);
+    else if (opcode.format == FORMAT_VOPC)
+        emit(encoder, 0x7c000000 | number << 17 | sources);
+    else
+        emit(encoder, 0x7e000000 | fields->result << 17 | number << 9 | fields->sources[0]);
+}
+
+/* VOP3 has room for the opcodes of all the short forms. */
+static uint32_t vop3_number(const struct encoder *encoder, struct isa_opcode opcode)
+{
+    if (opcode.format == FORMAT_VOP1)
+        return opcode.number + (encoder->generation == ISA_GFX9 ? 0x140u : 0x180u);
+    return opcode.number + (opcode.format == FORMAT_VOP2 ? 0x100u : 0u);
+}
+
+static void emit_vop3(struct encoder *encoder, struct isa_opcode opcode,
+                      const struct vector_fields *fields)
+{
+    uint32_t properties = isa_ops[encoder->inst->op].properties;
+    require(encoder, !encoder->has_literal || isa_has(encoder->target, ISA_VOP3_LITERAL),
+            "VOP3 takes no literal on this chip");
+    require(encoder, !(properties & ISA_ONE_LANE) || fields->sources[1] != SOURCE_LITERAL,
+            "a literal cannot select the lane");
+    uint32_t prefix = encoder->generation == ISA_GFX9 ? 0xd0000000 : 0xd4000000;
+    uint32_t clamp = encoder->inst->flags & ISA_CLAMP ? 1u << 15 : 0;
+    uint32_t third = properties & ISA_ACCUMULATES ? 0 : fields->sources[2];
+    /* The carry's field lies over abs, which no opcode with a carry takes. */
+    emit(encoder, prefix | vop3_number(encoder, opcode) << 16 | clamp |
+                      (fields->carry | fields->abs) << 8 | fields->result);
+    emit(encoder, fields->neg << 29 | third << 18 | fields->sources[1] << 9 | fields->sources[0]);
+}
+
+static void emit_dpp(struct encoder *encoder, const struct isa_vector_form *form)
+{
+    struct isa_dpp_fields dpp = isa_dpp_fields(encoder->inst);
+    uint32_t word = dpp.row_mask << 28 | dpp.bank_mask << 24 | dpp.control << 8 |
+                    (encoder->inst->flags & ISA_BOUND_CTRL ? 1u << 19 : 0) | form->srcs[0]->value;
+    _Static_assert(ISA_NEG == 1 && ISA_ABS == 2, "the modifiers are in the order of DPP's bits");
+    if (!form->is_vop3)
+        word |= (uint32_t)form->srcs[0]->modifiers << 20 | (uint32_t)form->srcs[1]->modifiers << 22;
+    emit(encoder, word);
+}
+
+void isa_encode_vector(struct encoder *encoder)
+{
+    const struct isa_inst *inst = encoder->inst;
+    struct isa_vector_form form = isa_vector_form(encoder->target, inst);
+    struct isa_opcode opcode = isa_opcode(encoder->target, form.op);
+    struct vector_fields fields = operand_fields(encoder, &form);
+
+    check_constant_bus(encoder, &form);
+    check_ties(encoder);
+    if (inst->flags)
+        check_flags(encoder, &form);
+
+    if (inst->flags & ISA_DPP)
+        fields.sources[0] = SOURCE_DPP;
+    if (form.is_vop3)
+        emit_vop3(encoder, opcode, &fields);
+    else
+        emit_short(encoder, opcode, &fields);
+    if (inst->flags & ISA_DPP)
+        emit_dpp(encoder, &form);
+}

@@ -1,0 +1,97 @@
+/* The state of the encoder, and the fields that operands become. Private to isa/.
+ * Each function checks the operand as it encodes it, so nothing is silently cut to fit a field. */
+#ifndef ISA_ENCODER_H
+#define ISA_ENCODER_H
+
+#include "isa/format.h"
+#include "isa/kernel.h"
+
+enum { ISA_MAX_INST_WORDS = 3 };
+
+struct encoder {
+    struct context *context;
+    const struct isa_kernel *kernel;
+    const struct isa_target *target;
+    enum isa_generation generation;
+    uint32_t *next;
+
+    /* Of the instruction at hand. */
+    const struct isa_inst *inst;
+    unsigned operands; /* how many have been encoded */
+    bool has_literal;
+    uint32_t literal;
+};
+
+/* These append the words of encoder->inst, less any literal. */
+void isa_encode_scalar(struct encoder *encoder, struct isa_opcode opcode);
+void isa_encode_vector(struct encoder *encoder);
+void isa_encode_memory(struct encoder *encoder, struct isa_opcode opcode);
+
+_Noreturn void isa_reject(const struct encoder *encoder, const char *reason);
+unsigned isa_special_sgpr_field(const struct encoder *encoder, const struct isa_operand *operand,
+                                unsigned dwords);
+unsigned isa_constant_field(struct encoder *encoder, const struct isa_operand *operand,
+                            unsigned type);
+
+static inline void require(const struct encoder *encoder, bool condition, const char *reason)
+{
+    if (!condition)
+        isa_reject(encoder, reason);
+}
+
+static inline void require_flags(const struct encoder *encoder, unsigned allowed)
+{
+    require(encoder, !(encoder->inst->flags & ~allowed), "it takes no such flag");
+}
+
+static inline void emit(struct encoder *encoder, uint32_t word)
+{
+    *encoder->next++ = word;
+}
+
+/* gfx11 exchanged the numbers of M0 and null. */
+static inline unsigned null_field(const struct encoder *encoder)
+{
+    return encoder->generation >= ISA_GFX11 ? ISA_M0 : ISA_NULL;
+}
+
+static inline unsigned vgpr_field(struct encoder *encoder, const struct isa_operand *operand,
+                                  unsigned dwords)
+{
+    require(encoder, operand->kind == ISA_VGPR, "an operand must be a VGPR");
+    require(encoder, operand->dwords == dwords, "an operand has the wrong size");
+    require(encoder, (uint64_t)operand->value + dwords <= encoder->kernel->vgprs,
+            "a VGPR is beyond the kernel's count");
+    encoder->operands++;
+    return operand->value;
+}
+
+static inline unsigned sgpr_field(struct encoder *encoder, const struct isa_operand *operand,
+                                  unsigned dwords)
+{
+    require(encoder, operand->kind == ISA_SGPR, "an operand must be an SGPR");
+    encoder->operands++;
+    if (operand->value >= ISA_VCC)
+        return isa_special_sgpr_field(encoder, operand, dwords);
+    require(encoder, operand->dwords == dwords, "an operand has the wrong size");
+    require(encoder, operand->value + dwords <= encoder->kernel->sgprs,
+            "an SGPR is beyond the kernel's count");
+    require(encoder, !(operand->value & (dwords - 1) & 3), "SGPRs are misaligned");
+    return operand->value;
+}
+
+/* The nine bits that name a register or a constant. */
+static inline unsigned source_field(struct encoder *encoder, const struct isa_operand *operand,
+                                    unsigned type)
+{
+    unsigned dwords = type_dwords(encoder->target, type);
+    if (operand->kind == ISA_VGPR || type & TYPE_ONLY_VGPR) {
+        require(encoder, !(type & TYPE_NO_VGPR), "an operand cannot be a VGPR");
+        return SOURCE_FIRST_VGPR + vgpr_field(encoder, operand, dwords);
+    }
+    if (operand->kind == ISA_SGPR)
+        return sgpr_field(encoder, operand, dwords);
+    return isa_constant_field(encoder, operand, type);
+}
+
+#endif

@@ -1,0 +1,150 @@
+/* The choice between encodings, and the fields that hold more than a plain number: inline
+ * constants, DPP controls and wait counts. */
+#include "isa/format.h"
+
+#include "support/bits.h"
+#include "support/context.h"
+
+/* gfx11's short forms spend the top bit of a 16-bit operand's field on the register's half. */
+enum { TRUE16_SHORT_VGPRS = 128 };
+
+static bool is_vcc(const struct isa_operand *operand)
+{
+    return operand->kind == ISA_SGPR && operand->value == ISA_VCC;
+}
+
+static bool is_high_half_operand(const struct isa_operand *operand, unsigned type)
+{
+    return type_is_half(type) && operand->kind == ISA_VGPR && operand->value >= TRUE16_SHORT_VGPRS;
+}
+
+/* What a short form needs, whichever way round the sources stand. */
+static bool may_be_short(const struct isa_target *target, const struct isa_inst *inst)
+{
+    const struct isa_row *row = &isa_rows[inst->op];
+    if (inst->flags & ISA_CLAMP)
+        return false;
+    if (inst->srcs[0].modifiers | inst->srcs[1].modifiers && !(inst->flags & ISA_DPP))
+        return false;
+    if ((type_data(row->results[0]) == ISA_MASK && !is_vcc(&inst->defs[0])) ||
+        (type_data(row->results[1]) == ISA_MASK && !is_vcc(&inst->defs[1])) ||
+        (type_data(row->sources[2]) == ISA_MASK && !is_vcc(&inst->srcs[2])))
+        return false;
+    return target->chip->generation < ISA_GFX11 ||
+           !(is_high_half_operand(&inst->defs[0], row->results[0]) ||
+             is_high_half_operand(&inst->srcs[0], row->sources[0]) ||
+             is_high_half_operand(&inst->srcs[1], row->sources[1]));
+}
+
+struct isa_vector_form isa_vector_form(const struct isa_target *target, const struct isa_inst *inst)
+{
+    const struct isa_op_info *info = &isa_ops[inst->op];
+    const struct isa_operand *srcs = inst->srcs;
+    struct isa_vector_form form = {inst->op, false, {&srcs[0], &srcs[1], &srcs[2]}};
+    enum isa_format format = isa_opcode(target, inst->op).format;
+
+    if (info->properties & ISA_NO_VOP3)
+        return form;
+    form.is_vop3 = format == FORMAT_VOP3 || !may_be_short(target, inst);
+    if (form.is_vop3 || format == FORMAT_VOP1 || srcs[1].kind == ISA_VGPR)
+        return form;
+    if (info->swapped && srcs[0].kind == ISA_VGPR && !(inst->flags & ISA_DPP) &&
+        isa_opcode(target, info->swapped).format == format)
+        return (struct isa_vector_form){info->swapped, false, {&srcs[1], &srcs[0], &srcs[2]}};
+    form.is_vop3 = true;
+    return form;
+}
+
+static unsigned integer_source(int32_t value)
+{
+    if (value < -16 || value > 64)
+        return SOURCE_LITERAL;
+    return (unsigned)(value >= 0 ? SOURCE_ZERO + value : SOURCE_MAX_INTEGER - value);
+}
+
+/* The fields run 0.5, -0.5, 1, -1, 2, -2, 4, -4: four exponents in a row, with either sign. */
+static unsigned float_source(uint32_t value, unsigned sign_bit, unsigned exponent_bit)
+{
+    uint32_t bias = (uint32_t)low_bits(sign_bit - exponent_bit - 1);
+    uint32_t step = (uint32_t)((value & low_bits(sign_bit)) >> exponent_bit) - (bias - 1);
+    if (value & low_bits(exponent_bit) || step > 3)
+        return SOURCE_LITERAL;
+    return SOURCE_FIRST_FLOAT + 2 * step + (value >> sign_bit);
+}
+
+enum {
+    SOURCE_INVERSE_TWO_PI = 248,
+    INVERSE_TWO_PI_F16 = 0x3118,
+    INVERSE_TWO_PI_F32 = 0x3e22f983,
+};
+
+unsigned isa_constant_source(enum isa_data data, uint32_t value)
+{
+    /* Only a double's high half is given, so neither an integer nor 1/(2 pi) can be meant. */
+    if (data == ISA_F64)
+        return value ? float_source(value, 31, 20) : SOURCE_ZERO;
+    if (type_is_half(data) && value > UINT16_MAX)
+        return SOURCE_LITERAL;
+    unsigned source = integer_source(type_is_half(data) ? (int16_t)value : (int32_t)value);
+    if (source != SOURCE_LITERAL)
+        return source;
+    if (data == ISA_F16)
+        return value == INVERSE_TWO_PI_F16 ? SOURCE_INVERSE_TWO_PI : float_source(value, 15, 10);
+    if (data == ISA_F32 || data == ISA_B32)
+        return value == INVERSE_TWO_PI_F32 ? SOURCE_INVERSE_TWO_PI : float_source(value, 31, 23);
+    return SOURCE_LITERAL;
+}
+
+bool isa_is_inline(enum isa_data data, uint32_t value)
+{
+    return isa_constant_source(data, value) != SOURCE_LITERAL;
+}
+
+enum { GCN = 1 << ISA_GFX9, RDNA = 1 << ISA_GFX10_3 | 1 << ISA_GFX11 };
+
+static const struct isa_dpp_pattern dpp_patterns[] = {
+    {"quad_perm", 0x000, 0x0ff, false, GCN | RDNA},
+    {"row_shl", 0x101, 0x10f, true, GCN | RDNA},
+    {"row_shr", 0x111, 0x11f, true, GCN | RDNA},
+    {"row_ror", 0x121, 0x12f, true, GCN | RDNA},
+    {"wave_shl:1", 0x130, 0x130, false, GCN},
+    {"wave_rol:1", 0x134, 0x134, false, GCN},
+    {"wave_shr:1", 0x138, 0x138, false, GCN},
+    {"wave_ror:1", 0x13c, 0x13c, false, GCN},
+    {"row_mirror", 0x140, 0x140, false, GCN | RDNA},
+    {"row_half_mirror", 0x141, 0x141, false, GCN | RDNA},
+    {"row_bcast:15", 0x142, 0x142, false, GCN},
+    {"row_bcast:31", 0x143, 0x143, false, GCN},
+    {"row_share", 0x150, 0x15f, true, RDNA},
+    {"row_xmask", 0x160, 0x16f, true, RDNA},
+};
+
+const struct isa_dpp_pattern *isa_dpp_pattern(const struct isa_target *target, unsigned control)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(dpp_patterns); i++) {
+        const struct isa_dpp_pattern *pattern = &dpp_patterns[i];
+        if (control >= pattern->first && control <= pattern->last)
+            return pattern->generations >> target->chip->generation & 1 ? pattern : NULL;
+    }
+    return NULL;
+}
+
+/* A compute kernel exports nothing, so expcnt is always "no wait". */
+enum { MAX_EXPCNT = 7 };
+
+int32_t isa_waitcnt(const struct isa_target *target, unsigned vmcnt, unsigned lgkmcnt)
+{
+    vmcnt = min_u32(vmcnt, target->chip->max_vmcnt);
+    lgkmcnt = min_u32(lgkmcnt, target->chip->max_lgkmcnt);
+    if (target->chip->generation >= ISA_GFX11)
+        return (int32_t)(MAX_EXPCNT | lgkmcnt << 4 | vmcnt << 10);
+    return (int32_t)((vmcnt & 0xf) | MAX_EXPCNT << 4 | lgkmcnt << 8 | vmcnt >> 4 << 14);
+}
+
+struct isa_wait_counts isa_wait_counts(const struct isa_target *target, int32_t imm)
+{
+    unsigned bits = (uint16_t)imm, max_lgkmcnt = target->chip->max_lgkmcnt;
+    if (target->chip->generation >= ISA_GFX11)
+        return (struct isa_wait_counts){bits >> 10, bits >> 4 & max_lgkmcnt};
+    return (struct isa_wait_counts){(bits & 0xf) | bits >> 14 << 4, bits >> 8 & max_lgkmcnt};
+}

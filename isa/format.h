@@ -1,0 +1,138 @@
+/* Instruction formats: what the encoder and the printer must agree on. Private to isa/. */
+#ifndef ISA_FORMAT_H
+#define ISA_FORMAT_H
+
+#include "isa/inst.h"
+
+enum isa_format {
+    FORMAT_NONE,
+    FORMAT_SOP1,
+    FORMAT_SOP2,
+    FORMAT_SOPC,
+    FORMAT_SOPK,
+    FORMAT_SOPP,
+    FORMAT_VOP1,
+    FORMAT_VOP2,
+    FORMAT_VOPC,
+    FORMAT_VOP3,
+    FORMAT_SMEM,
+    FORMAT_MUBUF,
+    FORMAT_GLOBAL,
+    FORMAT_SCRATCH,
+    FORMAT_DS,
+};
+
+/* An operand's type is an enum isa_data, these flags, and its dwords (0 for a lane mask). */
+enum {
+    TYPE_DATA = 0xf,
+    TYPE_ONLY_VGPR = 1 << 4,
+    TYPE_NO_VGPR = 1 << 5,
+    TYPE_NO_CONSTANT = 1 << 6,
+    TYPE_DWORDS_SHIFT = 8,
+};
+
+static inline enum isa_data type_data(unsigned type)
+{
+    return (enum isa_data)(type & TYPE_DATA);
+}
+
+static inline bool type_is_float(unsigned type)
+{
+    return type_data(type) == ISA_F16 || type_data(type) == ISA_F32 || type_data(type) == ISA_F64;
+}
+
+static inline bool type_is_half(unsigned type)
+{
+    return type_data(type) == ISA_F16 || type_data(type) == ISA_I16;
+}
+
+static inline unsigned type_dwords(const struct isa_target *target, unsigned type)
+{
+    return type_data(type) == ISA_MASK ? target->wave_size / 32 : type >> TYPE_DWORDS_SHIFT;
+}
+
+struct isa_opcode {
+    uint16_t format, number;
+};
+
+/* The columns of opcodes.def that the back end does not see. */
+struct isa_row {
+    struct isa_opcode opcodes[ISA_GENERATION_COUNT];
+    uint16_t results[2], sources[3];
+};
+
+extern const struct isa_row isa_rows[ISA_OP_COUNT];
+
+static inline struct isa_opcode isa_opcode(const struct isa_target *target, unsigned op)
+{
+    return isa_rows[op].opcodes[target->chip->generation];
+}
+
+/* A VALU instruction as it will be encoded, its first two sources perhaps exchanged. */
+struct isa_vector_form {
+    uint16_t op;
+    bool is_vop3;
+    const struct isa_operand *srcs[3];
+};
+
+struct isa_vector_form isa_vector_form(const struct isa_target *target,
+                                       const struct isa_inst *inst);
+
+/* Values of a source field that name no register. */
+enum {
+    SOURCE_ZERO = 128,
+    SOURCE_MAX_INTEGER = 192, /* 64; the negative integers follow */
+    SOURCE_FIRST_FLOAT = 240,
+    SOURCE_DPP = 250,
+    SOURCE_LITERAL = 255,
+    SOURCE_FIRST_VGPR = 256,
+};
+
+/* The source field for a constant. */
+unsigned isa_constant_source(enum isa_data data, uint32_t value);
+
+/* A run of DPP controls. Assembly names one by `name` and, if it has one, a number. */
+struct isa_dpp_pattern {
+    const char *name;
+    uint16_t first, last;
+    bool numbered; /* by the control's lowest four bits */
+    uint8_t generations;
+};
+
+/* NULL if the target has no such control. */
+const struct isa_dpp_pattern *isa_dpp_pattern(const struct isa_target *target, unsigned control);
+
+struct isa_dpp_fields {
+    unsigned control, row_mask, bank_mask;
+};
+
+static inline struct isa_dpp_fields isa_dpp_fields(const struct isa_inst *inst)
+{
+    unsigned imm = (unsigned)inst->imm;
+    return (struct isa_dpp_fields){imm & 0xfff, imm >> 12 & 0xf, imm >> 16};
+}
+
+struct isa_wait_counts {
+    unsigned vmcnt, lgkmcnt;
+};
+
+/* The inverse of isa_waitcnt(). */
+struct isa_wait_counts isa_wait_counts(const struct isa_target *target, int32_t imm);
+
+/* The place in srcs of a DS instruction's first or second data field. */
+static inline unsigned isa_ds_data_slot(const struct isa_target *target, unsigned op,
+                                        unsigned field)
+{
+    bool reversed =
+        isa_ops[op].properties & ISA_COMPARE_STORE && target->chip->generation < ISA_GFX11;
+    return reversed ? 2 - field : 1 + field;
+}
+
+/* An atomic returns the old value exactly when glc is set. */
+static inline unsigned isa_cache_flags(const struct isa_inst *inst)
+{
+    bool returns = isa_ops[inst->op].properties & ISA_MAY_STORE && inst->defs[0].kind != ISA_NONE;
+    return inst->flags | (returns ? ISA_GLC : 0);
+}
+
+#endif

@@ -1,0 +1,122 @@
+/* The tables that opcodes.def expands to. */
+#include "isa/format.h"
+
+/* The vocabulary of the rows. */
+#define TYPE(data, dwords) (ISA_##data | (dwords) << TYPE_DWORDS_SHIFT)
+enum {
+    I16 = TYPE(I16, 1),
+    F16 = TYPE(F16, 1),
+    F32 = TYPE(F32, 1),
+    F64 = TYPE(F64, 2),
+    B32 = TYPE(B32, 1),
+    B64 = TYPE(B64, 2),
+    B96 = TYPE(B32, 3),
+    B128 = TYPE(B32, 4),
+    B256 = TYPE(B32, 8),
+    B512 = TYPE(B32, 16),
+    MASK = TYPE(MASK, 0) | TYPE_NO_VGPR | TYPE_NO_CONSTANT,
+    V32 = B32 | TYPE_ONLY_VGPR,
+    S32 = B32 | TYPE_NO_VGPR,
+    R64 = B64 | TYPE_NO_VGPR | TYPE_NO_CONSTANT,
+};
+
+enum {
+    MAY_LOAD = ISA_MAY_LOAD,
+    MAY_STORE = ISA_MAY_STORE,
+    ATOMIC = ISA_MAY_LOAD | ISA_MAY_STORE,
+    READS_SCC = ISA_READS_SCC,
+    WRITES_SCC = ISA_WRITES_SCC,
+    WRITES_EXEC = ISA_WRITES_EXEC,
+    BRANCH = ISA_BRANCH,
+    ORDERED = ISA_ORDERED,
+    TRANS = ISA_TRANS,
+    READS_MASK = ISA_READS_MASK,
+    ONE_LANE = ISA_ONE_LANE,
+    ACCUMULATES = ISA_ACCUMULATES,
+    BUFFER = ISA_BUFFER,
+    SHIFT64 = ISA_SHIFT64,
+    SATURATES = ISA_SATURATES,
+    NO_VOP3 = ISA_NO_VOP3,
+    NO_IMMEDIATE = ISA_NO_IMMEDIATE,
+    TWO_OFFSETS = ISA_TWO_OFFSETS,
+    COMPARE_STORE = ISA_COMPARE_STORE,
+};
+
+/* A generation's column is a list: format, number, implied properties, whether it is long. */
+#define NONE (FORMAT_NONE, 0, 0, false)
+#define SOP1(number) (FORMAT_SOP1, number, ISA_SALU, false)
+#define SOP2(number) (FORMAT_SOP2, number, ISA_SALU, false)
+#define SOPC(number) (FORMAT_SOPC, number, ISA_SALU, false)
+#define SOPK(number) (FORMAT_SOPK, number, ISA_SALU, false)
+#define SOPP(number) (FORMAT_SOPP, number, ISA_SALU, false)
+#define VOP1(number) (FORMAT_VOP1, number, ISA_VALU | ISA_SHORT_FORM, false)
+#define VOP2(number) (FORMAT_VOP2, number, ISA_VALU | ISA_SHORT_FORM, false)
+#define VOPC(number) (FORMAT_VOPC, number, ISA_VALU | ISA_SHORT_FORM, false)
+#define VOP3(number) (FORMAT_VOP3, number, ISA_VALU, true)
+#define SMEM(number) (FORMAT_SMEM, number, ISA_SMEM, true)
+#define MUBUF(number) (FORMAT_MUBUF, number, ISA_VMEM | ISA_BUFFER, true)
+#define GLOBAL(number) (FORMAT_GLOBAL, number, ISA_VMEM, true)
+#define SCRATCH(number) (FORMAT_SCRATCH, number, ISA_VMEM, true)
+#define DS(number) (FORMAT_DS, number, ISA_DS, true)
+
+/* Each of these is applied to a column that is a list, by standing in front of it. */
+#define OPCODE(format, number, implied, is_long) {format, number}
+#define IMPLIED(format, number, implied, is_long) (implied)
+#define LACKING(format, number, implied, is_long) ((is_long) ? ISA_SHORT_FORM : 0)
+#define BRACED(...) {__VA_ARGS__}
+#define FIRST(...) FIRST_OF(__VA_ARGS__, 0, 0, 0)
+#define SECOND(...) SECOND_OF(__VA_ARGS__, 0, 0, 0)
+#define THIRD(...) THIRD_OF(__VA_ARGS__, 0, 0, 0)
+#define FIRST_OF(a, ...) (a)
+#define SECOND_OF(a, b, ...) (b)
+#define THIRD_OF(a, b, c, ...) (c)
+
+#define OF_FORMATS(a, b, c) \
+    ((IMPLIED a | IMPLIED b | IMPLIED c) & ~(LACKING a | LACKING b | LACKING c))
+#define ALU_DATA(implied, type) ((implied) & (ISA_SALU | ISA_VALU) ? (type) & TYPE_DATA : 0)
+#define INFO(implied, sources, properties, swapped)                              \
+    {                                                                            \
+        (implied) | (properties), swapped,                                       \
+        {                                                                        \
+            ALU_DATA(implied, FIRST sources), ALU_DATA(implied, SECOND sources), \
+                ALU_DATA(implied, THIRD sources)                                 \
+        }                                                                        \
+    }
+
+/* NOLINTBEGIN(bugprone-macro-parentheses,misc-redundant-expression): the columns are lists, and
+ * are often the same on every generation. */
+const struct isa_op_info isa_ops[ISA_OP_COUNT] = {
+#define OP(name, names, gfx9, gfx10_3, gfx11, results, sources, properties, swapped) \
+    [name] = INFO(OF_FORMATS(gfx9, gfx10_3, gfx11), sources, properties, swapped),
+#include "isa/opcodes.def"
+#undef OP
+};
+
+const struct isa_row isa_rows[ISA_OP_COUNT] = {
+#define OP(name, names, gfx9, gfx10_3, gfx11, results, sources, properties, swapped) \
+    [name] = {{OPCODE gfx9, OPCODE gfx10_3, OPCODE gfx11}, BRACED results, BRACED sources},
+#include "isa/opcodes.def"
+#undef OP
+};
+
+/* The newest generation's first. */
+static const char *const mnemonics[ISA_OP_COUNT][ISA_GENERATION_COUNT] = {
+    [ISA_NO_OP] = {"none"},
+#define OP(name, names, ...) [name] = BRACED names,
+#include "isa/opcodes.def"
+#undef OP
+};
+/* NOLINTEND(bugprone-macro-parentheses,misc-redundant-expression) */
+
+bool isa_op_exists(const struct isa_target *target, enum isa_op op)
+{
+    return op == LABEL || isa_opcode(target, op).format != FORMAT_NONE;
+}
+
+const char *isa_op_name(const struct isa_target *target, enum isa_op op)
+{
+    unsigned age = ISA_GENERATION_COUNT - 1 - target->chip->generation;
+    while (!mnemonics[op][age])
+        age--;
+    return mnemonics[op][age];
+}

@@ -1,0 +1,322 @@
+/* One instruction in LLVM's assembly syntax. Every VALU mnemonic that has several encodings names
+ * the one that our encoder takes, so the assembler has no choice to make. An illegal instruction is
+ * printed as well as it can be, for error messages. */
+#include <string.h>
+
+#include "isa/format.h"
+#include "support/context.h"
+
+struct printer {
+    const struct isa_target *target;
+    const struct isa_inst *inst;
+    const struct isa_row *row;
+    struct text *out;
+    const char *separator;
+};
+
+static void put(const struct printer *printer, const char *string)
+{
+    text_append(printer->out, string, strlen(string));
+}
+
+static void begin_operand(struct printer *printer)
+{
+    put(printer, printer->separator);
+    printer->separator = ", ";
+}
+
+static const char *special_sgpr_name(const struct isa_operand *operand)
+{
+    switch (operand->value) {
+    case ISA_VCC: return operand->dwords == 2 ? "vcc" : "vcc_lo";
+    case ISA_VCC + 1: return "vcc_hi";
+    case ISA_M0: return "m0";
+    case ISA_NULL: return "null";
+    case ISA_EXEC: return operand->dwords == 2 ? "exec" : "exec_lo";
+    case ISA_EXEC + 1: return "exec_hi";
+    default: return NULL;
+    }
+}
+
+static void print_register(const struct printer *printer, const struct isa_operand *operand,
+                           unsigned type)
+{
+    bool is_vgpr = operand->kind == ISA_VGPR;
+    char bank = is_vgpr ? 'v' : 's';
+    const char *special = is_vgpr ? NULL : special_sgpr_name(operand);
+    if (special)
+        put(printer, special);
+    else if (operand->dwords > 1)
+        text_print(printer->out, "%c[%u:%u]", bank, operand->value,
+                   operand->value + operand->dwords - 1);
+    else
+        text_print(printer->out, "%c%u", bank, operand->value);
+    if (is_vgpr && type_is_half(type) && printer->target->chip->generation >= ISA_GFX11)
+        put(printer, ".l");
+}
+
+/* The assembler would take some literals for inline constants of another type: a double's high half
+ * for a small integer, and a 16-bit integer for a float. */
+static void print_literal(const struct printer *printer, uint32_t value, enum isa_data data)
+{
+    bool is_ambiguous = (data == ISA_F64 && isa_is_inline(ISA_B64, value)) ||
+                        (data == ISA_I16 && isa_is_inline(ISA_F16, value));
+    text_print(printer->out, is_ambiguous ? "lit(0x%x)" : "0x%x", value);
+}
+
+static void print_constant(const struct printer *printer, uint32_t value, enum isa_data data)
+{
+    static const char *const floats[] = {"0.5",  "-0.5", "1.0",  "-1.0",      "2.0",
+                                         "-2.0", "4.0",  "-4.0", "0.15915494"};
+    int source = (int)isa_constant_source(data, value);
+    if (source == SOURCE_LITERAL)
+        print_literal(printer, value, data);
+    else if (source >= SOURCE_FIRST_FLOAT)
+        put(printer, floats[source - SOURCE_FIRST_FLOAT]);
+    else
+        text_print(printer->out, "%d",
+                   source <= SOURCE_MAX_INTEGER ? source - SOURCE_ZERO
+                                                : SOURCE_MAX_INTEGER - source);
+}
+
+static void print_operand(struct printer *printer, const struct isa_operand *operand, unsigned type)
+{
+    bool neg = operand->modifiers & ISA_NEG, abs = operand->modifiers & ISA_ABS;
+    /* A minus sign next to a constant would be read as part of it. */
+    bool spells_neg = neg && !abs && operand->kind == ISA_CONSTANT;
+    begin_operand(printer);
+    put(printer, spells_neg ? "neg(" : neg ? "-" : "");
+    put(printer, abs ? "|" : "");
+    if (operand->kind == ISA_NONE)
+        put(printer, "off");
+    else if (operand->kind == ISA_CONSTANT)
+        print_constant(printer, operand->value, type_data(type));
+    else
+        print_register(printer, operand, type);
+    put(printer, abs ? "|" : spells_neg ? ")" : "");
+}
+
+/* An operand that the row describes; nothing if it has no such one. */
+static void print_typed(struct printer *printer, const struct isa_operand *operand, unsigned type)
+{
+    if (type)
+        print_operand(printer, operand, type);
+}
+
+static void print_waitcnt(const struct printer *printer)
+{
+    const struct isa_chip *chip = printer->target->chip;
+    struct isa_wait_counts counts = isa_wait_counts(printer->target, printer->inst->imm);
+    if (isa_waitcnt(printer->target, counts.vmcnt, counts.lgkmcnt) != printer->inst->imm) {
+        text_print(printer->out, " 0x%x", (uint16_t)printer->inst->imm);
+        return;
+    }
+    if (counts.vmcnt < chip->max_vmcnt)
+        text_print(printer->out, " vmcnt(%u)", counts.vmcnt);
+    if (counts.lgkmcnt < chip->max_lgkmcnt || counts.vmcnt == chip->max_vmcnt)
+        text_print(printer->out, " lgkmcnt(%u)", counts.lgkmcnt);
+}
+
+static void print_delay(const struct printer *printer)
+{
+    static const char *const causes[] = {"NO_DEP",        "VALU_DEP_1",    "VALU_DEP_2",
+                                         "VALU_DEP_3",    "VALU_DEP_4",    "TRANS32_DEP_1",
+                                         "TRANS32_DEP_2", "TRANS32_DEP_3", "FMA_ACCUM_CYCLE_1",
+                                         "SALU_CYCLE_1",  "SALU_CYCLE_2",  "SALU_CYCLE_3"};
+    static const char *const skips[] = {"SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"};
+    unsigned bits = (uint16_t)printer->inst->imm;
+    unsigned first = bits & 0xf, skip = bits >> 4 & 7, second = bits >> 7;
+    if (first >= ARRAY_LENGTH(causes) || skip >= ARRAY_LENGTH(skips) ||
+        second >= ARRAY_LENGTH(causes)) {
+        text_print(printer->out, " 0x%x", bits);
+        return;
+    }
+    text_print(printer->out, " instid0(%s)", causes[first]);
+    if (skip || second)
+        text_print(printer->out, " | instskip(%s) | instid1(%s)", skips[skip], causes[second]);
+}
+
+static void print_immediate(struct printer *printer)
+{
+    unsigned bits = (uint16_t)printer->inst->imm;
+    begin_operand(printer);
+    text_print(printer->out, bits < 10 ? "%u" : "0x%x", bits);
+}
+
+static void print_sopp(struct printer *printer)
+{
+    const struct isa_inst *inst = printer->inst;
+    if (isa_ops[inst->op].properties & ISA_BRANCH)
+        text_print(printer->out, " .L%d", inst->imm);
+    else if (inst->op == S_WAITCNT)
+        print_waitcnt(printer);
+    else if (inst->op == S_DELAY_ALU)
+        print_delay(printer);
+    else if (!(isa_ops[inst->op].properties & ISA_NO_IMMEDIATE))
+        print_immediate(printer);
+}
+
+static void print_sopk(struct printer *printer)
+{
+    static const struct isa_operand null = {.kind = ISA_SGPR, .dwords = 1, .value = ISA_NULL};
+    print_operand(printer, printer->row->results[0] ? &printer->inst->defs[0] : &null, ISA_B32);
+    print_immediate(printer);
+}
+
+static void print_scalar(struct printer *printer)
+{
+    print_typed(printer, &printer->inst->defs[0], printer->row->results[0]);
+    for (unsigned i = 0; i < 2; i++)
+        print_typed(printer, &printer->inst->srcs[i], printer->row->sources[i]);
+}
+
+static void print_dpp(const struct printer *printer)
+{
+    struct isa_dpp_fields dpp = isa_dpp_fields(printer->inst);
+    const struct isa_dpp_pattern *pattern = isa_dpp_pattern(printer->target, dpp.control);
+    unsigned control = dpp.control;
+    if (!pattern)
+        text_print(printer->out, " dpp_ctrl:0x%x", control);
+    else if (pattern->first == ISA_DPP_QUAD_PERM)
+        text_print(printer->out, " %s:[%u,%u,%u,%u]", pattern->name, control & 3, control >> 2 & 3,
+                   control >> 4 & 3, control >> 6);
+    else if (pattern->numbered)
+        text_print(printer->out, " %s:%u", pattern->name, control & 0xf);
+    else
+        text_print(printer->out, " %s", pattern->name);
+    text_print(printer->out, " row_mask:0x%x bank_mask:0x%x", dpp.row_mask, dpp.bank_mask);
+    put(printer, printer->inst->flags & ISA_BOUND_CTRL ? " bound_ctrl:1" : "");
+}
+
+static const char *encoding_suffix(const struct printer *printer,
+                                   const struct isa_vector_form *form)
+{
+    if (printer->inst->flags & ISA_DPP)
+        return form->is_vop3 ? "_e64_dpp" : "_dpp";
+    if (isa_opcode(printer->target, form->op).format == FORMAT_VOP3 ||
+        isa_ops[form->op].properties & ISA_NO_VOP3)
+        return "";
+    return form->is_vop3 ? "_e64" : "_e32";
+}
+
+static void print_vector(struct printer *printer)
+{
+    const struct isa_inst *inst = printer->inst;
+    struct isa_vector_form form = isa_vector_form(printer->target, inst);
+    const struct isa_row *row = &isa_rows[form.op];
+    put(printer, isa_op_name(printer->target, form.op));
+    put(printer, encoding_suffix(printer, &form));
+
+    /* An operand that is tied to another is not written again. */
+    bool is_swap = row->results[1] & TYPE_ONLY_VGPR;
+    unsigned sources = is_swap ? 0 : isa_ops[form.op].properties & ISA_ACCUMULATES ? 2 : 3;
+    for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
+        print_typed(printer, &inst->defs[i], row->results[i]);
+    for (unsigned i = 0; i < sources; i++)
+        print_typed(printer, form.srcs[i], row->sources[i]);
+    put(printer, inst->flags & ISA_CLAMP ? " clamp" : "");
+    if (inst->flags & ISA_DPP)
+        print_dpp(printer);
+}
+
+static void print_offset(const struct printer *printer, const char *name, int32_t offset)
+{
+    if (offset)
+        text_print(printer->out, " %s:%d", name, offset);
+}
+
+static void print_cache_policy(const struct printer *printer)
+{
+    unsigned flags = isa_cache_flags(printer->inst);
+    put(printer, flags & ISA_GLC ? " glc" : "");
+    put(printer, flags & ISA_SLC ? " slc" : "");
+    put(printer, flags & ISA_DLC ? " dlc" : "");
+}
+
+static void print_smem(struct printer *printer)
+{
+    const struct isa_inst *inst = printer->inst;
+    print_operand(printer, &inst->defs[0], ISA_B32);
+    print_operand(printer, &inst->srcs[0], ISA_B32);
+    if (inst->srcs[1].kind == ISA_NONE) {
+        text_print(printer->out, ", %d", inst->imm);
+    } else {
+        print_operand(printer, &inst->srcs[1], ISA_B32);
+        print_offset(printer, "offset", inst->imm);
+    }
+    print_cache_policy(printer);
+}
+
+static void print_mubuf(struct printer *printer)
+{
+    const struct isa_inst *inst = printer->inst;
+    if (isa_ops[inst->op].properties & ISA_ORDERED)
+        return;
+    print_operand(printer, printer->row->sources[0] ? &inst->srcs[2] : &inst->defs[0], ISA_B32);
+    print_operand(printer, &inst->srcs[1], ISA_B32);
+    print_operand(printer, &inst->srcs[0], ISA_B32);
+    if (inst->srcs[3].kind == ISA_NONE)
+        put(printer, ", 0");
+    else
+        print_operand(printer, &inst->srcs[3], ISA_B32);
+    put(printer, inst->srcs[1].kind != ISA_NONE ? " offen" : "");
+    print_offset(printer, "offset", inst->imm);
+    print_cache_policy(printer);
+}
+
+static void print_flat(struct printer *printer)
+{
+    const struct isa_inst *inst = printer->inst;
+    if (inst->defs[0].kind != ISA_NONE)
+        print_operand(printer, &inst->defs[0], ISA_B32);
+    print_operand(printer, &inst->srcs[1], ISA_B32);
+    print_typed(printer, &inst->srcs[2], printer->row->sources[0]);
+    print_operand(printer, &inst->srcs[0], ISA_B32);
+    print_offset(printer, "offset", inst->imm);
+    print_cache_policy(printer);
+}
+
+static void print_ds(struct printer *printer)
+{
+    const struct isa_inst *inst = printer->inst;
+    print_typed(printer, &inst->defs[0], printer->row->results[0]);
+    print_operand(printer, &inst->srcs[0], ISA_B32);
+    for (unsigned field = 0; field < 2; field++)
+        print_typed(printer, &inst->srcs[isa_ds_data_slot(printer->target, inst->op, field)],
+                    printer->row->sources[field]);
+    if (isa_ops[inst->op].properties & ISA_TWO_OFFSETS) {
+        print_offset(printer, "offset0", inst->imm & 0xff);
+        print_offset(printer, "offset1", inst->imm >> 8);
+    } else {
+        print_offset(printer, "offset", inst->imm);
+    }
+}
+
+void isa_print_inst(const struct isa_target *target, const struct isa_inst *inst, struct text *out)
+{
+    if (inst->op == LABEL) {
+        text_print(out, ".L%d:", inst->imm);
+        return;
+    }
+    if (inst->op >= ISA_OP_COUNT) {
+        text_print(out, "opcode %u", inst->op);
+        return;
+    }
+    struct printer printer = {target, inst, &isa_rows[inst->op], out, " "};
+    if (isa_ops[inst->op].properties & ISA_VALU) {
+        print_vector(&printer);
+        return;
+    }
+    put(&printer, isa_op_name(target, inst->op));
+    switch (isa_opcode(target, inst->op).format) {
+    case FORMAT_NONE: break;
+    case FORMAT_SOPP: print_sopp(&printer); break;
+    case FORMAT_SOPK: print_sopk(&printer); break;
+    case FORMAT_SMEM: print_smem(&printer); break;
+    case FORMAT_MUBUF: print_mubuf(&printer); break;
+    case FORMAT_GLOBAL:
+    case FORMAT_SCRATCH: print_flat(&printer); break;
+    case FORMAT_DS: print_ds(&printer); break;
+    default: print_scalar(&printer);
+    }
+}
