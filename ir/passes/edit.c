@@ -95,17 +95,23 @@ static void renumber_block(struct ir_block *block, const uint32_t *numbers)
         block->predecessors.items[i] = numbers[block->predecessors.items[i]];
 }
 
-/* Back edges do not count, and all other predecessors are done: one walk is enough. */
-static void find_dominator(struct ir_function *function, uint32_t index)
+static void swap_with_previous(uint32_t *item)
 {
-    struct ir_block *block = ir_block(function, index);
-    uint32_t dominator = 0;
-    for (uint32_t i = 0; i < block->predecessors.count; i++) {
-        uint32_t from = block->predecessors.items[i];
-        if (from < index)
-            dominator = dominator ? ir_shared_dominator(function, dominator, from) : from;
+    uint32_t held = item[0];
+    item[0] = item[-1];
+    item[-1] = held;
+}
+
+static void sort_predecessors(const struct ir_function *function, uint32_t block)
+{
+    uint32_t *from = ir_block(function, block)->predecessors.items;
+    for (uint32_t i = 1; i < ir_block(function, block)->predecessors.count; i++) {
+        for (uint32_t j = i; j && from[j - 1] > from[j]; j--) {
+            swap_with_previous(&from[j]);
+            ir_for_each_phi (function, block, phi)
+                swap_with_previous(&ir_phi_args(function, ir_inst(function, phi))[j]);
+        }
     }
-    block->dominator = dominator;
 }
 
 void ir_reorder_blocks(struct ir_function *function, const uint32_t *order, uint32_t count)
@@ -122,7 +128,8 @@ void ir_reorder_blocks(struct ir_function *function, const uint32_t *order, uint
     function->blocks.count = function->blocks.capacity = count + 1;
     ir_for_each_block (function, block) {
         renumber_block(&blocks[block], numbers);
-        find_dominator(function, block);
+        sort_predecessors(function, block);
+        blocks[block].dominator = ir_find_dominator(function, block);
         if (order[block - 1] == block)
             continue;
         ir_for_each_inst (function, block, value)

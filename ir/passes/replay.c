@@ -56,7 +56,7 @@ ir_value ir_replay_copy(struct ir_replay *replay, ir_value old)
 {
     const struct ir_inst *original = ir_inst(replay->old, old);
     if (original->op == IR_phi)
-        return ir_get(replay->builder, replay->phi_variables[old] - 1);
+        return ir_get(replay->builder, replay->phi_variables[old]);
     struct ir_inst inst = ir_replay_operands(replay, old);
     if (inst.op == IR_extract)
         return ir_replay_component(replay, inst.args[0], inst.aux);
@@ -70,7 +70,7 @@ bool ir_replay_place(struct ir_replay *replay, uint32_t block)
     bool falls_in = replay->falls_into == block;
     replay->labels[block] = 0; /* unrolling comes here again */
     replay->falls_into = 0;
-    return falls_in || (label && ir_place(replay->builder, label - 1));
+    return falls_in || (label && ir_place(replay->builder, label));
 }
 
 bool ir_replay_enter(struct ir_replay *replay, uint32_t block)
@@ -108,8 +108,8 @@ void ir_replay_set_phi(struct ir_replay *replay, ir_value phi, ir_value value)
 {
     ir_variable *variable = &replay->phi_variables[phi];
     if (!*variable)
-        *variable = ir_new_variables(replay->builder, ir_inst(replay->old, phi)->type, 1) + 1;
-    ir_set(replay->builder, *variable - 1, value);
+        *variable = ir_new_variables(replay->builder, ir_inst(replay->old, phi)->type, 1);
+    ir_set(replay->builder, *variable, value);
 }
 
 void ir_replay_edge(struct ir_replay *replay, uint32_t from, uint32_t to)
@@ -127,8 +127,8 @@ void ir_replay_edge(struct ir_replay *replay, uint32_t from, uint32_t to)
 static ir_label label_of(struct ir_replay *replay, uint32_t block)
 {
     if (!replay->labels[block])
-        replay->labels[block] = ir_new_label(replay->builder) + 1;
-    return replay->labels[block] - 1;
+        replay->labels[block] = ir_new_label(replay->builder);
+    return replay->labels[block];
 }
 
 /* Lanes that leave a loop must gather after it, so only an edge within one loop can vanish. */

@@ -15,8 +15,8 @@ struct ir_replay {
     const struct ir_function *old;
     struct ir_builder *builder;
     ir_value *values;           /* by old value; 0 for what ir_replay_lookup() must find */
-    ir_variable *phi_variables; /* by old value, plus one */
-    ir_label *labels;           /* by old block, plus one; 0 until something jumps there */
+    ir_variable *phi_variables; /* by old value */
+    ir_label *labels;           /* by old block; 0 until something jumps there */
     uint32_t falls_into;        /* the old block that continues the current new one */
     ir_replay_hook *copy;       /* ir_replay_copy(), unless the pass sets another */
     ir_replay_hook *fetch;      /* finds a value that `copy` left at 0 */

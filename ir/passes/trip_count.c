@@ -44,10 +44,12 @@ static ir_value incoming(const struct trial *trial, ir_value phi, uint32_t from)
                        ir_inst(function, phi))[ir_edge_index(function, from, trial->header)];
 }
 
+static struct number evaluate(struct trial *trial, ir_value value, unsigned depth);
+
 static struct number phi_value(struct trial *trial, ir_value phi)
 {
     if (!trial->counter && ir_inst(trial->function, phi)->block == trial->header) {
-        trial->count = outside_value(trial, incoming(trial, phi, trial->header - 1));
+        trial->count = evaluate(trial, incoming(trial, phi, trial->header - 1), 0);
         trial->counter = trial->count.known ? phi : 0;
     }
     return phi == trial->counter ? trial->count : unknown;
@@ -92,7 +94,7 @@ static struct number half_known(const struct ir_inst *inst, struct number side)
 static struct number evaluate(struct trial *trial, ir_value value, unsigned depth)
 {
     const struct ir_inst *inst = ir_inst(trial->function, value);
-    if (inst->block < trial->header)
+    if (!inst->block || (trial->replay && inst->block < trial->header))
         return outside_value(trial, value);
     if (inst->op == IR_phi)
         return phi_value(trial, value);

@@ -30,7 +30,7 @@ struct unroller {
     uint32_t unrolling; /* how many loops around it are */
     /* A value that is read after its loop may come from any copy, so variables carry it. */
     bool *escapes;
-    ir_variable *carriers; /* one for each component, plus one */
+    ir_variable *carriers; /* one for each component */
     ir_value *latest;
 };
 
@@ -135,9 +135,9 @@ static ir_value copy_and_carry(struct ir_replay *replay, ir_value old)
         return 0;
     ir_variable *carrier = &unroller->carriers[old];
     if (!*carrier)
-        *carrier = ir_new_variables(replay->builder, inst->type, inst->components) + 1;
+        *carrier = ir_new_variables(replay->builder, inst->type, inst->components);
     for (unsigned i = 0; i < inst->components; i++)
-        ir_set(replay->builder, *carrier - 1 + i, ir_replay_component(replay, value, i));
+        ir_set(replay->builder, *carrier + i, ir_replay_component(replay, value, i));
     return 0;
 }
 
@@ -151,7 +151,7 @@ static ir_value fetch_carried(struct ir_replay *replay, ir_value old)
         return ir_replay_copy(replay, old);
     ir_value parts[4] = {0};
     for (unsigned i = 0; i < inst->components; i++)
-        parts[i] = ir_get(replay->builder, unroller->carriers[old] - 1 + i);
+        parts[i] = ir_get(replay->builder, unroller->carriers[old] + i);
     return inst->components > 1 ? ir_vector(replay->builder, parts, inst->components) : parts[0];
 }
 

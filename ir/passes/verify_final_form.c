@@ -1,5 +1,5 @@
-/* Check the form that final_form.c describes. What holds for all IR, such as the dominators and the
- * loops' extents, is left to ir_verify(). */
+/* Check the form that final_form.c describes. What holds for all IR, such as reachability, the
+ * dominators and the shape of loops, is left to ir_verify(). */
 #include "ir/passes/edit.h"
 #include "ir/passes/passes.h"
 
@@ -34,18 +34,6 @@ static void check_branch(const struct ir_function *function, uint32_t index)
     for (uint32_t between = near + 1; between < far; between++)
         require(function, dominates(function, near, between), index,
                 "the near target does not dominate all blocks before the far one");
-}
-
-static void check_header(const struct ir_function *function, uint32_t index)
-{
-    const struct ir_block *header = ir_block(function, index);
-    const uint32_t *from = header->predecessors.items;
-    require(function,
-            header->predecessors.count == 2 && from[0] == index - 1 && from[1] == header->latch,
-            index, "a header's predecessors are not the previous block and the latch");
-    require(function,
-            !ir_block(function, from[0])->condition && !ir_block(function, from[1])->condition,
-            index, "a conditional branch goes to a header");
 }
 
 static bool has_effect(const struct ir_function *function, const struct ir_inst *inst)
@@ -83,13 +71,8 @@ void ir_verify_final_form(const struct ir_module *module)
     const struct ir_function *function = module->main;
     const bool *used = find_used_values(function);
     ir_for_each_block (function, index) {
-        const struct ir_block *block = ir_block(function, index);
-        bool is_inner = index > 1 && index + 1 < function->blocks.count;
-        require(function, !is_inner || block->predecessors.count, index, "it is not reachable");
         check_instructions(function, index, used);
-        if (block->condition)
+        if (ir_block(function, index)->condition)
             check_branch(function, index);
-        if (block->latch)
-            check_header(function, index);
     }
 }
