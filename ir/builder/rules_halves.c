@@ -47,6 +47,8 @@ ir_value rewrite_extend(struct ir_builder *builder, const struct ir_inst *inst)
     const struct ir_inst *narrow = match(builder, inst->args[0], IR_trunc);
     if (!narrow)
         return rewrite_constant_choice(builder, inst);
+    if (type_of(builder, narrow->args[0]) < IR_B32)
+        return 0;
     ir_value source = low_half(builder, narrow->args[0]);
     if (inst->op == IR_zext)
         return with_constant(builder, IR_and, source, type_mask(narrow->type));
