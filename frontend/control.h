@@ -1,0 +1,95 @@
+/* Functions and their blocks: what the survey finds, and the state of the walk that builds IR.
+ * There is no recursion in a shader, so that state has one place for each function and block. */
+#ifndef FRONTEND_CONTROL_H
+#define FRONTEND_CONTROL_H
+
+#include "frontend/reader.h"
+
+/* A place to jump to. It gets a label only if something jumps rather than falls into it. */
+struct landing {
+    bool labelled;
+    ir_label label;
+};
+
+/* Blocks are named by their index in reader.blocks; 0 is none. */
+struct block {
+    uint32_t id;
+    uint32_t start, terminator; /* positions */
+    uint32_t phi_count;
+    uint32_t merge_id, continue_id; /* the latter only for a loop's header */
+    uint8_t loop_hint;
+    bool visited;
+    uint32_t *successors, successor_count;
+
+    uint32_t rank;      /* in the function's order */
+    uint32_t last_rank; /* of a header: that of the loop's last block */
+    uint32_t loop;      /* the innermost header around it, itself not included */
+    uint32_t dominator;
+    uint32_t tree_first, tree_size; /* its span in the dominator tree; empty if unreachable */
+
+    struct landing entry, latch;
+    const ir_variable **phi_variables; /* for each phi; NULL until an edge sets them */
+    uint32_t phis_read;
+    const struct case_test *case_test; /* to be made just before this block */
+};
+
+enum survey_state { SURVEY_NOT_BEGUN, SURVEY_BEGUN, SURVEY_DONE };
+
+struct function {
+    const struct id *id; /* its type is that of the result */
+    uint32_t start, declared_control;
+
+    enum survey_state survey_state;
+    VECTOR(struct id *) parameters;
+    VECTOR(uint32_t) calls; /* positions */
+    uint32_t calls_surveyed;
+    uint32_t first_block, block_count;
+    uint32_t *order, order_count;
+    uint32_t exit_count;    /* reachable blocks that leave it */
+    uint64_t inlined_words; /* its size with its callees' */
+    uint8_t uses;           /* of memory other than its variables and what parameters point to */
+    const char *name;
+
+    struct function *caller;
+    uint32_t call_position, call_block;
+    uint32_t next_rank, open_loop;
+    struct landing exit;
+    struct id returned;                  /* with one exit */
+    const ir_variable *return_variables; /* with several */
+};
+
+static inline bool spv_dominates(const struct block *a, const struct block *b)
+{
+    return b->tree_first - a->tree_first < a->tree_size;
+}
+
+/* survey.c: surveys the entry point and all that it calls, and fills interface.functions. */
+void spv_survey_calls(struct reader *r);
+
+/* order.c: finds the edges, the structured order, the loops and the dominators. */
+void spv_order_blocks(struct reader *r, struct function *function);
+uint32_t spv_block_of_label(const struct reader *r, const struct function *function, uint32_t id);
+/* Of the current OpSwitch: how many words a literal takes. */
+uint32_t spv_literal_words(const struct reader *r);
+
+/* control.c */
+void spv_build_entry_point(struct reader *r);
+void spv_enter_function(struct reader *r, struct function *function);
+/* Sets the target's phis for the edge from the current block, and returns where to jump. */
+struct landing *spv_take_edge(struct reader *r, uint32_t target);
+ir_label spv_label(struct reader *r, struct landing *landing);
+/* Ends the IR's current block, unless `landing` turns out to be next and reached only from here. */
+void spv_jump(struct reader *r, struct landing *landing);
+void spv_flush_jump(struct reader *r);
+/* Goes on at `landing`, or returns false if nothing leads there. */
+bool spv_land(struct reader *r, struct landing *landing);
+/* After a terminator: moves to the next block that is reached, in this function or a caller. */
+void spv_next_block(struct reader *r);
+
+/* switch.c */
+void spv_build_case_test(struct reader *r, struct block *block);
+
+/* calls.c: goes back to the caller. Returns false if the function never returns. */
+bool spv_leave_function(struct reader *r);
+
+#endif

@@ -1,0 +1,161 @@
+/* Chooses the entry point and applies its execution modes, once all declarations are read. */
+#include "frontend/reader.h"
+
+enum { MAX_WORKGROUP_LANES = 1024 };
+
+void spv_read_entry_point(struct reader *r)
+{
+    VECTOR_PUSH(r->arena, r->entry_points, r->position);
+}
+
+void spv_read_execution_mode(struct reader *r)
+{
+    VECTOR_PUSH(r->arena, r->execution_modes, r->position);
+}
+
+static _Noreturn void refuse_choice(struct reader *r, uint32_t matches)
+{
+    struct text names = {.arena = r->arena};
+    for (uint32_t i = 0; i < r->entry_points.count; i++) {
+        spv_decode(r, r->entry_points.items[i]);
+        text_print(&names, "%s%s (%s)", i ? ", " : "", spv_string(r, r->arena, 2),
+                   spv_name(SPIRV_ExecutionModel, r->operands[0]));
+    }
+    const char *wanted = r->options->entry_name;
+    if (!wanted)
+        fail(r->context, FAILURE_USAGE, "choose an entry point with --entry: the module has %s",
+             names.bytes);
+    fail(r->context, FAILURE_USAGE, "%s entry point is named '%s': the module has %s",
+         matches ? "more than one" : "no", wanted, names.bytes);
+}
+
+void spv_choose_entry_point(struct reader *r)
+{
+    if (!r->entry_points.count)
+        fail(r->context, FAILURE_INVALID, "the module has no OpEntryPoint; is it cut short?");
+    const char *wanted = r->options->entry_name;
+    uint32_t matches = 0, chosen = 0;
+    for (uint32_t i = 0; i < r->entry_points.count; i++) {
+        spv_decode(r, r->entry_points.items[i]);
+        spv_require(r, spv_id(r, r->operands[1])->kind == ID_FUNCTION,
+                    "the entry point's function is missing; is the module cut short?");
+        if (!wanted || !strcmp(wanted, spv_string(r, r->arena, 2))) {
+            matches++;
+            chosen = r->position;
+        }
+    }
+    if (matches != 1)
+        refuse_choice(r, matches);
+
+    spv_decode(r, chosen);
+    if (r->operands[0] != SpvExecutionModelGLCompute)
+        spv_unsupported(r, "the %s stage is not supported",
+                        spv_name(SPIRV_ExecutionModel, r->operands[0]));
+    r->entry_id = r->operands[1];
+    r->entry_position = chosen;
+    r->module->interface.stage = IR_STAGE_COMPUTE;
+    r->module->interface.entry_name = spv_string(r, &r->context->shader, 2);
+}
+
+unsigned spv_fast_math_flags(uint32_t mask)
+{
+    const uint32_t finite =
+        SpvFPFastMathModeNotNaNMask | SpvFPFastMathModeNotInfMask | SpvFPFastMathModeNSZMask;
+    const uint32_t loose = SpvFPFastMathModeAllowContractMask | SpvFPFastMathModeAllowReassocMask;
+    if (mask & SpvFPFastMathModeFastMask)
+        return 0;
+    return (~mask & finite ? IR_KEEP_SPECIALS : 0) | (~mask & loose ? IR_EXACT : 0);
+}
+
+/* The float controls that were asked for, for each of the hardware's two modes. */
+struct float_requests {
+    bool denormals[2], rounding[2];
+};
+
+static void request(const struct reader *r, bool *asked, bool *setting, bool value)
+{
+    if (*asked && *setting != value)
+        spv_unsupported(r, "different float controls for 16- and 64-bit floats are not supported: "
+                           "the hardware has one mode for both");
+    *asked = true;
+    *setting = value;
+}
+
+static void apply_float_control(struct reader *r, struct float_requests *requests, uint32_t control)
+{
+    uint32_t width = spv_operand(r, 2);
+    spv_require(r, width == 16 || width == 32 || width == 64, "there is no float of that width");
+    bool single = width == 32;
+    struct ir_interface *interface = &r->module->interface;
+    struct ir_float_mode *mode = single ? &interface->float32 : &interface->float16_64;
+    if (control == SpvExecutionModeDenormPreserve || control == SpvExecutionModeDenormFlushToZero)
+        request(r, &requests->denormals[single], &mode->keep_denormals,
+                control == SpvExecutionModeDenormPreserve);
+    else
+        request(r, &requests->rounding[single], &mode->round_toward_zero,
+                control == SpvExecutionModeRoundingModeRTZ);
+}
+
+static void apply_execution_mode(struct reader *r, struct float_requests *requests)
+{
+    uint32_t mode = r->operands[1], *size = r->module->interface.workgroup_size;
+    switch (mode) {
+    case SpvExecutionModeLocalSize:
+        for (unsigned axis = 0; axis < 3; axis++)
+            size[axis] = spv_operand(r, 2 + axis);
+        break;
+    case SpvExecutionModeLocalSizeId:
+        for (unsigned axis = 0; axis < 3; axis++)
+            size[axis] = spv_constant_u32(r, spv_operand(r, 2 + axis));
+        break;
+    case SpvExecutionModeDenormPreserve:
+    case SpvExecutionModeDenormFlushToZero:
+    case SpvExecutionModeRoundingModeRTE:
+    case SpvExecutionModeRoundingModeRTZ: apply_float_control(r, requests, mode); break;
+    /* These two name a width; keeping their promise at every width is allowed. */
+    case SpvExecutionModeSignedZeroInfNanPreserve:
+        r->default_float_flags |= IR_KEEP_SPECIALS;
+        break;
+    case SpvExecutionModeFPFastMathDefault:
+        r->default_float_flags |= spv_fast_math_flags(spv_constant_u32(r, spv_operand(r, 3)));
+        break;
+    /* The IR always reconverges maximally. */
+    case SpvExecutionModeSubgroupUniformControlFlowKHR:
+    case SpvExecutionModeMaximallyReconvergesKHR: break;
+    default:
+        spv_unsupported(r, "the execution mode %s (%u) is not supported",
+                        spv_name(SPIRV_ExecutionMode, mode), mode);
+    }
+}
+
+/* A constant that is decorated as WorkgroupSize overrides the execution modes. */
+static void settle_workgroup_size(struct reader *r)
+{
+    uint32_t *size = r->module->interface.workgroup_size;
+    r->position = r->entry_position;
+    if (r->workgroup_size) {
+        const struct type *type = r->workgroup_size->type;
+        spv_require(r, type->base == BASE_INT && type->scalar == IR_B32 && type->scalar_count == 3,
+                    "WorkgroupSize is not three 32-bit integers");
+        for (unsigned axis = 0; axis < 3; axis++)
+            size[axis] = (uint32_t)spv_constant_bits(r->workgroup_size, axis);
+    }
+    spv_require(r, size[0] && size[1] && size[2], "the workgroup size is missing or zero");
+    if (max_u32(size[0], max_u32(size[1], size[2])) > MAX_WORKGROUP_LANES ||
+        spv_workgroup_lanes(r) > MAX_WORKGROUP_LANES)
+        spv_unsupported(r, "a workgroup size of %u x %u x %u is over the limit of %u invocations",
+                        size[0], size[1], size[2], MAX_WORKGROUP_LANES);
+}
+
+void spv_apply_execution_modes(struct reader *r)
+{
+    /* Keeping denormals is free at 16 and 64 bits; at 32 it costs scaling and v_mad_f32. */
+    r->module->interface.float16_64.keep_denormals = true;
+    struct float_requests requests = {0};
+    for (uint32_t i = 0; i < r->execution_modes.count; i++) {
+        spv_decode(r, r->execution_modes.items[i]);
+        if (r->operands[0] == r->entry_id)
+            apply_execution_mode(r, &requests);
+    }
+    settle_workgroup_size(r);
+}

@@ -1,0 +1,103 @@
+/* Linear algebra. A matrix is its columns, one after another. */
+#include "frontend/emit.h"
+
+/* The operands of a product may be every `step`th scalar. */
+static ir_value strided_dot(struct reader *r, const ir_value *a, size_t step, const ir_value *b,
+                            uint32_t count)
+{
+    ir_value sum = op2(r, IR_fmul, a[0], b[0]);
+    for (uint32_t i = 1; i < count; i++)
+        sum = fmad(r, a[i * step], b[i], sum);
+    return sum;
+}
+
+ir_value spv_dot(struct reader *r, const ir_value *a, const ir_value *b, uint32_t count)
+{
+    return strided_dot(r, a, 1, b, count);
+}
+
+void spv_read_times_scalar(struct reader *r)
+{
+    struct numbers a = spv_numbers(r, 0, BASE_FLOAT);
+    ir_value factor = spv_scalar(r, 1, BASE_FLOAT);
+    spv_require(r, type_of(r, factor) == a.type->scalar, "the operands' components differ");
+    ir_value *values = spv_define_numbers(r, BASE_FLOAT, a.type->scalar, a.type->scalar_count);
+    for (uint32_t i = 0; i < a.type->scalar_count; i++)
+        values[i] = op2(r, IR_fmul, a.values[i], factor);
+}
+
+struct shape {
+    uint32_t rows, columns;
+};
+
+static struct shape shape_of(const struct type *type, bool vector_is_row)
+{
+    if (type->kind == TYPE_MATRIX)
+        return (struct shape){type->element->length, type->length};
+    return vector_is_row ? (struct shape){1, type->scalar_count}
+                         : (struct shape){type->scalar_count, 1};
+}
+
+/* Every product is one of matrices, once each vector is taken as a row or a column. */
+void spv_read_product(struct reader *r)
+{
+    struct numbers a = spv_numbers(r, 0, BASE_FLOAT), b = spv_numbers(r, 1, BASE_FLOAT);
+    bool is_outer = r->opcode == SpvOpOuterProduct;
+    struct shape left = shape_of(a.type, !is_outer), right = shape_of(b.type, is_outer);
+    spv_require(r, left.columns == right.rows && a.type->scalar == b.type->scalar,
+                "the operands do not fit each other");
+    ir_value *values = spv_define_numbers(r, BASE_FLOAT, a.type->scalar, left.rows * right.columns);
+    for (size_t column = 0; column < right.columns; column++)
+        for (uint32_t row = 0; row < left.rows; row++)
+            *values++ = strided_dot(r, a.values + row, left.rows, b.values + column * right.rows,
+                                    right.rows);
+}
+
+void spv_read_transpose(struct reader *r)
+{
+    struct numbers a = spv_numbers(r, 0, BASE_FLOAT);
+    struct shape shape = shape_of(a.type, false);
+    ir_value *values = spv_define_numbers(r, BASE_FLOAT, a.type->scalar, a.type->scalar_count);
+    for (uint32_t row = 0; row < shape.rows; row++)
+        for (uint32_t column = 0; column < shape.columns; column++)
+            *values++ = a.values[column * shape.rows + row];
+}
+
+/* The determinant of the rows and columns in two masks, by expansion along the first column. The
+ * builder finds the minors that are met twice. */
+static ir_value minor(struct reader *r, const ir_value *matrix, uint32_t size, unsigned rows,
+                      unsigned columns)
+{
+    const ir_value *column = matrix + (size_t)lowest_bit(columns) * size;
+    if (is_power_of_two(rows))
+        return column[lowest_bit(rows)];
+    ir_value sum = 0;
+    bool negated = false;
+    for (unsigned rest = rows; rest; rest &= rest - 1, negated = !negated) {
+        unsigned row = lowest_bit(rest);
+        ir_value inner = minor(r, matrix, size, rows & ~(1U << row), columns & (columns - 1));
+        ir_value factor = negated ? op1(r, IR_fneg, column[row]) : column[row];
+        sum = sum ? fmad(r, factor, inner, sum) : op2(r, IR_fmul, factor, inner);
+    }
+    return sum;
+}
+
+ir_value spv_determinant(struct reader *r, const ir_value *matrix, uint32_t size)
+{
+    unsigned all = (1U << size) - 1;
+    return minor(r, matrix, size, all, all);
+}
+
+void spv_invert(struct reader *r, const ir_value *matrix, uint32_t size, ir_value *inverse)
+{
+    unsigned all = (1U << size) - 1;
+    ir_value determinant = spv_determinant(r, matrix, size);
+    ir_value scale = spv_divide(r, float_like(r, determinant, 1), determinant);
+    for (uint32_t column = 0; column < size; column++) {
+        for (uint32_t row = 0; row < size; row++) {
+            ir_value cofactor = minor(r, matrix, size, all & ~(1U << column), all & ~(1U << row));
+            *inverse++ =
+                op2(r, IR_fmul, cofactor, (row + column) % 2 ? op1(r, IR_fneg, scale) : scale);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+/* The names of enumerants, for messages. The build extracts them from SPIRV-Headers. */
+#include "frontend/spirv.h"
+#include "support/context.h"
+
+/* Names are held in place, since pointers to them would be relocated at each start-up. */
+static const struct {
+    uint8_t enumeration;
+    uint32_t value;
+    char name[88];
+} names[] = {
+#define NAME(enumeration, name) {SPIRV_##enumeration, Spv##enumeration##name, #name},
+    NAME(Op, ExtInstWithForwardRefsKHR)         //
+    NAME(Op, ConstantCompositeReplicateEXT)     //
+    NAME(Op, SpecConstantCompositeReplicateEXT) //
+    NAME(Op, CompositeConstructReplicateEXT)    //
+    NAME(Capability, ReplicatedCompositesEXT)   //
+    NAME(Capability, FloatControls2)            //
+#include "frontend/spirv_names.inc"
+#undef NAME
+};
+
+const char *spv_name(enum spirv_enumeration enumeration, uint32_t value)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
+        if (names[i].enumeration == enumeration && names[i].value == value)
+            return names[i].name;
+    return "unknown";
+}

@@ -1,0 +1,44 @@
+/* What the reader knows of each SPIR-V opcode that it supports. The rows are in opcodes.def. */
+#ifndef FRONTEND_OPCODES_H
+#define FRONTEND_OPCODES_H
+
+#include <stdint.h>
+
+struct reader;
+
+enum opcode_form {
+    HAS_RESULT = 1 << 0,
+    HAS_TYPE = 1 << 1,
+    IN_MODULE = 1 << 2, /* may stand outside functions */
+    IN_BLOCK = 1 << 3,
+    ENDS_BLOCK = 1 << 4,
+    SURVEYED = 1 << 5, /* concerns the survey: it touches memory, pointers or control flow */
+
+    ANYWHERE = IN_MODULE | IN_BLOCK,
+    DECLARATION = IN_MODULE | HAS_RESULT,
+    CONSTANT = DECLARATION | HAS_TYPE,
+    VALUE = IN_BLOCK | HAS_RESULT | HAS_TYPE,
+    EFFECT = IN_BLOCK | SURVEYED,
+    TERMINATOR = EFFECT | ENDS_BLOCK,
+};
+
+/* The variants of a comparison. */
+enum { SWAPPED = 1 << 0, NEGATED = 1 << 1 };
+
+struct opcode {
+    void (*read)(struct reader *r);
+    uint8_t form;
+    uint8_t operand_count; /* at least this many follow the type and the result */
+    uint8_t op, variant;   /* for `read`, which may serve several opcodes */
+};
+
+/* NULL for an opcode that is not supported. */
+const struct opcode *spv_opcode(uint32_t opcode);
+
+/* NOLINTBEGIN(readability-redundant-declaration) */
+#define OPCODE(name, form, operand_count, read, op, variant) void spv_read_##read(struct reader *r);
+#include "frontend/opcodes.def"
+#undef OPCODE
+/* NOLINTEND(readability-redundant-declaration) */
+
+#endif

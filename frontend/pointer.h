@@ -1,0 +1,96 @@
+/* Pointers, as the reader follows them from a variable to an access. They exist only while reading;
+ * one becomes an IR value when a shader chooses between pointers or keeps one in memory. */
+#ifndef FRONTEND_POINTER_H
+#define FRONTEND_POINTER_H
+
+#include "frontend/reader.h"
+
+enum residence {
+    IN_MEMORY,
+    IN_REGISTERS,        /* builder variables */
+    IN_BUILTIN,          /* computed at each load */
+    IN_DESCRIPTOR_ARRAY, /* the next index chooses a buffer */
+};
+
+struct pointer {
+    const struct type *pointee;
+    uint8_t residence;
+    uint8_t space;       /* enum ir_space */
+    uint8_t align_bytes; /* of the base and the offset, without offset_bytes */
+    bool explicit_layout;
+    bool read_only;     /* by its storage class */
+    bool unshared;      /* no other variable or pointer reaches its bytes */
+    uint16_t decorated; /* gathered on the way; only the last member decides RowMajor */
+    uint32_t matrix_stride;
+    uint32_t component_stride; /* of a column of a row-major matrix; else 0 */
+    uint32_t object;
+    ir_value base;   /* an address, or a descriptor's offset within its array; or 0 */
+    ir_value offset; /* or 0 */
+    int64_t offset_bytes;
+    union {
+        const struct ir_binding *binding;
+        const ir_variable *variables;
+        SpvBuiltIn builtin;
+    };
+};
+
+/* A variable of the module. */
+struct global {
+    struct id *id;
+    uint32_t position, initializer;
+    const struct ir_binding *binding;
+    uint32_t object;
+    bool shares_binding;
+};
+
+/* What a load, store or copy says of itself. */
+struct memory_operands {
+    uint32_t mask, align_bytes;
+    enum ir_scope available_scope, visible_scope;
+};
+
+static inline bool spv_is_row_major(const struct pointer *pointer)
+{
+    return pointer->explicit_layout && pointer->decorated & DECORATED_ROW_MAJOR;
+}
+
+/* bindings.c: fills the interface with what the module declares. */
+void spv_lay_out_bindings(struct reader *r);
+struct pointer spv_binding_pointer(const struct reader *r, const struct global *global);
+ir_value spv_load_descriptor(struct reader *r, const struct pointer *pointer);
+ir_value spv_load_argument(struct reader *r, enum ir_type type, uint32_t offset_bytes);
+
+/* variables.c */
+void spv_place_global(struct reader *r, struct global *global);
+void spv_initialize_globals(struct reader *r);
+/* The one object that holds all variables of a space whose pointers may be chosen at run time. */
+uint32_t spv_pool(struct reader *r, enum ir_space space);
+
+/* pointers.c */
+void spv_define_pointer(struct reader *r, struct id *id, const struct pointer *pointer);
+struct pointer spv_pointer(struct reader *r, uint32_t operand);
+ir_value spv_pointer_to_scalar(struct reader *r, const struct pointer *pointer);
+/* Bytes between the parts of the vector, matrix or array that is pointed to. */
+uint32_t spv_stride(const struct reader *r, const struct pointer *pointer);
+/* Moves to a part of the pointee. */
+void spv_step(const struct reader *r, struct pointer *pointer, uint32_t index);
+
+/* memory.c */
+struct address {
+    ir_value base, offset;
+};
+
+/* Completes `access` for bytes at `offset_bytes` from the pointer's base and offset. */
+struct address spv_locate(struct reader *r, const struct pointer *pointer, int64_t offset_bytes,
+                          struct ir_access *access);
+void spv_store(struct reader *r, const struct pointer *pointer,
+               const struct memory_operands *operands, const ir_value *values);
+
+/* memory_model.c. Reads the memory operands, if any, at `*operand`, and moves it past them. */
+struct memory_operands spv_memory_operands(struct reader *r, uint32_t *operand);
+struct ir_access spv_plain_access(const struct reader *r, const struct pointer *pointer,
+                                  const struct memory_operands *operands, bool writes);
+/* For the current instruction, whose scope and semantics follow its pointer. */
+struct ir_access spv_atomic_access(const struct reader *r, const struct pointer *pointer);
+
+#endif

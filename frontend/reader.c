@@ -1,0 +1,157 @@
+/* The front end's entry point: checks the header, reads the declarations, then has the entry
+ * point's functions surveyed and built. */
+#include "frontend/control.h"
+#include "frontend/glsl.h"
+#include "frontend/pointer.h"
+
+enum {
+    HEADER_WORDS = 5,
+    MAX_ID_BOUND = 0x3fffff, /* SPIR-V's universal limit */
+    MAX_WORDS = 1 << 28,
+    SCALAR_BUDGET = 1 << 22,
+};
+
+static const uint32_t *in_host_order(struct context *context, const uint32_t *words, size_t count)
+{
+    if (count && words[0] == SpvMagicNumber)
+        return words;
+    if (!count || __builtin_bswap32(words[0]) != SpvMagicNumber)
+        fail(context, FAILURE_INVALID, "not SPIR-V: the magic number is missing");
+    uint32_t *swapped = ARENA_RAW(&context->scratch, uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        swapped[i] = __builtin_bswap32(words[i]);
+    return swapped;
+}
+
+static void read_header(struct reader *r, const uint32_t *words, size_t count)
+{
+    if (count > MAX_WORDS)
+        fail(r->context, FAILURE_UNSUPPORTED, "a module of more than 1 GiB is not supported");
+    r->words = in_host_order(r->context, words, count);
+    r->word_count = (uint32_t)count;
+    if (count <= HEADER_WORDS)
+        fail(r->context, FAILURE_INVALID, "the module is cut short: it has no instructions");
+
+    uint32_t version = r->words[1], major = version >> 16, minor = version >> 8 & 0xff;
+    if (version & 0xff0000ff || !major)
+        fail(r->context, FAILURE_INVALID, "word 1: 0x%08x is not a SPIR-V version", version);
+    if (major > 1 || minor > 6)
+        fail(r->context, FAILURE_UNSUPPORTED, "SPIR-V %u.%u is not supported", major, minor);
+    r->id_bound = r->words[3];
+    if (!r->id_bound || r->id_bound > MAX_ID_BOUND)
+        fail(r->context, FAILURE_INVALID, "word 3: the id bound %u is out of range", r->id_bound);
+    r->ids = ARENA_NEW(r->arena, struct id, r->id_bound);
+}
+
+static uint32_t checked_length(struct reader *r, uint32_t position)
+{
+    uint32_t length = r->words[position] >> SpvWordCountShift;
+    if (length - 1 >= r->word_count - position) {
+        r->position = position;
+        spv_invalid(r, length ? "the module is cut short" : "the instruction's length is 0");
+    }
+    return length;
+}
+
+/* Notes where a function lies and steps over it: only those that are called are looked into. */
+void spv_read_function(struct reader *r)
+{
+    struct function *function = ARENA_NEW(r->arena, struct function, 1);
+    function->id = r->result;
+    function->start = r->position;
+    function->declared_control = r->operands[0];
+    r->result->kind = ID_FUNCTION;
+    r->result->function = function;
+
+    uint32_t position = r->next_position, opcode;
+    do {
+        spv_require(r, position < r->word_count, "the module is cut short within this function");
+        opcode = r->words[position] & SpvOpCodeMask;
+        r->label_count += opcode == SpvOpLabel;
+        position += checked_length(r, position);
+    } while (opcode != SpvOpFunctionEnd);
+    r->next_position = position;
+}
+
+void spv_read_name(struct reader *r)
+{
+    VECTOR_PUSH(r->arena, r->names, r->position);
+}
+
+void spv_read_import(struct reader *r)
+{
+    const char *name = spv_string(r, r->arena, 0);
+    if (!strcmp(name, "GLSL.std.450"))
+        r->result->kind = ID_GLSL_SET;
+    else if (!strncmp(name, "NonSemantic.", 12) || !strcmp(name, "OpenCL.DebugInfo.100") ||
+             !strcmp(name, "DebugInfo"))
+        r->result->kind = ID_IGNORED_SET;
+    else
+        spv_unsupported(r, "the extended instruction set %s is not supported", name);
+}
+
+void spv_read_extended(struct reader *r)
+{
+    enum id_kind set = spv_id(r, r->operands[0])->kind;
+    if (set == ID_IGNORED_SET)
+        return;
+    spv_require(r, set == ID_GLSL_SET, "the instruction set is not imported");
+    spv_require(r, r->function, "the instruction must be in a function");
+    spv_read_glsl(r);
+}
+
+static void read_declarations(struct reader *r)
+{
+    for (uint32_t at = HEADER_WORDS; at < r->word_count; at = r->next_position) {
+        checked_length(r, at);
+        spv_decode(r, at);
+        spv_require(r, r->row->form & IN_MODULE, "the instruction must be in a function");
+        if (r->result) {
+            spv_require(r, r->result->kind == ID_UNDEFINED, "the result is defined twice");
+            r->result->kind = ID_OTHER;
+            r->result->type = r->result_type;
+        }
+        r->row->read(r);
+    }
+    if (!r->has_memory_model)
+        fail(r->context, FAILURE_INVALID, "the module has no OpMemoryModel; is it cut short?");
+}
+
+static struct ir_module *new_module(struct context *context, const struct frontend_options *options)
+{
+    struct ir_module *module = ARENA_NEW(&context->shader, struct ir_module, 1);
+    module->context = context;
+    module->wave_size = options->wave_size;
+    module->shuffle_reach = options->shuffle_reach;
+    module->optimize = options->optimize;
+    VECTOR_PUSH(&context->shader, module->objects, (struct ir_object){0});
+    return module;
+}
+
+struct ir_module *frontend_read(struct context *context, const uint32_t *words, size_t count,
+                                const struct frontend_options *options)
+{
+    struct reader *r = ARENA_NEW(&context->scratch, struct reader, 1);
+    r->context = context;
+    r->arena = &context->scratch;
+    r->options = options;
+    r->module = new_module(context, options);
+    r->budget = SCALAR_BUDGET;
+    r->specialization_used = ARENA_NEW(r->arena, bool, options->specialization_count);
+    VECTOR_PUSH(r->arena, r->decorations, (struct decoration){0});
+
+    read_header(r, words, count);
+    read_declarations(r);
+    spv_choose_entry_point(r);
+    spv_check_specializations(r);
+    spv_apply_execution_modes(r);
+    spv_lay_out_bindings(r);
+    spv_survey_calls(r);
+
+    r->builder = ir_builder_start(r->module);
+    r->output = ir_builder_function(r->builder);
+    spv_initialize_globals(r);
+    spv_build_entry_point(r);
+    r->module->main = ir_builder_finish(r->builder);
+    return r->module;
+}

@@ -1,0 +1,211 @@
+/* The state that the front end's files share. All of it lives in the scratch arena.
+ *
+ * Reading has three steps: the module's declarations (reader.c), a survey of each function that the
+ * entry point reaches (survey.c), and one walk that builds IR and inlines calls (control.c). */
+#ifndef FRONTEND_READER_H
+#define FRONTEND_READER_H
+
+#include "frontend/frontend.h"
+#include "frontend/opcodes.h"
+#include "frontend/spirv.h"
+#include "frontend/types.h"
+#include "ir/builder.h"
+
+enum id_kind {
+    ID_UNDEFINED,
+    ID_OTHER,    /* nothing that the compiler uses */
+    ID_GLSL_SET, /* extended instruction sets */
+    ID_IGNORED_SET,
+    ID_TYPE,
+    ID_CONSTANT,
+    ID_GLOBAL, /* a module's variable that is not yet given a place; then it is a pointer */
+    ID_FUNCTION,
+    ID_LABEL,
+    ID_SURVEYED, /* a result within a function that is not yet built */
+    ID_VALUE,
+    ID_POINTER,
+};
+
+/* What the survey finds is done through a variable or a pointer parameter. */
+enum id_use { USE_READ = 1 << 0, USE_WRITTEN = 1 << 1, USE_INDEXED_DYNAMICALLY = 1 << 2 };
+
+struct id {
+    uint8_t kind, uses;
+    uint16_t decorated;      /* enum decorated */
+    uint32_t decorations;    /* the head of a list in reader.decorations */
+    uint32_t block;          /* that defines it; 0 outside functions */
+    uint32_t root;           /* of a pointer: the variable or parameter it comes from, if known */
+    const struct type *type; /* of a type: itself */
+    union {
+        const ir_value *values; /* the scalars of a composite, depth first */
+        const struct pointer *pointer;
+        struct constant *constant;
+        struct global *global;
+        struct function *function;
+    };
+};
+
+struct constant {
+    const uint64_t *bits;   /* of each scalar; NULL if all are zero */
+    const ir_value *values; /* built at the first use */
+    bool undefined;
+};
+
+#define NO_MEMBER UINT32_MAX
+
+struct decoration {
+    uint32_t next, member, kind, operand;
+};
+
+/* The capabilities that change how a module is compiled. */
+enum feature { FEATURE_VARIABLE_POINTERS = 1 << 0, FEATURE_NON_UNIFORM = 1 << 1 };
+
+struct reader {
+    struct context *context;
+    struct arena *arena;
+    const struct frontend_options *options;
+    struct ir_module *module;
+    struct ir_builder *builder;
+    struct ir_function *output;
+
+    const uint32_t *words;
+    uint32_t word_count;
+    struct id *ids;
+    uint32_t id_bound;
+    uint32_t budget; /* scalars that may yet be made; see spv_spend() */
+
+    /* The current instruction. Its operands are what follows its type and result. */
+    uint32_t position, next_position;
+    uint32_t opcode, operand_count;
+    const uint32_t *operands;
+    const struct opcode *row;
+    struct id *result;
+    const struct type *result_type;
+
+    /* Declarations. */
+    unsigned features;
+    bool has_memory_model, vulkan_memory_model, warned_of_tags;
+    uint32_t entry_id, entry_position;
+    VECTOR(uint32_t) entry_points, execution_modes, names; /* positions */
+    const struct id *workgroup_size;
+    unsigned default_float_flags, float_flags;
+    uint16_t all_decorated; /* every bit that anything has */
+    VECTOR(struct decoration) decorations;
+    VECTOR(struct global *) globals;
+    bool has_workgroup_blocks;
+    bool *specialization_used;
+
+    /* The survey. */
+    uint32_t label_count, block_count, dominance_clock;
+    struct block *blocks; /* of all functions, from 1 */
+    bool writes_buffers, has_private_variable_pointers;
+
+    /* The walk. */
+    struct function *function;
+    uint32_t block, loop_depth;
+    struct landing *pending_jump;
+    uint32_t workgroup_pool, private_pool; /* the objects that variables share, or 0 */
+    ir_value subgroup_id;
+};
+
+/* operands.c. The messages name the current instruction. */
+_Noreturn void spv_invalid(const struct reader *r, const char *format, ...) PRINTF_LIKE(2, 3);
+_Noreturn void spv_unsupported(const struct reader *r, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Makes the instruction at `position` current. Its length is known to fit the module. */
+void spv_decode(struct reader *r, uint32_t position);
+/* Copies the string that starts at an operand. */
+const char *spv_string(const struct reader *r, struct arena *arena, uint32_t operand);
+/* Bounds the work that a short module can ask for through large types. */
+void spv_spend(struct reader *r, uint32_t scalars);
+/* The id of a value, constant or pointer that may be used in the current block. */
+struct id *spv_usable(struct reader *r, uint32_t id);
+const ir_value *spv_scalars_of(struct reader *r, struct id *id);
+/* The scalars of an id that must have the shape of `type`. */
+const ir_value *spv_value(struct reader *r, uint32_t id, const struct type *type);
+
+/* A scalar, vector or matrix. */
+struct numbers {
+    const struct type *type;
+    const ir_value *values;
+};
+
+struct numbers spv_numbers(struct reader *r, uint32_t operand, enum base base);
+ir_value spv_scalar(struct reader *r, uint32_t operand, enum base base);
+/* Checks that the result has `count` scalars of this kind, and gives it room for them. */
+ir_value *spv_define_numbers(struct reader *r, enum base base, enum ir_type scalar, uint32_t count);
+/* Gives the result room for the scalars of its type. */
+ir_value *spv_define(struct reader *r);
+
+/* constants.c */
+uint64_t spv_constant_bits(const struct id *id, uint32_t component);
+const struct id *spv_constant(const struct reader *r, uint32_t id);
+/* The value of an integer constant, which must fit. */
+uint32_t spv_constant_u32(const struct reader *r, uint32_t id);
+uint64_t *spv_define_constant(struct reader *r);
+void spv_check_specializations(const struct reader *r);
+uint64_t spv_float_to_bits(double value, enum ir_type type);
+double spv_bits_to_float(uint64_t bits, enum ir_type type);
+
+/* decorations.c */
+bool spv_decoration(const struct reader *r, const struct id *id, SpvDecoration kind,
+                    uint32_t *operand);
+uint16_t spv_decorated_bit(uint32_t kind);
+
+/* entry.c */
+void spv_choose_entry_point(struct reader *r);
+void spv_apply_execution_modes(struct reader *r);
+/* The IR's float flags for an FPFastMathMode mask. */
+unsigned spv_fast_math_flags(uint32_t mask);
+
+static inline void spv_require(const struct reader *r, bool holds, const char *otherwise)
+{
+    if (!holds)
+        spv_invalid(r, "%s", otherwise);
+}
+
+static inline uint32_t spv_operand(const struct reader *r, uint32_t index)
+{
+    spv_require(r, index < r->operand_count, "an operand is missing");
+    return r->operands[index];
+}
+
+static inline struct id *spv_id(const struct reader *r, uint32_t id)
+{
+    if (id - 1 >= r->id_bound - 1)
+        spv_invalid(r, "id %u is out of bounds", id);
+    return &r->ids[id];
+}
+
+static inline const struct type *spv_type(const struct reader *r, uint32_t id)
+{
+    if (spv_id(r, id)->kind != ID_TYPE)
+        spv_invalid(r, "%%%u is not a type", id);
+    return r->ids[id].type;
+}
+
+/* Work on values no larger than a matrix is bounded by the size of the code. */
+static inline void spv_spend_on(struct reader *r, uint32_t scalars)
+{
+    if (scalars > 16)
+        spv_spend(r, scalars);
+}
+
+static inline ir_value *spv_new_values(struct reader *r, uint32_t count)
+{
+    spv_spend_on(r, count);
+    return ARENA_RAW(r->arena, ir_value, count);
+}
+
+static inline void spv_define_as(struct reader *r, const ir_value *values)
+{
+    r->result->kind = ID_VALUE;
+    r->result->values = values;
+}
+
+static inline uint32_t spv_workgroup_lanes(const struct reader *r)
+{
+    const uint32_t *size = r->module->interface.workgroup_size;
+    return size[0] * size[1] * size[2];
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* SPIR-V's enumerants. Those that are newer than Debian 12's headers are macros, which also shadow
+ * the same names in newer headers. */
+#ifndef FRONTEND_SPIRV_H
+#define FRONTEND_SPIRV_H
+
+#include <spirv/unified1/GLSL.std.450.h>
+#include <spirv/unified1/spirv.h>
+#include <stdint.h>
+
+#define SpvOpExtInstWithForwardRefsKHR 4433
+#define SpvOpConstantCompositeReplicateEXT 4461
+#define SpvOpSpecConstantCompositeReplicateEXT 4462
+#define SpvOpCompositeConstructReplicateEXT 4463
+
+#define SpvCapabilityReplicatedCompositesEXT 6024
+#define SpvCapabilityFloatControls2 6029
+
+#define SpvExecutionModeMaximallyReconvergesKHR 6023
+#define SpvExecutionModeFPFastMathDefault 6028
+
+#define SpvFPFastMathModeAllowContractMask 0x10000
+#define SpvFPFastMathModeAllowReassocMask 0x20000
+
+enum spirv_enumeration {
+    SPIRV_Op,
+    SPIRV_Capability,
+    SPIRV_BuiltIn,
+    SPIRV_ExecutionModel,
+    SPIRV_ExecutionMode,
+    SPIRV_StorageClass,
+};
+
+/* For messages: the name without its enumeration's prefix, or "unknown". */
+const char *spv_name(enum spirv_enumeration enumeration, uint32_t value);
+
+#endif

@@ -1,0 +1,253 @@
+/* Reads type declarations, and works out how each type flattens to scalars and lies in memory. */
+#include "frontend/reader.h"
+
+/* SPIR-V's limit for structs. It bounds the recursion of everything that walks a type. */
+enum { MAX_TYPE_DEPTH = 255 };
+
+static uint32_t saturate(uint64_t value)
+{
+    return value < TYPE_TOO_LARGE ? (uint32_t)value : TYPE_TOO_LARGE;
+}
+
+static struct type *define_type(struct reader *r, struct id *id, enum type_kind kind)
+{
+    struct type *type = ARENA_NEW(r->arena, struct type, 1);
+    type->kind = (uint8_t)kind;
+    type->natural_align = 1;
+    type->decorated = id->decorated;
+    type->leaves = ARENA_NEW(r->arena, const uint8_t *, 1);
+    spv_decoration(r, id, SpvDecorationArrayStride, &type->array_stride);
+    id->kind = ID_TYPE;
+    id->type = type;
+    return type;
+}
+
+static void make_scalar(struct type *type, enum ir_type scalar)
+{
+    type->scalar = (uint8_t)scalar;
+    type->scalar_count = 1;
+    type->natural_size = type->natural_align = (uint8_t)scalar_bytes(scalar);
+}
+
+static void nest(const struct reader *r, struct type *outer, const struct type *inner)
+{
+    spv_require(r, inner->kind != TYPE_VOID && inner->kind != TYPE_FUNCTION,
+                "a composite cannot hold this type");
+    if (inner->depth == MAX_TYPE_DEPTH)
+        spv_unsupported(r, "types nested more than %u deep are not supported", MAX_TYPE_DEPTH);
+    outer->depth = (uint8_t)max_u32(outer->depth, inner->depth + (inner->kind >= TYPE_ARRAY));
+    outer->natural_align = (uint8_t)max_u32(outer->natural_align, inner->natural_align);
+}
+
+static struct type *define_sequence(struct reader *r, const struct type *element, uint32_t length)
+{
+    struct type *type = define_type(r, r->result, r->row->op);
+    nest(r, type, element);
+    type->element = element;
+    type->length = length;
+    type->scalar_count = saturate((uint64_t)element->scalar_count * length);
+    type->natural_size = saturate((uint64_t)element->natural_size * length);
+    return type;
+}
+
+void spv_read_plain_type(struct reader *r)
+{
+    define_type(r, r->result, r->row->op);
+}
+
+void spv_read_scalar_type(struct reader *r)
+{
+    enum base base = r->row->op;
+    enum ir_type scalar = IR_BOOL;
+    if (base != BASE_BOOL) {
+        uint32_t width = r->operands[0];
+        if (!is_power_of_two(width) || width > 64 || width < (base == BASE_INT ? 8U : 16U))
+            spv_invalid(r, "there is no such type of %u bits", width);
+        if (base == BASE_FLOAT && r->operand_count > 1)
+            spv_unsupported(r, "float encodings other than IEEE 754 are not supported");
+        scalar = IR_B8 + lowest_bit(width / 8);
+    }
+    struct type *type = define_type(r, r->result, TYPE_SCALAR);
+    make_scalar(type, scalar);
+    type->base = (uint8_t)base;
+    type->is_signed = base == BASE_INT && r->operands[1];
+}
+
+void spv_read_vector_type(struct reader *r)
+{
+    const struct type *element = spv_type(r, r->operands[0]);
+    uint32_t length = r->operands[1];
+    bool is_vector = r->row->op == TYPE_VECTOR;
+    spv_require(r, length >= 2 && length <= 4, "the count must be 2, 3 or 4");
+    spv_require(r,
+                is_vector ? element->kind == TYPE_SCALAR
+                          : element->kind == TYPE_VECTOR && element->base == BASE_FLOAT,
+                "the element has the wrong type");
+    struct type *type = define_sequence(r, element, length);
+    type->base = element->base;
+    type->scalar = element->scalar;
+    type->is_signed = element->is_signed;
+    /* Wide LDS instructions want this; vectors of three are packed instead, to save room. */
+    if (is_vector && length != 3)
+        type->natural_align = (uint8_t)min_u32(type->natural_size, 16);
+}
+
+void spv_read_array_type(struct reader *r)
+{
+    const struct type *element = spv_type(r, r->operands[0]);
+    if (r->row->op == TYPE_RUNTIME_ARRAY) {
+        struct type *type = define_sequence(r, element, 0);
+        type->scalar_count = type->natural_size = TYPE_TOO_LARGE;
+        return;
+    }
+    uint32_t length = spv_constant_u32(r, r->operands[1]);
+    spv_require(r, length, "an array's length must be at least 1");
+    define_sequence(r, element, length);
+}
+
+static void decorate_members(const struct reader *r, struct member *members)
+{
+    for (uint32_t at = r->result->decorations; at; at = r->decorations.items[at].next) {
+        const struct decoration *decoration = &r->decorations.items[at];
+        if (decoration->member == NO_MEMBER)
+            continue;
+        spv_require(r, decoration->member < r->operand_count, "a decorated member does not exist");
+        struct member *member = &members[decoration->member];
+        member->decorated |= spv_decorated_bit(decoration->kind);
+        if (decoration->kind == SpvDecorationOffset)
+            member->offset = decoration->operand;
+        else if (decoration->kind == SpvDecorationMatrixStride)
+            member->matrix_stride = decoration->operand;
+    }
+}
+
+/* Where the last byte of a member ends in the explicit layout. */
+static uint32_t member_end(const struct member *member)
+{
+    uint64_t end = member->offset;
+    const struct type *type = member->type;
+    for (; is_array(type); type = type->element)
+        end += type->length ? saturate((uint64_t)type->array_stride * (type->length - 1))
+                            : TYPE_TOO_LARGE;
+    if (type->kind != TYPE_MATRIX)
+        return saturate(end + (type->kind == TYPE_STRUCT ? type->extent : type->natural_size));
+    bool row_major = member->decorated & DECORATED_ROW_MAJOR;
+    uint64_t lines = row_major ? type->element->length : type->length;
+    return saturate(end + (lines - 1) * member->matrix_stride +
+                    type->scalar_count / lines * scalar_bytes(type->scalar));
+}
+
+void spv_read_struct_type(struct reader *r)
+{
+    struct member *members = ARENA_NEW(r->arena, struct member, r->operand_count);
+    for (uint32_t i = 0; i < r->operand_count; i++)
+        members[i].type = spv_type(r, r->operands[i]);
+    decorate_members(r, members);
+
+    struct type *type = define_type(r, r->result, TYPE_STRUCT);
+    type->members = members;
+    type->length = r->operand_count;
+    for (struct member *member = members; member < members + type->length; member++) {
+        nest(r, type, member->type);
+        member->first_scalar = type->scalar_count;
+        member->natural_offset = round_up(type->natural_size, member->type->natural_align);
+        type->scalar_count = saturate((uint64_t)type->scalar_count + member->type->scalar_count);
+        type->natural_size =
+            saturate((uint64_t)member->natural_offset + member->type->natural_size);
+        type->extent = max_u32(type->extent, member_end(member));
+    }
+    type->natural_size = round_up(type->natural_size, type->natural_align);
+}
+
+/* As a scalar, a pointer to a buffer is an address and any other is an offset; see pointers.c. */
+void spv_read_pointer_type(struct reader *r)
+{
+    struct id *id = spv_id(r, r->operands[0]);
+    uint32_t storage_class = r->operands[1];
+    const struct type *pointee = r->opcode == SpvOpTypePointer ? spv_type(r, r->operands[2]) : NULL;
+    if (id->kind == ID_UNDEFINED) {
+        struct type *type = define_type(r, id, TYPE_POINTER);
+        bool is_address = storage_class == SpvStorageClassPhysicalStorageBuffer ||
+                          storage_class == SpvStorageClassStorageBuffer ||
+                          storage_class == SpvStorageClassUniform;
+        make_scalar(type, is_address ? IR_B64 : IR_B32);
+        type->storage_class = storage_class;
+    }
+    spv_require(r,
+                id->kind == ID_TYPE && id->type->kind == TYPE_POINTER && !id->type->element &&
+                    id->type->storage_class == storage_class,
+                "the result is defined twice");
+    ((struct type *)id->type)->element = pointee;
+}
+
+/* Such variables take their places among the bindings, though nothing can use them. */
+void spv_read_opaque_type(struct reader *r)
+{
+    enum ir_descriptor_type descriptor = IR_DESCRIPTOR_SAMPLER;
+    if (r->opcode == SpvOpTypeImage) {
+        bool storage = r->operands[5] == 2;
+        if (r->operands[1] == SpvDimBuffer)
+            descriptor =
+                storage ? IR_DESCRIPTOR_STORAGE_TEXEL_BUFFER : IR_DESCRIPTOR_UNIFORM_TEXEL_BUFFER;
+        else
+            descriptor = storage ? IR_DESCRIPTOR_STORAGE_IMAGE : IR_DESCRIPTOR_SAMPLED_IMAGE;
+    } else if (r->opcode == SpvOpTypeSampledImage) {
+        descriptor = spv_type(r, r->operands[0])->descriptor;
+        if (descriptor != IR_DESCRIPTOR_UNIFORM_TEXEL_BUFFER)
+            descriptor = IR_DESCRIPTOR_COMBINED_IMAGE_SAMPLER;
+    }
+    define_type(r, r->result, TYPE_OPAQUE)->descriptor = (uint8_t)descriptor;
+}
+
+const uint8_t *spv_leaves(struct reader *r, const struct type *type)
+{
+    if (type->kind == TYPE_SCALAR)
+        return &type->scalar;
+    if (*type->leaves)
+        return *type->leaves;
+    spv_spend(r, type->scalar_count);
+    uint8_t *leaves = ARENA_RAW(r->arena, uint8_t, type->scalar_count);
+    if (type->scalar) {
+        memset(leaves, type->scalar, type->scalar_count);
+    } else if (type->scalar_count) {
+        for (uint32_t i = 0; i < type->length; i++) {
+            uint32_t first = 0;
+            const struct type *part = spv_part(r, type, i, &first);
+            memcpy(leaves + first, spv_leaves(r, part), part->scalar_count);
+        }
+    }
+    return *type->leaves = leaves;
+}
+
+bool spv_same_shape(struct reader *r, const struct type *a, const struct type *b)
+{
+    if (a == b)
+        return true;
+    if (a->kind != b->kind || a->scalar_count != b->scalar_count || a->length != b->length)
+        return false;
+    if (a->scalar)
+        return a->scalar == b->scalar && a->base == b->base && a->storage_class == b->storage_class;
+    return !memcmp(spv_leaves(r, a), spv_leaves(r, b), a->scalar_count);
+}
+
+const struct type *spv_part(const struct reader *r, const struct type *type, uint32_t index,
+                            uint32_t *first)
+{
+    if (index >= type->length)
+        spv_invalid(r, "the index %u is outside its composite", index);
+    if (type->kind == TYPE_STRUCT) {
+        *first += type->members[index].first_scalar;
+        return type->members[index].type;
+    }
+    *first += index * type->element->scalar_count;
+    return type->element;
+}
+
+const ir_variable *spv_new_variables(struct reader *r, const struct type *type)
+{
+    const uint8_t *leaves = spv_leaves(r, type);
+    ir_variable *variables = spv_new_values(r, type->scalar_count);
+    for (uint32_t i = 0; i < type->scalar_count; i++)
+        variables[i] = ir_new_variables(r->builder, leaves[i], 1);
+    return variables;
+}

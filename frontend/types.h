@@ -1,0 +1,96 @@
+/* SPIR-V's types. A value of any type is a flat list of scalars. */
+#ifndef FRONTEND_TYPES_H
+#define FRONTEND_TYPES_H
+
+#include "ir/builder.h"
+
+struct reader;
+
+enum type_kind {
+    TYPE_VOID,
+    TYPE_SCALAR,
+    TYPE_VECTOR,
+    TYPE_MATRIX,
+    TYPE_ARRAY,
+    TYPE_RUNTIME_ARRAY,
+    TYPE_STRUCT,
+    TYPE_POINTER,
+    TYPE_FUNCTION,
+    TYPE_OPAQUE, /* images and samplers */
+};
+
+/* Of scalars, vectors and matrices. As a requirement, a mask of those that will do. */
+enum base {
+    BASE_NONE = 0,
+    BASE_BOOL = 1,
+    BASE_INT = 2,
+    BASE_FLOAT = 4,
+    BASE_NUMBER = BASE_INT | BASE_FLOAT,
+    BASE_ANY = BASE_BOOL | BASE_NUMBER,
+};
+
+/* Decorations of an id or a member, as bits. */
+enum decorated {
+    DECORATED_BLOCK = 1 << 0,
+    DECORATED_BUFFER_BLOCK = 1 << 1,
+    DECORATED_ROW_MAJOR = 1 << 2,
+    DECORATED_ALIASED = 1 << 3,
+    DECORATED_VOLATILE = 1 << 4,
+    DECORATED_COHERENT = 1 << 5,
+    DECORATED_NON_WRITABLE = 1 << 6,
+    DECORATED_NO_CONTRACTION = 1 << 7,
+    DECORATED_FAST_MATH = 1 << 8,
+    DECORATED_OFFSET = 1 << 9,
+};
+
+struct member {
+    const struct type *type;
+    uint32_t first_scalar;
+    uint32_t natural_offset, offset, matrix_stride;
+    uint16_t decorated;
+};
+
+/* Counts and sizes stop growing here, and such a type cannot be a value or a variable. */
+#define TYPE_TOO_LARGE (1U << 30)
+#define MAX_VALUE_SCALARS (1U << 16)
+
+/* Memory has an explicit layout, which decorations give, or the natural one, which is ours. */
+struct type {
+    uint8_t kind, base;
+    uint8_t scalar; /* enum ir_type, of scalars, vectors, matrices and pointers */
+    bool is_signed;
+    uint8_t depth, natural_align;
+    uint8_t descriptor; /* enum ir_descriptor_type, of an opaque type */
+    uint16_t decorated;
+    uint32_t scalar_count;
+    uint32_t length;       /* components, columns, elements or members */
+    uint32_t natural_size; /* a multiple of natural_align */
+    uint32_t extent;       /* of a struct: where its explicit layout ends */
+    uint32_t array_stride; /* of arrays and pointers; 0 if not given */
+    uint32_t storage_class;
+    const struct type *element; /* or pointee; NULL while a pointer is only declared forward */
+    const struct member *members;
+    const uint8_t **leaves; /* where spv_leaves() keeps its answer */
+};
+
+/* The IR type of each scalar. Refuses a type that is too large to be a value. */
+const uint8_t *spv_leaves(struct reader *r, const struct type *type);
+bool spv_same_shape(struct reader *r, const struct type *a, const struct type *b);
+/* The type of a composite's part. Adds the index of its first scalar to `first`. */
+const struct type *spv_part(const struct reader *r, const struct type *type, uint32_t index,
+                            uint32_t *first);
+/* A builder variable for each scalar. */
+const ir_variable *spv_new_variables(struct reader *r, const struct type *type);
+
+/* A bool takes four bytes in memory. */
+static inline uint32_t scalar_bytes(enum ir_type type)
+{
+    return type == IR_BOOL ? 4 : ir_type_bits(type) / 8;
+}
+
+static inline bool is_array(const struct type *type)
+{
+    return type->kind == TYPE_ARRAY || type->kind == TYPE_RUNTIME_ARRAY;
+}
+
+#endif
