@@ -1,0 +1,46 @@
+/* Register allocation.
+ * Needs:  SSA form and wave edges.
+ * Leaves: a place for every temporary, which it keeps for its whole life.
+ * Method: colour greedily in block order, which for SSA needs no interference graph. If that runs
+ *         out of registers, send the temporaries that it evicted to slots and start again. */
+#include "backend/allocate/allocate.h"
+
+/* Enough for the operands of any one instruction, but for the rarest. */
+enum { MIN_VGPRS = 4 };
+
+static _Noreturn void fail_budget(struct mir_function *function)
+{
+    fail(function->context, FAILURE_BUDGET, "the shader does not fit in %u VGPRs%s",
+         function->options.max_vgprs, function->options.no_spill ? " without spilling" : "");
+}
+
+static void count_spills(struct mir_function *function)
+{
+    for (uint32_t temp = 1; temp < function->temps.count; temp++) {
+        function->kernel->spilled_sgprs += mir_temp(function, temp)->file == MIR_SGPR_SLOTS;
+        function->kernel->spilled_vgprs += mir_temp(function, temp)->file == MIR_VGPR_SLOTS;
+    }
+}
+
+void mir_allocate_registers(struct mir_function *function)
+{
+    uint32_t max_vgprs = function->options.max_vgprs, set_aside = 0;
+    for (bool first = true;; first = false) {
+        if (set_aside + MIN_VGPRS > max_vgprs)
+            fail_budget(function);
+        struct liveness liveness = find_liveness(function);
+        const bool *evicted = assign_places(function, &liveness, max_vgprs - set_aside);
+        if (!evicted && total_vgprs(function) <= max_vgprs) {
+            if (!first)
+                count_spills(function);
+            return;
+        }
+        if (evicted && function->options.no_spill)
+            fail(function->context, FAILURE_BUDGET,
+                 "the shader needs to spill registers, given at most %u VGPRs", max_vgprs);
+        if (evicted)
+            spill(function, evicted);
+        set_aside = max_u32(set_aside, total_vgprs(function) - function->file_size[MIR_VGPRS]);
+        arena_reset(&function->context->scratch);
+    }
+}

@@ -1,0 +1,57 @@
+/* What the parts of register allocation share. */
+#ifndef BACKEND_ALLOCATE_ALLOCATE_H
+#define BACKEND_ALLOCATE_ALLOCATE_H
+
+#include "backend/mir.h"
+
+/* liveness.c. Live sets have a bit for each temporary that is used outside its own block. */
+struct liveness {
+    uint32_t words;
+    uint32_t *bit;     /* of each temporary; 64 * words or more if it has none */
+    uint32_t *temp;    /* of each bit */
+    uint64_t *live_in; /* a set for each block, without its phis */
+};
+
+/* Also fills in each instruction's dying_srcs and dying_defs. */
+struct liveness find_liveness(struct mir_function *function);
+
+static inline bool leaves_block(const struct liveness *liveness, uint32_t temp)
+{
+    return liveness->bit[temp] < 64 * liveness->words;
+}
+
+/* assign.c. Gives each temporary a place and sets the function's file_size. Where there is no room
+ * it evicts some and goes on: then it returns a flag for each temporary, else NULL. */
+const bool *assign_places(struct mir_function *function, const struct liveness *liveness,
+                          uint32_t vgpr_limit);
+
+/* spill.c */
+/* For each temporary, how much its register saves for as long as it is held. */
+const uint64_t *spill_costs(const struct mir_function *function);
+void spill(struct mir_function *function, const bool *evicted);
+
+/* Above the ordinary VGPRs lie the whole-wave ones, then those whose lanes hold spilled SGPRs, then
+ * one through which copies reach scratch. Each file of slots has one spare, for cycles of copies.
+ */
+static inline uint32_t slot_count(const struct mir_function *function, enum mir_file file)
+{
+    return function->file_size[file] ? function->file_size[file] + 1 : 0;
+}
+
+static inline uint32_t first_slot_vgpr(const struct mir_function *function)
+{
+    return function->file_size[MIR_VGPRS] + function->file_size[MIR_WHOLE_WAVE_VGPRS];
+}
+
+static inline uint32_t transit_vgpr(const struct mir_function *function)
+{
+    uint32_t lanes = function->target->wave_size;
+    return first_slot_vgpr(function) + (slot_count(function, MIR_SGPR_SLOTS) + lanes - 1) / lanes;
+}
+
+static inline uint32_t total_vgprs(const struct mir_function *function)
+{
+    return transit_vgpr(function) + (function->file_size[MIR_VGPR_SLOTS] != 0);
+}
+
+#endif

@@ -1,0 +1,290 @@
+/* Make the wave follow its lanes.
+ * Needs:  lane edges, gates and next_gate.
+ * Leaves: wave edges, and EXEC holding exactly the lanes that are in each block, never none.
+ * Method: every lane that reaches a gate has passed its anchor, a block that dominates it along
+ *         both kinds of edge. So the gate's mask starts as EXEC at the anchor, and loses the lanes
+ *         of each jump that goes past the gate. The common case has no such jump:
+ *
+ *             s_and_saveexec mask, condition      anchor
+ *             ...
+ *             s_and_not1 exec, mask, exec         gate of the else side
+ *             ...
+ *             s_mov exec, mask                    gate of the merge
+ *
+ *         A gate that may be left with no lanes skips to the next gate. */
+#include "backend/mir.h"
+
+struct node {
+    uint32_t wave_dominator;
+    uint32_t first_anchored; /* the earliest gate anchored here */
+    uint32_t next_anchored;  /* of a gate: the following one with the same anchor */
+    uint32_t anchor;
+    mir_operand mask;
+    bool may_be_empty;
+    bool skipped_to; /* by another gate */
+};
+
+struct placer {
+    struct mir_function *function;
+    struct node *nodes;
+    VECTOR(uint32_t) open; /* gates whose anchor has been passed; the latest anchored last */
+};
+
+static struct mir_block *block_at(const struct placer *p, uint32_t block)
+{
+    return &p->function->blocks[block];
+}
+
+static uint32_t entrance(const struct placer *p, uint32_t block)
+{
+    return block && block_at(p, block - 1)->is_gate ? block - 1 : block;
+}
+
+static void link_wave_edges(struct placer *p, uint32_t index)
+{
+    struct mir_block *block = block_at(p, index);
+    if (block->is_gate) {
+        block->next = index + 1;
+        block->taken = block->next_gate;
+        return;
+    }
+    block->next = entrance(p, block->successors[0]);
+    block->taken = entrance(p, block->successors[1]);
+    if (block->next_gate && block->next_gate < block->next)
+        block->next = block->next_gate;
+}
+
+static void add_wave_edge(struct placer *p, uint32_t from, uint32_t to)
+{
+    if (to <= from)
+        return;
+    uint32_t known = p->nodes[to].wave_dominator;
+    while (known && known != from) {
+        if (known > from)
+            known = p->nodes[known].wave_dominator;
+        else
+            from = p->nodes[from].wave_dominator;
+    }
+    p->nodes[to].wave_dominator = from;
+}
+
+static bool wave_dominates(const struct placer *p, uint32_t dominator, uint32_t block)
+{
+    while (block > dominator)
+        block = p->nodes[block].wave_dominator;
+    return block == dominator;
+}
+
+/* The anchor must run once for each time that the gate does, so no loop of its own may hold it. */
+static uint32_t find_anchor(const struct placer *p, uint32_t gate)
+{
+    uint32_t anchor = block_at(p, gate + 1)->dominator, wave = gate;
+    for (;; anchor = block_at(p, anchor)->dominator) {
+        while (wave > anchor)
+            wave = p->nodes[wave].wave_dominator;
+        if (wave == anchor && block_at(p, anchor)->loop == block_at(p, gate)->loop)
+            return anchor;
+    }
+}
+
+static bool is_else_gate(const struct placer *p, uint32_t gate)
+{
+    const struct mir_block *anchor = block_at(p, p->nodes[gate].anchor);
+    return anchor->condition.kind && anchor->successors[1] == gate + 1;
+}
+
+static void anchor_gates(struct placer *p)
+{
+    uint32_t exit = p->function->block_count - 1;
+    for (uint32_t gate = exit - 1; gate; gate--) {
+        if (!block_at(p, gate)->is_gate)
+            continue;
+        struct node *node = &p->nodes[gate];
+        node->anchor = find_anchor(p, gate);
+        if (is_else_gate(p, gate))
+            continue;
+        if (gate + 1 == exit && !block_at(p, exit)->first) {
+            node->anchor = 0;
+            continue;
+        }
+        node->next_anchored = p->nodes[node->anchor].first_anchored;
+        p->nodes[node->anchor].first_anchored = gate;
+    }
+}
+
+static void append(struct placer *p, uint32_t block, unsigned op, mir_operand def, mir_operand a,
+                   mir_operand b)
+{
+    mir_append(block_at(p, block), mir_new_inst(p->function, op, def, a, b));
+}
+
+static mir_operand new_mask(struct placer *p, uint32_t block)
+{
+    return mir_new_temp(p->function, MIR_SGPRS, p->function->mask_dwords, block);
+}
+
+static void update(struct placer *p, uint32_t block, enum isa_op op, mir_operand mask,
+                   mir_operand lanes)
+{
+    append(p, block, op, mir_updated(mir_make_mutable(p->function, mask)), mask, lanes);
+}
+
+/* Gives the active lanes of `merged` the bits of `value`; `start` is what they hold now. */
+static void merge_bool(struct placer *p, uint32_t block, mir_operand merged, mir_operand start,
+                       mir_operand value)
+{
+    struct mir_function *function = p->function;
+    mir_operand exec = mir_exec(function), lanes = exec;
+    if (!mir_is_constant(start, 0) && !mir_is_constant(value, UINT32_MAX))
+        update(p, block, MIR_MASK_OP(function, S_AND_NOT1), merged, exec);
+    if (mir_is_constant(value, 0))
+        return;
+    if (value.kind != ISA_CONSTANT) {
+        lanes = new_mask(p, block);
+        append(p, block, MIR_MASK_OP(function, S_AND), lanes, value, exec);
+    }
+    update(p, block, MIR_MASK_OP(function, S_OR), merged, lanes);
+}
+
+/* A value that exists at the anchor costs nothing on its own edges. */
+static mir_operand starting_value(const struct placer *p, uint32_t gate, const struct mir_inst *phi)
+{
+    mir_operand start = MIR_NONE;
+    for (uint32_t i = 0; i < block_at(p, gate + 1)->predecessor_count; i++) {
+        mir_operand value = phi->incoming[i];
+        if (mir_is_constant(value, 0))
+            return value;
+        if (value.kind == ISA_CONSTANT ||
+            (value.kind && mir_temp(p->function, value.value)->block <= p->nodes[gate].anchor))
+            start = value;
+    }
+    return start.kind ? start : mir_mask_constant(p->function, false);
+}
+
+/* Where lanes gather, a phi of masks must take each lane's bit from that lane's own edge. */
+static void lower_bool_phi(struct placer *p, uint32_t gate, struct mir_inst *phi)
+{
+    struct mir_block *block = block_at(p, gate + 1);
+    uint32_t anchor = p->nodes[gate].anchor;
+    mir_operand merged = mir_make_mutable(p->function, phi->isa.defs[0]);
+    mir_operand start = starting_value(p, gate, phi);
+    for (unsigned i = 0; i < merged.dwords; i++)
+        mir_temp(p->function, merged.value + i)->block = anchor;
+    append(p, anchor, MIR_COPY, merged, start, MIR_NONE);
+    for (uint32_t i = 0; i < block->predecessor_count; i++)
+        if (phi->incoming[i].kind && !mir_same(phi->incoming[i], start))
+            merge_bool(p, block->predecessors[i], merged, start, phi->incoming[i]);
+    mir_remove(block, phi);
+}
+
+static void lower_bool_phis(struct placer *p, uint32_t gate)
+{
+    mir_for_each_inst (block_at(p, gate + 1), phi) {
+        if (!mir_is_phi(phi))
+            break;
+        if (phi->isa.defs[0].kind == ISA_SGPR)
+            lower_bool_phi(p, gate, phi);
+    }
+}
+
+/* A divergent branch saves the mask of its first gate itself; see split_lanes(). */
+static void open_gates(struct placer *p, uint32_t anchor)
+{
+    struct mir_function *function = p->function;
+    uint32_t first = p->nodes[anchor].first_anchored;
+    for (uint32_t gate = first; gate; gate = p->nodes[gate].next_anchored) {
+        p->nodes[gate].mask = new_mask(p, anchor);
+        if (gate != first || !block_at(p, anchor)->condition.kind)
+            append(p, anchor, MIR_MASK_OP(function, S_MOV), p->nodes[gate].mask, mir_exec(function),
+                   MIR_NONE);
+        VECTOR_PUSH(&function->context->scratch, p->open, gate);
+    }
+}
+
+static void pass_gates(struct placer *p, uint32_t block, uint32_t target)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < p->open.count; i++) {
+        uint32_t gate = p->open.items[i];
+        struct node *node = &p->nodes[gate];
+        if (gate < block)
+            continue;
+        p->open.items[kept++] = gate;
+        if (gate < target && wave_dominates(p, node->anchor, block)) {
+            update(p, block, MIR_MASK_OP(p->function, S_AND_NOT1), node->mask,
+                   mir_exec(p->function));
+            node->may_be_empty = true;
+        }
+    }
+    p->open.count = kept;
+}
+
+/* Ends the block of a divergent branch and starts its else gate. If the wave always arrives there
+ * with all the lanes of the other side, the gate can work its own lanes out from them. */
+static void split_lanes(struct placer *p, uint32_t gate)
+{
+    struct mir_function *function = p->function;
+    uint32_t anchor = p->nodes[gate].anchor, first = p->nodes[anchor].first_anchored;
+    struct mir_block *branch = block_at(p, anchor);
+    mir_operand exec = mir_exec(function), condition = branch->condition;
+    enum isa_op keep = MIR_MASK_OP(function, S_AND), drop = MIR_MASK_OP(function, S_AND_NOT1);
+    mir_operand all = first ? p->nodes[first].mask : new_mask(p, anchor);
+    if (p->nodes[gate].skipped_to) {
+        mir_operand others = new_mask(p, anchor);
+        append(p, anchor, branch->negated ? keep : drop, others, exec, condition);
+        append(p, gate, MIR_MASK_OP(function, S_MOV), exec, others, MIR_NONE);
+    } else {
+        append(p, gate, drop, exec, all, exec);
+    }
+    append(p, anchor,
+           branch->negated ? MIR_MASK_OP(function, S_AND_NOT0_SAVEEXEC)
+                           : MIR_MASK_OP(function, S_AND_SAVEEXEC),
+           all, condition, MIR_NONE);
+    branch->branch = S_CBRANCH_EXECZ;
+    branch->condition = MIR_NONE;
+    p->nodes[gate].may_be_empty = true;
+}
+
+static void fill_gate(struct placer *p, uint32_t gate)
+{
+    struct node *node = &p->nodes[gate];
+    struct mir_block *block = block_at(p, gate);
+    if (node->mask.kind)
+        append(p, gate, MIR_MASK_OP(p->function, S_MOV), mir_exec(p->function), node->mask,
+               MIR_NONE);
+    else if (node->anchor)
+        split_lanes(p, gate);
+    if (!node->may_be_empty)
+        block->taken = 0;
+    if (block->taken) {
+        block->branch = S_CBRANCH_EXECZ;
+        p->nodes[block->taken].skipped_to = true;
+    }
+}
+
+void mir_place_exec_masks(struct mir_function *function)
+{
+    struct placer placer = {function, .nodes = ARENA_NEW(&function->context->scratch, struct node,
+                                                         function->block_count)};
+    struct placer *p = &placer;
+    mir_for_each_block (function, block) {
+        link_wave_edges(p, block);
+        add_wave_edge(p, block, block_at(p, block)->next);
+        add_wave_edge(p, block, block_at(p, block)->taken);
+    }
+    anchor_gates(p);
+    mir_for_each_block (function, block)
+        if (block_at(p, block)->is_gate)
+            lower_bool_phis(p, block);
+    mir_for_each_block (function, index) {
+        const struct mir_block *block = block_at(p, index);
+        uint32_t target = entrance(p, block->successors[0]);
+        if (block->is_gate) {
+            fill_gate(p, index);
+            continue;
+        }
+        if (block->next != target)
+            pass_gates(p, index, target);
+        open_gates(p, index);
+    }
+}

@@ -1,0 +1,92 @@
+/* Making and editing machine IR. */
+#include "backend/mir.h"
+
+mir_operand mir_new_temp(struct mir_function *function, enum mir_file file, unsigned dwords,
+                         uint32_t block)
+{
+    uint32_t first = function->temps.count;
+    for (unsigned i = 0; i < dwords; i++)
+        VECTOR_PUSH(&function->context->shader, function->temps,
+                    (struct mir_temp){(uint8_t)file, (uint8_t)i, (uint8_t)dwords, .block = block});
+    mir_operand temp = mir_register(file == MIR_SGPRS ? ISA_SGPR : ISA_VGPR, first, dwords);
+    temp.marks = MIR_TEMP;
+    return temp;
+}
+
+mir_operand mir_make_mutable(struct mir_function *function, mir_operand temp)
+{
+    for (unsigned i = 0; i < temp.dwords; i++)
+        mir_temp(function, temp.value + i)->is_mutable = true;
+    return temp;
+}
+
+void mir_set_op(struct mir_inst *inst, unsigned op)
+{
+    inst->isa.op = (uint16_t)op;
+    if (op < ISA_OP_COUNT)
+        inst->properties = isa_ops[op].properties;
+    else
+        inst->properties = op == MIR_FENCE ? ISA_ORDERED : 0;
+}
+
+struct mir_inst *mir_new_inst(struct mir_function *function, unsigned op, mir_operand def,
+                              mir_operand a, mir_operand b)
+{
+    static const struct mir_inst blank;
+    struct mir_inst *inst = ARENA_RAW(&function->context->shader, struct mir_inst, 1);
+    *inst = blank;
+    mir_set_op(inst, op);
+    inst->isa.defs[0] = def;
+    inst->isa.srcs[0] = a;
+    inst->isa.srcs[1] = b;
+    return inst;
+}
+
+struct mir_inst *mir_new_control(struct mir_function *function, unsigned op, int32_t imm)
+{
+    struct mir_inst *inst = mir_new_inst(function, op, MIR_NONE, MIR_NONE, MIR_NONE);
+    inst->isa.imm = imm;
+    return inst;
+}
+
+struct mir_inst *mir_insert_before(struct mir_block *block, struct mir_inst *position,
+                                   struct mir_inst *inst)
+{
+    struct mir_inst **backward = position ? &position->previous : &block->last;
+    inst->next = position;
+    inst->previous = *backward;
+    *(inst->previous ? &inst->previous->next : &block->first) = inst;
+    *backward = inst;
+    return inst;
+}
+
+void mir_remove(struct mir_block *block, struct mir_inst *inst)
+{
+    *(inst->previous ? &inst->previous->next : &block->first) = inst->next;
+    *(inst->next ? &inst->next->previous : &block->last) = inst->previous;
+}
+
+void mir_copy_sources(const struct mir_inst *copy, mir_operand sources[MIR_MAX_DWORDS])
+{
+    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
+        for (unsigned k = 0; k < copy->isa.srcs[i].dwords; k++)
+            *sources++ = mir_dword(copy->isa.srcs[i], k);
+}
+
+bool mir_writes_exec(const struct mir_inst *inst)
+{
+    return mir_has(inst, ISA_WRITES_EXEC) || mir_is_exec(inst->isa.defs[0]);
+}
+
+bool mir_reads(const struct mir_inst *inst, mir_operand registers)
+{
+    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
+        if (mir_overlap(inst->isa.srcs[i], registers))
+            return true;
+    return false;
+}
+
+bool mir_writes(const struct mir_inst *inst, mir_operand registers)
+{
+    return mir_overlap(inst->isa.defs[0], registers) || mir_overlap(inst->isa.defs[1], registers);
+}

@@ -1,0 +1,287 @@
+/* Machine IR: the hardware's instructions over temporaries, in blocks with two sets of edges.
+ *
+ * A temporary is one dword. Those that an instruction writes together form a tuple with consecutive
+ * numbers and, later, consecutive registers. An operand names any run within one tuple, so nothing
+ * is ever split, and each dword dies on its own. Temporaries are in SSA form, except that a mutable
+ * one may be updated in place.
+ *
+ * Lane edges are the paths that one invocation takes; VGPRs are live along them. Wave edges are the
+ * paths of the program counter, which runs both sides of a divergent branch; SGPRs are live along
+ * those. A block where lanes gather has a gate in front, a block that turns those lanes back on.
+ *
+ * A bool is a lane mask in SGPRs whose bits mean something for the active lanes only. SCC is never
+ * allocated: its writer stands just before its readers, in their block. */
+#ifndef BACKEND_MIR_H
+#define BACKEND_MIR_H
+
+#include "backend/backend.h"
+
+typedef struct isa_operand mir_operand;
+
+/* Where a temporary can live. Whole-wave VGPRs are written in inactive lanes too, so they share no
+ * register with ordinary ones. A spilled SGPR takes a lane of a VGPR, a spilled VGPR scratch. */
+enum mir_file {
+    MIR_SGPRS,
+    MIR_VGPRS,
+    MIR_WHOLE_WAVE_VGPRS,
+    MIR_SGPR_SLOTS,
+    MIR_VGPR_SLOTS,
+    MIR_FILE_COUNT
+};
+
+enum { MIR_MAX_DWORDS = 16 };
+
+struct mir_temp {
+    uint8_t file;
+    uint8_t index, dwords; /* its place in its tuple, and the tuple's size */
+    bool is_mutable : 1;
+    bool unspillable : 1;
+    uint32_t block; /* that defines it */
+    uint32_t place; /* its number in its file, once allocated */
+};
+
+enum mir_mark {
+    MIR_TEMP = 1 << 0,   /* the operand's value is a temporary, not a register */
+    MIR_UPDATE = 1 << 1, /* a def that changes a mutable temporary, and so also reads it */
+};
+
+enum mir_pseudo_op {
+    MIR_COPY = ISA_OP_COUNT, /* the def gets the sources' dwords, one after another */
+    MIR_PHI,
+    MIR_INPUT, /* imm is an enum mir_input */
+    MIR_FENCE, /* no access moves across; imm is the set of enum mir_traffic to wait for */
+};
+
+enum mir_input { MIR_ARGUMENTS, MIR_WORKGROUP_ID, MIR_LOCAL_ID = MIR_WORKGROUP_ID + 3 };
+
+enum mir_traffic {
+    MIR_VECTOR_LOADS = 1 << 0,
+    MIR_VECTOR_STORES = 1 << 1,
+    MIR_LDS_ACCESSES = 1 << 2,
+    MIR_SCALAR_LOADS = 1 << 3,
+    MIR_VECTOR_ATOMICS = 1 << 4, /* those of the vector loads and stores that read atomically */
+};
+
+struct mir_inst {
+    struct isa_inst isa;
+    struct mir_inst *previous, *next;
+    union {
+        const struct ir_access *access; /* the memory operand */
+        mir_operand *incoming;          /* of a phi: one for each predecessor; none if undefined */
+    };
+    uint32_t properties; /* enum isa_property */
+    bool whole_wave;     /* runs with every lane turned on */
+    bool early_clobber;  /* the defs may not share registers with the sources */
+    /* Set by liveness: a bit for each dword that is not needed after this instruction. */
+    uint16_t dying_srcs[ISA_MAX_SRCS], dying_defs[ISA_MAX_DEFS];
+};
+
+struct mir_block {
+    struct mir_inst *first, *last; /* phis come first */
+
+    /* Lane edges. They bypass gates. */
+    uint32_t successors[2];
+    const uint32_t *predecessors;
+    uint32_t predecessor_count;
+    uint32_t edge; /* this block's place among the predecessors of successors[0] */
+    uint32_t dominator, loop, outer_loop, latch; /* as in struct ir_block */
+
+    /* A divergent branch: the lanes in `condition`, or if negated the others, run the next block.
+     */
+    mir_operand condition;
+    bool negated;
+    bool is_gate;
+    uint32_t next_gate; /* the earliest at which lanes may be parked while this block runs */
+
+    /* Wave edges: to `taken` if the conditional `branch` says so, else to `next`. */
+    uint16_t branch;
+    uint32_t taken, next;
+    bool unreachable;
+};
+
+struct mir_function {
+    struct context *context;
+    const struct ir_module *module;
+    struct backend_options options;
+    const struct isa_target *target;
+    struct isa_kernel *kernel;
+    struct mir_block *blocks; /* in order, from 1 */
+    uint32_t block_count;
+    VECTOR(struct mir_temp) temps; /* from 1 */
+    uint32_t file_size[MIR_FILE_COUNT];
+    uint8_t mask_dwords;
+    bool has_registers; /* temporaries and copies are gone */
+};
+
+#define mir_for_each_block(function, block) \
+    for (uint32_t block = 1; (block) < (function)->block_count; (block)++)
+/* Both allow the current instruction to be removed; what is inserted beside it is not visited. */
+#define mir_for_each_inst(block, inst)                                 \
+    for (struct mir_inst * (inst) = (block)->first, *inst##_following; \
+         (inst) && (inst##_following = (inst)->next, true); (inst) = inst##_following)
+#define mir_for_each_inst_reverse(block, inst)                        \
+    for (struct mir_inst * (inst) = (block)->last, *inst##_following; \
+         (inst) && (inst##_following = (inst)->previous, true); (inst) = inst##_following)
+
+/* Operands. */
+
+#define MIR_NONE ((mir_operand){0})
+
+static inline mir_operand mir_constant(uint32_t value)
+{
+    return (mir_operand){.kind = ISA_CONSTANT, .dwords = 1, .value = value};
+}
+
+static inline mir_operand mir_register(enum isa_operand_kind kind, uint32_t number, unsigned dwords)
+{
+    return (mir_operand){.kind = (uint8_t)kind, .dwords = (uint8_t)dwords, .value = number};
+}
+
+static inline mir_operand mir_exec(const struct mir_function *function)
+{
+    return mir_register(ISA_SGPR, ISA_EXEC, function->mask_dwords);
+}
+
+static inline mir_operand mir_mask_constant(const struct mir_function *function, bool value)
+{
+    return mir_register(ISA_CONSTANT, value ? UINT32_MAX : 0, function->mask_dwords);
+}
+
+static inline bool mir_is_temp(mir_operand operand)
+{
+    return operand.marks & MIR_TEMP;
+}
+
+static inline bool mir_is_register(mir_operand operand)
+{
+    return operand.kind == ISA_SGPR || operand.kind == ISA_VGPR;
+}
+
+static inline bool mir_is_exec(mir_operand operand)
+{
+    return operand.kind == ISA_SGPR && !mir_is_temp(operand) && operand.value == ISA_EXEC;
+}
+
+static inline bool mir_is_constant(mir_operand operand, uint32_t value)
+{
+    return operand.kind == ISA_CONSTANT && operand.value == value;
+}
+
+static inline bool mir_same(mir_operand a, mir_operand b)
+{
+    return a.kind == b.kind && a.value == b.value && a.dwords == b.dwords &&
+           mir_is_temp(a) == mir_is_temp(b);
+}
+
+/* Of two registers, or of two temporaries. */
+static inline bool mir_overlap(mir_operand a, mir_operand b)
+{
+    return a.kind == b.kind && mir_is_register(a) && a.value < b.value + b.dwords &&
+           b.value < a.value + a.dwords;
+}
+
+static inline mir_operand mir_dword(mir_operand operand, unsigned index)
+{
+    if (operand.kind != ISA_CONSTANT)
+        operand.value += index;
+    else if (index)
+        operand.value = operand.value >> 31 ? UINT32_MAX : 0;
+    operand.dwords = 1;
+    return operand;
+}
+
+static inline mir_operand mir_updated(mir_operand operand)
+{
+    operand.marks |= MIR_UPDATE;
+    return operand;
+}
+
+/* Temporaries. */
+
+static inline struct mir_temp *mir_temp(const struct mir_function *function, uint32_t temp)
+{
+    return &function->temps.items[temp];
+}
+
+/* SGPR tuples start at a multiple of this. */
+static inline unsigned mir_alignment(enum mir_file file, unsigned dwords)
+{
+    return file != MIR_SGPRS ? 1 : dwords > 2 ? 4 : dwords;
+}
+
+mir_operand mir_new_temp(struct mir_function *function, enum mir_file file, unsigned dwords,
+                         uint32_t block);
+mir_operand mir_make_mutable(struct mir_function *function, mir_operand temp);
+
+/* Instructions. */
+
+static inline bool mir_has(const struct mir_inst *inst, uint32_t properties)
+{
+    return inst->properties & properties;
+}
+
+static inline enum isa_op mir_mask_op(const struct mir_function *function, enum isa_op b32,
+                                      enum isa_op b64)
+{
+    return function->mask_dwords == 1 ? b32 : b64;
+}
+
+/* The scalar opcode that is as wide as a lane mask: MIR_MASK_OP(function, S_AND). */
+#define MIR_MASK_OP(function, name) mir_mask_op(function, name##_B32, name##_B64)
+
+void mir_set_op(struct mir_inst *inst, unsigned op);
+struct mir_inst *mir_new_inst(struct mir_function *function, unsigned op, mir_operand def,
+                              mir_operand a, mir_operand b);
+/* One with no operands but an immediate. */
+struct mir_inst *mir_new_control(struct mir_function *function, unsigned op, int32_t imm);
+/* A NULL position is the end of the block. Returns the instruction. */
+struct mir_inst *mir_insert_before(struct mir_block *block, struct mir_inst *position,
+                                   struct mir_inst *inst);
+void mir_remove(struct mir_block *block, struct mir_inst *inst);
+
+static inline struct mir_inst *mir_append(struct mir_block *block, struct mir_inst *inst)
+{
+    return mir_insert_before(block, NULL, inst);
+}
+
+/* The phis that the end of this block feeds: a list that ends at the first other instruction. */
+static inline struct mir_inst *mir_fed_phis(const struct mir_function *function,
+                                            const struct mir_block *block)
+{
+    return block->is_gate ? NULL : function->blocks[block->successors[0]].first;
+}
+
+static inline bool mir_is_phi(const struct mir_inst *inst)
+{
+    return inst && inst->isa.op == MIR_PHI;
+}
+
+/* Lists what each dword of a copy's def gets. */
+void mir_copy_sources(const struct mir_inst *copy, mir_operand sources[MIR_MAX_DWORDS]);
+bool mir_writes_exec(const struct mir_inst *inst);
+/* These two compare registers, so they need them. */
+bool mir_reads(const struct mir_inst *inst, mir_operand registers);
+bool mir_writes(const struct mir_inst *inst, mir_operand registers);
+
+static inline uint32_t mir_workgroup_waves(const struct mir_function *function)
+{
+    const uint32_t *size = function->kernel->workgroup_size;
+    uint32_t wave_size = function->target->wave_size;
+    return (size[0] * size[1] * size[2] + wave_size - 1) / wave_size;
+}
+
+/* Up to gfx10.3, the descriptor of scratch stays in the SGPRs in which it arrives. */
+static inline mir_operand mir_scratch_descriptor(void)
+{
+    return mir_register(ISA_SGPR, 0, 4);
+}
+
+static inline bool mir_needs_scratch_descriptor(const struct mir_function *function)
+{
+    return function->kernel->scratch_bytes && !isa_has(function->target, ISA_ARCHITECTED_SCRATCH);
+}
+
+void mir_print_inst(const struct mir_function *function, const struct mir_block *block,
+                    const struct mir_inst *inst, struct text *out);
+
+#endif

@@ -1,0 +1,173 @@
+#include "backend/select/address.h"
+
+enum { BUFFER_OFFSET_RANGE = 1 << 12, LDS_OFFSET_RANGE = 1 << 16 };
+
+/* A uniform base plus a 32-bit offset is an addressing mode of its own. */
+static void match_global(struct selector *s, ir_value base, struct address *address)
+{
+    const struct ir_inst *sum = source_of(s, base);
+    for (unsigned side = 0; side < 2 && sum->op == IR_iadd && !address->offset.kind; side++) {
+        const mir_operand *wide = parts_of(s, sum->args[side]);
+        const mir_operand *narrow = parts_of(s, sum->args[1 - side]);
+        if (!is_vgpr(wide[0]) && !is_vgpr(wide[1]) && mir_is_constant(narrow[1], 0) &&
+            is_vgpr(narrow[0])) {
+            address->offset = narrow[0];
+            base = sum->args[side];
+        }
+    }
+    memcpy(address->base, parts_of(s, base), 2 * sizeof(mir_operand));
+}
+
+/* A descriptor must be the same for all lanes. If it is not, each lane uses the address in its own.
+ */
+static void match_buffer(struct selector *s, ir_value descriptor, struct address *address)
+{
+    const mir_operand *parts = parts_of(s, descriptor);
+    if (is_uniform(s, descriptor)) {
+        address->path = PATH_BUFFER;
+        split(to_sgprs(s, parts, 4), address->base);
+        return;
+    }
+    address->base[0] = parts[0];
+    address->base[1] = valu(s, V_BFE_I32, parts[1], mir_constant(0), mir_constant(16));
+}
+
+struct address address_of(struct selector *s, const struct ir_inst *inst)
+{
+    const struct ir_access *access = ir_access(s->ir, inst);
+    struct address address = {PATH_GLOBAL, access, .constant = access->offset_bytes};
+    if (inst->args[1])
+        address.offset = operand_of(s, inst->args[1]);
+    if (address.offset.kind == ISA_CONSTANT) {
+        address.constant += address.offset.value;
+        address.offset = MIR_NONE;
+    }
+    switch (access->space) {
+    case IR_SPACE_ARGUMENT: split(s->arguments, address.base); break;
+    case IR_SPACE_BUFFER: match_buffer(s, inst->args[0], &address); break;
+    case IR_SPACE_WORKGROUP:
+        address.path = PATH_LDS;
+        address.constant += s->object_offsets[access->object];
+        break;
+    case IR_SPACE_PRIVATE:
+        address.path = isa_has(s->target, ISA_ARCHITECTED_SCRATCH) ? PATH_SCRATCH : PATH_BUFFER;
+        address.constant += s->object_offsets[access->object];
+        break;
+    default: match_global(s, inst->args[0], &address); break;
+    }
+    return address;
+}
+
+static mir_operand plus(struct selector *s, mir_operand offset, uint32_t excess)
+{
+    if (!excess)
+        return offset;
+    return offset.kind ? integer_op(s, IR_iadd, offset, mir_constant(excess))
+                       : mir_constant(excess);
+}
+
+/* The operands that hold an address, in the places that isa/inst.h gives them. */
+struct address_operands {
+    mir_operand base, vector, scalar;
+    int32_t immediate;
+};
+
+static struct address_operands buffer_operands(struct selector *s, const struct address *address,
+                                               uint32_t constant)
+{
+    struct address_operands operands = {.immediate = (int32_t)(constant % BUFFER_OFFSET_RANGE)};
+    uint32_t excess = constant - constant % BUFFER_OFFSET_RANGE;
+    if (address->access->space == IR_SPACE_PRIVATE) {
+        /* Scratch interleaves the lanes' dwords, and the scalar offset is added after that. */
+        mir_operand offset = plus(s, address->offset, excess);
+        operands.base = mir_scratch_descriptor();
+        operands.vector = offset.kind ? to_vgprs(s, &offset, 1) : MIR_NONE;
+        return operands;
+    }
+    operands.base = to_sgprs(s, address->base, 4);
+    operands.vector = is_vgpr(address->offset) ? address->offset : MIR_NONE;
+    mir_operand scalar = plus(s, is_vgpr(address->offset) ? MIR_NONE : address->offset, excess);
+    operands.scalar = scalar.kind ? to_sgprs(s, &scalar, 1) : MIR_NONE;
+    return operands;
+}
+
+static void add_to_base(struct selector *s, mir_operand *base, mir_operand low, uint32_t high)
+{
+    mir_operand old[2] = {base[0], base[1]};
+    integer64_op(s, IR_iadd, old, (mir_operand[]){low, mir_constant(high)}, base);
+}
+
+static struct address_operands global_operands(struct selector *s, const struct address *address,
+                                               int64_t constant)
+{
+    int64_t range = (int64_t)1 << (s->target->chip->global_offset_bits - 1);
+    struct address_operands operands = {.immediate = (int32_t)(constant % range)};
+    uint64_t excess = (uint64_t)(constant - operands.immediate);
+    mir_operand base[2] = {address->base[0], address->base[1]}, offset = address->offset;
+    bool scalar_base = !is_vgpr(base[0]) && !is_vgpr(base[1]);
+    if (scalar_base && !offset.kind && excess <= UINT32_MAX)
+        offset = mir_constant((uint32_t)excess);
+    else if (excess)
+        add_to_base(s, base, mir_constant((uint32_t)excess), (uint32_t)(excess >> 32));
+    if (scalar_base) {
+        offset = offset.kind ? offset : mir_constant(0);
+        operands.base = to_sgprs(s, base, 2);
+        operands.vector = to_vgprs(s, &offset, 1);
+        return operands;
+    }
+    if (offset.kind)
+        add_to_base(s, base, offset, 0);
+    operands.vector = to_vgprs(s, base, 2);
+    return operands;
+}
+
+static struct address_operands scratch_operands(struct selector *s, const struct address *address,
+                                                uint32_t constant)
+{
+    uint32_t immediate = constant % (1U << (s->target->chip->global_offset_bits - 1));
+    struct address_operands operands = {.immediate = (int32_t)immediate};
+    mir_operand offset = plus(s, address->offset, constant - immediate);
+    if (is_vgpr(offset))
+        operands.vector = offset;
+    else if (offset.kind)
+        operands.base = to_sgprs(s, &offset, 1);
+    return operands;
+}
+
+static struct address_operands lds_operands(struct selector *s, const struct address *address,
+                                            uint32_t constant)
+{
+    uint32_t immediate = constant < LDS_OFFSET_RANGE ? constant : 0;
+    mir_operand offset = plus(s, address->offset, constant - immediate);
+    offset = offset.kind ? offset : mir_constant(0);
+    return (struct address_operands){.vector = to_vgprs(s, &offset, 1),
+                                     .immediate = (int32_t)immediate};
+}
+
+static struct address_operands operands_for(struct selector *s, const struct address *address,
+                                            int64_t constant)
+{
+    switch (address->path) {
+    case PATH_BUFFER: return buffer_operands(s, address, (uint32_t)constant);
+    case PATH_GLOBAL: return global_operands(s, address, constant);
+    case PATH_SCRATCH: return scratch_operands(s, address, (uint32_t)constant);
+    default: return lds_operands(s, address, (uint32_t)constant);
+    }
+}
+
+struct mir_inst *emit_access(struct selector *s, const struct address *address, uint32_t skip_bytes,
+                             enum isa_op op, mir_operand def, mir_operand data)
+{
+    struct address_operands operands = operands_for(s, address, address->constant + skip_bytes);
+    struct mir_inst *inst;
+    if (address->path == PATH_LDS) {
+        inst = emit(s, op, def, operands.vector, data);
+    } else {
+        inst = emit(s, op, def, operands.base, operands.vector);
+        inst->isa.srcs[2] = data;
+        inst->isa.srcs[3] = operands.scalar;
+    }
+    inst->isa.imm = operands.immediate;
+    inst->access = address->access;
+    return inst;
+}

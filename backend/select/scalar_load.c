@@ -1,0 +1,79 @@
+/* Loads through the scalar cache. No store or fence ever reaches that cache, so it serves only
+ * memory that nothing writes during the dispatch. */
+#include "backend/select/selector.h"
+
+enum { MAX_SCALAR_OFFSET = (1 << 20) - 256, ARGUMENT_PADDING = 64 };
+
+bool is_scalar_load(const struct selector *s, const struct ir_inst *inst)
+{
+    const struct ir_access *access = ir_access(s->ir, inst);
+    if (inst->flags & IR_DIVERGENT || !(access->flags & IR_INVARIANT) ||
+        access->flags & (IR_VOLATILE | IR_ATOMIC))
+        return false;
+    if (access->space == IR_SPACE_WORKGROUP || access->offset_bytes < 0 ||
+        access->offset_bytes > MAX_SCALAR_OFFSET)
+        return false;
+    /* A narrow value can be cut out of its dword if its place there is known. */
+    bool place_known = access->space != IR_SPACE_GLOBAL && !inst->args[1];
+    return inst->type == IR_B32 ? access->align_bytes >= 4 : place_known;
+}
+
+/* Sizes are powers of two. Reading too much is harmless within the padded arguments, and through a
+ * descriptor, which checks the range. */
+static unsigned piece_dwords(const struct selector *s, const struct ir_inst *inst,
+                             uint32_t offset_bytes, unsigned wanted)
+{
+    unsigned below = 1U << highest_bit(wanted), above = 2 * below;
+    if (below == wanted || wanted - below < below / 2)
+        return below;
+    enum ir_space space = ir_access(s->ir, inst)->space;
+    uint32_t end = round_up(ir_base_workgroup_offset(&s->module->interface) + 12, ARGUMENT_PADDING);
+    bool padded = space == IR_SPACE_ARGUMENT && !inst->args[1] && offset_bytes + 4 * above <= end;
+    return padded || space == IR_SPACE_BUFFER ? above : below;
+}
+
+static mir_operand scalar_base(struct selector *s, const struct ir_inst *inst)
+{
+    enum ir_space space = ir_access(s->ir, inst)->space;
+    if (space == IR_SPACE_ARGUMENT)
+        return s->arguments;
+    return to_sgprs(s, parts_of(s, inst->args[0]), space == IR_SPACE_BUFFER ? 4 : 2);
+}
+
+void select_scalar_load(struct selector *s, const struct ir_inst *inst, mir_operand *out)
+{
+    static const uint16_t opcodes[2][5] = {
+        {S_LOAD_B32, S_LOAD_B64, S_LOAD_B128, S_LOAD_B256, S_LOAD_B512},
+        {S_BUFFER_LOAD_B32, S_BUFFER_LOAD_B64, S_BUFFER_LOAD_B128, S_BUFFER_LOAD_B256,
+         S_BUFFER_LOAD_B512},
+    };
+    const struct ir_access *access = ir_access(s->ir, inst);
+    mir_operand base = scalar_base(s, inst);
+    mir_operand offset = inst->args[1] ? to_sgprs(s, parts_of(s, inst->args[1]), 1) : MIR_NONE;
+    uint32_t offset_bytes = (uint32_t)access->offset_bytes;
+    /* The hardware drops the low two bits of each part of the address, not of their sum. */
+    if (offset_bytes % 4 && inst->type == IR_B32) {
+        mir_operand odd[2] = {mir_constant(offset_bytes % 4), mir_constant(0)}, parts[2], sum[2];
+        if (offset.kind) {
+            offset = salu(s, S_ADD_U32, offset, odd[0]);
+        } else {
+            split(base, parts);
+            integer64_op(s, IR_iadd, parts, odd, sum);
+            base = to_sgprs(s, sum, 2);
+        }
+    }
+    for (unsigned done = 0; done < inst->components;) {
+        uint32_t start = (offset_bytes & ~3U) + 4 * done;
+        unsigned dwords = piece_dwords(s, inst, start, inst->components - done);
+        mir_operand data = new_sgprs(s, dwords);
+        enum isa_op op = opcodes[access->space == IR_SPACE_BUFFER][highest_bit(dwords)];
+        struct mir_inst *load = emit(s, op, data, base, offset);
+        load->isa.imm = (int32_t)start;
+        load->access = access;
+        for (unsigned i = 0; i < dwords && done < inst->components; i++)
+            out[done++] = mir_dword(data, i);
+    }
+    if (inst->type != IR_B32)
+        *out = salu(s, S_BFE_U32, *out,
+                    mir_constant(offset_bytes % 4 * 8 | ir_type_bits(inst->type) << 16));
+}

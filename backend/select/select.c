@@ -1,0 +1,202 @@
+/* Instruction selection.
+ * Needs:  the IR in its final form, with divergence analysed.
+ * Leaves: machine IR with lane edges, empty gates and uniform branches.
+ * Method: one walk in order. A value goes to the scalar unit if its operands are there. Patterns
+ *         look back at the IR that feeds an instruction, and leave what they absorb to dead-code
+ *         removal. */
+#include "backend/select/layout.h"
+#include "backend/select/selector.h"
+
+static mir_operand emit_input(struct selector *s, mir_operand def, unsigned input)
+{
+    emit(s, MIR_INPUT, def, MIR_NONE, MIR_NONE)->isa.imm = (int32_t)input;
+    return def;
+}
+
+static void emit_inputs(struct selector *s)
+{
+    s->arguments = emit_input(s, new_sgprs(s, 2), MIR_ARGUMENTS);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        s->workgroup_id[axis] = emit_input(s, new_sgprs(s, 1), MIR_WORKGROUP_ID + axis);
+        s->local_id[axis] = emit_input(s, new_vgprs(s, 1), MIR_LOCAL_ID + axis);
+    }
+}
+
+static mir_operand local_id(struct selector *s, unsigned axis)
+{
+    struct isa_kernel *kernel = s->mir->kernel;
+    kernel->local_id_axes = (uint8_t)max_u32(kernel->local_id_axes, axis + 1);
+    if (!isa_has(s->target, ISA_PACKED_LOCAL_ID))
+        return s->local_id[axis];
+    if (axis)
+        return valu(s, V_BFE_U32, s->local_id[0], mir_constant(10 * axis), mir_constant(10));
+    if (kernel->workgroup_size[1] == 1 && kernel->workgroup_size[2] == 1)
+        return s->local_id[0];
+    return integer_op(s, IR_and, s->local_id[0], mir_constant(0x3ff));
+}
+
+static void select_phi(struct selector *s, ir_value value, mir_operand *out)
+{
+    const struct ir_inst *phi = ir_inst(s->ir, value);
+    bool in_vgprs = phi->flags & IR_DIVERGENT || s->values[value].wants_vgprs;
+    for (unsigned i = 0; i < part_count(phi); i++) {
+        out[i] = phi->type == IR_BOOL ? new_mask(s) : in_vgprs ? new_vgprs(s, 1) : new_sgprs(s, 1);
+        emit(s, MIR_PHI, out[i], MIR_NONE, MIR_NONE)->incoming =
+            ARENA_NEW(&s->mir->context->shader, mir_operand, current_block(s)->predecessor_count);
+    }
+}
+
+static void select_synchronization(struct selector *s, const struct ir_inst *inst)
+{
+    unsigned op = inst->op == IR_barrier ? S_BARRIER : MIR_FENCE;
+    emit(s, op, MIR_NONE, MIR_NONE, MIR_NONE)->access = ir_access(s->ir, inst);
+}
+
+static void select_arithmetic(struct selector *s, ir_value value, mir_operand *out)
+{
+    const struct ir_inst *inst = ir_inst(s->ir, value);
+    if (inst->type == IR_BOOL)
+        select_bool(s, value, out);
+    else if (inst->op == IR_select)
+        select_choice(s, inst, out);
+    else if (ir_has(inst, IR_FLOAT) || inst->op == IR_sint_to_float || inst->op == IR_uint_to_float)
+        select_float(s, inst, out);
+    else if (ir_inst(s->ir, inst->args[0])->type == IR_B64)
+        select_integer64(s, inst, out);
+    else
+        select_integer(s, inst, out);
+}
+
+static void select_inst(struct selector *s, ir_value value, mir_operand *out)
+{
+    const struct ir_inst *inst = ir_inst(s->ir, value);
+    switch (inst->op) {
+    case IR_phi: select_phi(s, value, out); break;
+    case IR_vector:
+    case IR_pack64:
+        for (unsigned i = 0; i < part_count(inst); i++)
+            out[i] = operand_of(s, inst->args[i]);
+        break;
+    case IR_extract: *out = parts_of(s, inst->args[0])[inst->aux]; break;
+    case IR_trunc: *out = operand_of(s, inst->args[0]); break;
+    case IR_high32: *out = parts_of(s, inst->args[0])[1]; break;
+    case IR_local_id: *out = local_id(s, inst->aux); break;
+    case IR_workgroup_id:
+        s->mir->kernel->reads_workgroup_id[inst->aux] = true;
+        *out = s->workgroup_id[inst->aux];
+        break;
+    case IR_lane_id:
+    case IR_ballot:
+    case IR_inverse_ballot:
+    case IR_lanes_below:
+    case IR_read_first:
+    case IR_read_lane:
+    case IR_shuffle:
+    case IR_quad_swizzle: select_subgroup(s, inst, out); break;
+    case IR_reduce:
+    case IR_inclusive_scan:
+    case IR_exclusive_scan: select_reduction(s, inst, out); break;
+    case IR_load: select_load(s, inst, out); break;
+    case IR_store: select_store(s, inst); break;
+    case IR_atomic: select_atomic(s, value, out); break;
+    case IR_fence:
+    case IR_barrier: select_synchronization(s, inst); break;
+    default: select_arithmetic(s, value, out); break;
+    }
+}
+
+/* The next iteration overwrites an SGPR for all lanes, but a VGPR only for those still in it. */
+static void keep_for_escape(struct selector *s, ir_value value)
+{
+    const struct ir_inst *inst = ir_inst(s->ir, value);
+    mir_operand *escaped = ARENA_RAW(s->arena, mir_operand, part_count(inst));
+    for (unsigned i = 0; i < part_count(inst); i++) {
+        mir_operand part = s->values[value].parts[i];
+        if (part.kind == ISA_CONSTANT)
+            escaped[i] = mir_dword(part, 0);
+        else if (inst->type == IR_BOOL)
+            escaped[i] = valu(s, V_CNDMASK_B32, mir_constant(0), mir_constant(1), part);
+        else
+            escaped[i] = to_vgprs(s, &part, 1);
+    }
+    s->values[value].escaped = escaped;
+}
+
+static void select_branch(struct selector *s, const struct ir_block *from)
+{
+    struct mir_block *block = current_block(s);
+    bool next_is_false = from->successors[1] < from->successors[0];
+    if (from->divergent_branch) {
+        block->negated = next_is_false;
+        block->condition = lane_mask(s, from->condition, &block->negated);
+    } else {
+        bool taken_on_scc = emit_scc(s, from->condition) != next_is_false;
+        block->branch = taken_on_scc ? S_CBRANCH_SCC1 : S_CBRANCH_SCC0;
+    }
+}
+
+static void select_block(struct selector *s)
+{
+    ir_for_each_inst (s->ir, s->ir_block, value) {
+        mir_operand *parts = ARENA_RAW(s->arena, mir_operand, part_count(ir_inst(s->ir, value)));
+        s->values[value].parts = parts;
+        select_inst(s, value, parts);
+        if (s->values[value].escapes && ir_inst(s->ir, value)->op != IR_phi)
+            keep_for_escape(s, value);
+        ir_value next = ir_inst(s->ir, value)->next;
+        if (ir_inst(s->ir, value)->op != IR_phi || (next && ir_inst(s->ir, next)->op == IR_phi))
+            continue;
+        /* The phis' own copies had to wait until after the last of them. */
+        for (ir_value phi = ir_block(s->ir, s->ir_block)->first; phi != next;
+             phi = ir_inst(s->ir, phi)->next)
+            if (s->values[phi].escapes)
+                keep_for_escape(s, phi);
+    }
+    if (ir_block(s->ir, s->ir_block)->condition)
+        select_branch(s, ir_block(s->ir, s->ir_block));
+}
+
+static void feed_phis(struct selector *s)
+{
+    const struct mir_block *block = current_block(s);
+    struct mir_inst *phi = mir_fed_phis(s->mir, block);
+    if (!mir_is_phi(phi))
+        return;
+    ir_for_each_inst (s->ir, ir_block(s->ir, s->ir_block)->successors[0], value) {
+        const struct ir_inst *inst = ir_inst(s->ir, value);
+        if (inst->op != IR_phi)
+            break;
+        ir_value argument = ir_phi_args(s->ir, inst)[block->edge];
+        const mir_operand *parts = parts_of(s, argument);
+        for (unsigned i = 0; i < part_count(inst); i++, phi = phi->next)
+            if (ir_inst(s->ir, argument)->op != IR_undef)
+                phi->incoming[block->edge] =
+                    is_vgpr(phi->isa.defs[0]) ? parts[i] : to_scalar(s, parts[i]);
+    }
+}
+
+struct mir_function *mir_select(const struct ir_module *module,
+                                const struct backend_options *options)
+{
+    struct selector s = {.module = module, .ir = module->main, .arena = &module->context->scratch};
+    s.mir = new_function(module, options);
+    s.target = s.mir->target;
+    s.values = ARENA_NEW(s.arena, struct value, s.ir->insts.count);
+    s.object_offsets = lay_out_objects(s.mir);
+    const uint32_t *blocks = lay_out_blocks(s.mir);
+    survey_values(&s);
+
+    s.block = 1;
+    emit_inputs(&s);
+    ir_for_each_block (s.ir, block) {
+        s.ir_block = block;
+        s.block = blocks[block];
+        select_block(&s);
+    }
+    ir_for_each_block (s.ir, block) {
+        s.ir_block = block;
+        s.block = blocks[block];
+        feed_phis(&s);
+    }
+    return s.mir;
+}

@@ -1,0 +1,155 @@
+/* What the parts of instruction selection share. */
+#ifndef BACKEND_SELECT_SELECTOR_H
+#define BACKEND_SELECT_SELECTOR_H
+
+#include "backend/mir.h"
+#include "ir/divergence.h"
+
+/* A selected value is an operand for each of its dwords, or one lane mask. They need not be
+ * neighbours, nor all of one kind. The bits above a b8 or b16 are garbage. */
+struct value {
+    const mir_operand *parts;
+    const mir_operand *escaped; /* its copy in VGPRs, for uses beyond a divergent loop */
+    uint32_t uses;
+    bool escapes;
+    bool wants_vgprs;
+    bool fused;         /* its instruction has absorbed another */
+    bool all_or_none;   /* a mask that is 0 or -1, inactive lanes included */
+    bool none_inactive; /* a mask without the lanes that are inactive in its block */
+};
+
+/* A recent copy, which the rest of its block may use again. */
+struct recent_copy {
+    const struct mir_inst *inst;
+    uint32_t block;
+};
+
+enum { RECENT_COPIES = 32 };
+
+struct selector {
+    const struct ir_module *module;
+    const struct ir_function *ir;
+    struct mir_function *mir;
+    const struct isa_target *target;
+    struct arena *arena;
+    struct value *values;
+    uint32_t *object_offsets; /* in LDS or scratch */
+    uint32_t ir_block, block;
+    bool whole_wave;
+    mir_operand arguments, workgroup_id[3], local_id[3];
+    struct recent_copy recent[RECENT_COPIES];
+};
+
+/* survey.c */
+void survey_values(struct selector *s);
+
+/* operands.c */
+const mir_operand *parts_of(struct selector *s, ir_value value);
+/* The instruction behind a value, for matching; one with no operation if its arguments are out of
+ * reach here. */
+const struct ir_inst *source_of(const struct selector *s, ir_value value);
+/* Likewise, but only if folding it into the current instruction leaves it unused. */
+const struct ir_inst *foldable(const struct selector *s, ir_value value);
+mir_operand new_sgprs(struct selector *s, unsigned dwords);
+mir_operand new_vgprs(struct selector *s, unsigned dwords);
+void split(mir_operand tuple, mir_operand *parts);
+/* One operand that holds the parts in a row. to_sgprs() needs a uniform value. */
+mir_operand to_vgprs(struct selector *s, const mir_operand *parts, unsigned dwords);
+mir_operand to_sgprs(struct selector *s, const mir_operand *parts, unsigned dwords);
+mir_operand to_mutable_vgprs(struct selector *s, const mir_operand *parts, unsigned dwords);
+/* A 64-bit source in whichever form is cheapest. */
+mir_operand to_pair(struct selector *s, const mir_operand *parts);
+/* A uniform dword as an SGPR or a constant. */
+mir_operand to_scalar(struct selector *s, mir_operand operand);
+
+/* emit.c: the ALU forms copy whatever sources the encoding cannot take. */
+struct mir_inst *emit(struct selector *s, unsigned op, mir_operand def, mir_operand a,
+                      mir_operand b);
+struct mir_inst *emit_salu(struct selector *s, enum isa_op op, mir_operand def, mir_operand a,
+                           mir_operand b);
+struct mir_inst *emit_valu(struct selector *s, enum isa_op op, mir_operand def, mir_operand a,
+                           mir_operand b, mir_operand c);
+mir_operand salu(struct selector *s, enum isa_op op, mir_operand a, mir_operand b);
+mir_operand valu(struct selector *s, enum isa_op op, mir_operand a, mir_operand b, mir_operand c);
+bool fits_vop3(const struct selector *s, enum isa_op op, const mir_operand sources[3]);
+
+/* Each subject's select_ function writes the parts of the instruction's result to `out`. */
+
+/* integer.c */
+bool has_scalar_form(const struct ir_inst *inst);
+enum isa_op vector_opcode(enum ir_op op);
+mir_operand integer_op(struct selector *s, enum ir_op op, mir_operand a, mir_operand b);
+void select_integer(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+
+/* integer64.c */
+void integer64_op(struct selector *s, enum ir_op op, const mir_operand *a, const mir_operand *b,
+                  mir_operand *out);
+void select_integer64(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+
+/* float.c */
+mir_operand float_source(struct selector *s, ir_value value);
+mir_operand float_operand(struct selector *s, enum ir_type type, const mir_operand *parts);
+enum isa_op float_opcode(enum ir_op op, enum ir_type type);
+void select_float(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+
+/* condition.c */
+/* A lane mask in SGPRs. Negations are peeled off by flipping `negated`. */
+mir_operand lane_mask(struct selector *s, ir_value value, bool *negated);
+/* Puts a uniform bool in SCC. Returns whether SCC holds its negation. */
+bool emit_scc(struct selector *s, ir_value value);
+void select_bool(struct selector *s, ir_value value, mir_operand *out);
+void select_choice(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+
+/* scalar_load.c */
+bool is_scalar_load(const struct selector *s, const struct ir_inst *inst);
+void select_scalar_load(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+
+/* memory.c */
+void select_load(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+void select_store(struct selector *s, const struct ir_inst *inst);
+void select_atomic(struct selector *s, ir_value value, mir_operand *out);
+
+/* subgroup.c */
+mir_operand begin_whole_wave(struct selector *s);
+void end_whole_wave(struct selector *s, mir_operand saved_exec);
+void select_subgroup(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+
+/* reduction.c */
+void select_reduction(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+
+static inline mir_operand operand_of(struct selector *s, ir_value value)
+{
+    return parts_of(s, value)[0];
+}
+
+static inline bool is_vgpr(mir_operand operand)
+{
+    return operand.kind == ISA_VGPR;
+}
+
+static inline bool is_uniform(const struct selector *s, ir_value value)
+{
+    return !ir_is_divergent(s->ir, value, s->ir_block);
+}
+
+static inline bool has_none_inactive(const struct selector *s, ir_value value)
+{
+    return s->values[value].none_inactive && ir_inst(s->ir, value)->block == s->ir_block;
+}
+
+static inline unsigned part_count(const struct ir_inst *inst)
+{
+    return inst->type == IR_B64 ? 2 : max_u32(inst->components, 1);
+}
+
+static inline struct mir_block *current_block(const struct selector *s)
+{
+    return &s->mir->blocks[s->block];
+}
+
+static inline mir_operand new_mask(struct selector *s)
+{
+    return new_sgprs(s, s->mir->mask_dwords);
+}
+
+#endif

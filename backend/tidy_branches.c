@@ -1,0 +1,199 @@
+/* Remove the control flow that turned out to guard nothing, and write out the rest.
+ * Needs:  registers, and wave edges.
+ * Leaves: branch instructions whose immediates are blocks; `unreachable` on the blocks left out.
+ * Method: one walk backward, so that each block sees what follows it already tidied. */
+#include "backend/mir.h"
+
+/* A taken branch costs about as much as this many instructions that have no lanes to work on. */
+enum { SKIP_COST = 8, MEMORY_COST = 3, MAX_LOOP_TAIL = 64, MAX_BLOCKS_FOLLOWED = 16 };
+
+struct tidier {
+    struct mir_function *function;
+    uint32_t *destination; /* where a jump to each block may as well go */
+    bool *reads_exec;      /* whether EXEC matters on entry to each block */
+};
+
+static struct mir_block *block_at(const struct tidier *t, uint32_t block)
+{
+    return &t->function->blocks[block];
+}
+
+/* A scalar load would run even with no lanes, on an address that no lane has asked for. */
+static unsigned idle_cost(const struct mir_inst *inst)
+{
+    if (mir_has(inst, ISA_SMEM | ISA_ORDERED) || inst->whole_wave)
+        return UINT16_MAX;
+    return mir_has(inst, ISA_VMEM | ISA_DS) ? MEMORY_COST : 1;
+}
+
+/* Follows straight code from a skip branch for as long as it may run idle within `budget`. Returns
+ * the last block of it: one that goes to the branch's target or back to a loop's top. Or 0. */
+static uint32_t idle_path(const struct tidier *t, uint32_t skip, unsigned budget)
+{
+    uint32_t index = skip;
+    unsigned cost = 0;
+    for (unsigned count = 0; count < MAX_BLOCKS_FOLLOWED; count++) {
+        uint32_t next = block_at(t, index)->next;
+        if (next == block_at(t, skip)->taken || (next && next <= index))
+            return index;
+        if (!next || next > block_at(t, skip)->taken || block_at(t, next)->branch)
+            return 0;
+        index = next;
+        mir_for_each_inst (block_at(t, index), inst)
+            if ((cost += idle_cost(inst)) > budget)
+                return 0;
+    }
+    return 0;
+}
+
+static void drop_branch(struct mir_block *block)
+{
+    block->branch = 0;
+    block->taken = 0;
+}
+
+static void simplify_skip(struct tidier *t, uint32_t index)
+{
+    struct mir_block *block = block_at(t, index);
+    uint32_t last = idle_path(t, index, MAX_LOOP_TAIL);
+    if (!last)
+        return;
+    struct mir_block *tail = block_at(t, last);
+    if (tail->next == block->taken) {
+        if (idle_path(t, index, SKIP_COST))
+            drop_branch(block);
+    } else if (tail != block && tail->loop == block->loop) {
+        /* The rest of the loop runs idle once, and its jump back takes over the test. */
+        tail->branch = S_CBRANCH_EXECNZ;
+        tail->taken = tail->next;
+        tail->next = block->taken;
+        drop_branch(block);
+    }
+}
+
+/* With nothing on its first side, a divergent branch can go straight to the lanes of its second. */
+static void skip_empty_side(struct tidier *t, struct mir_block *block, uint32_t index)
+{
+    struct mir_function *function = t->function;
+    struct mir_inst *split = block->last;
+    if (block->branch || block->next <= index || !split || !mir_has(split, ISA_WRITES_EXEC))
+        return;
+    struct mir_block *gate = block_at(t, block->next);
+    struct mir_inst *flip = gate->first;
+    if (!flip || flip->isa.op != MIR_MASK_OP(function, S_AND_NOT1) ||
+        !mir_is_exec(flip->isa.defs[0]) || !mir_same(flip->isa.srcs[0], split->isa.defs[0]) ||
+        !gate->is_gate || block_at(t, block->next + 1)->predecessors[0] != index)
+        return;
+    bool negated = split->isa.op != MIR_MASK_OP(function, S_AND_SAVEEXEC);
+    if (flip->dying_srcs[0]) {
+        mir_set_op(split, negated ? MIR_MASK_OP(function, S_AND) : flip->isa.op);
+        split->isa.srcs[1] = split->isa.srcs[0];
+        split->isa.defs[0] = split->isa.srcs[0] = mir_exec(function);
+    } else {
+        mir_set_op(split, negated ? MIR_MASK_OP(function, S_AND_SAVEEXEC)
+                                  : MIR_MASK_OP(function, S_AND_NOT0_SAVEEXEC));
+    }
+    mir_remove(gate, flip);
+}
+
+static bool needs_exec(const struct tidier *t, uint32_t from, uint32_t to)
+{
+    return to && (to <= from || t->reads_exec[to]);
+}
+
+static void remove_dead_exec_writes(struct tidier *t, uint32_t index)
+{
+    struct mir_block *block = block_at(t, index);
+    bool needed = block->branch == S_CBRANCH_EXECZ || needs_exec(t, index, block->next) ||
+                  needs_exec(t, index, block->taken);
+    mir_for_each_inst_reverse (block, inst) {
+        if (mir_is_exec(inst->isa.defs[0]) && !needed) {
+            mir_remove(block, inst);
+            continue;
+        }
+        needed = (needed && !mir_is_exec(inst->isa.defs[0])) ||
+                 mir_has(inst, ISA_VALU | ISA_VMEM | ISA_DS | ISA_WRITES_EXEC) ||
+                 mir_reads(inst, mir_exec(t->function));
+    }
+    t->reads_exec[index] = needed;
+}
+
+static void tidy_block(struct tidier *t, uint32_t index)
+{
+    struct mir_block *block = block_at(t, index);
+    block->next = block->next > index ? t->destination[block->next] : block->next;
+    block->taken = t->destination[block->taken];
+    if (block->branch && block->taken == block->next)
+        drop_branch(block);
+    if (block->branch == S_CBRANCH_EXECZ)
+        simplify_skip(t, index);
+    skip_empty_side(t, block, index);
+    remove_dead_exec_writes(t, index);
+    bool empty = !block->first && !block->branch && block->next;
+    t->destination[index] = empty ? block->next : index;
+}
+
+/* Jumps back could not be redirected until their loop's header had been tidied. */
+static void mark_reachable(struct tidier *t)
+{
+    mir_for_each_block (t->function, index)
+        block_at(t, index)->unreachable = index != 1;
+    mir_for_each_block (t->function, index) {
+        struct mir_block *block = block_at(t, index);
+        if (block->unreachable)
+            continue;
+        block->next = t->destination[block->next];
+        block->taken = t->destination[block->taken];
+        block_at(t, block->next)->unreachable = false;
+        block_at(t, block->taken)->unreachable = false;
+    }
+}
+
+static enum isa_op opposite(enum isa_op branch)
+{
+    switch (branch) {
+    case S_CBRANCH_SCC0: return S_CBRANCH_SCC1;
+    case S_CBRANCH_SCC1: return S_CBRANCH_SCC0;
+    case S_CBRANCH_EXECZ: return S_CBRANCH_EXECNZ;
+    default: return S_CBRANCH_EXECZ;
+    }
+}
+
+static void write_branches(struct mir_function *function, struct mir_block *block, uint32_t index,
+                           uint32_t following)
+{
+    /* A loop's test should be the branch that is taken when it goes on. */
+    if (block->branch &&
+        (block->taken == following || (block->next <= index && block->taken > index))) {
+        uint32_t taken = block->next;
+        block->branch = (uint16_t)opposite(block->branch);
+        block->next = block->taken;
+        block->taken = taken;
+    }
+    if (block->branch)
+        mir_append(block, mir_new_control(function, block->branch, (int32_t)block->taken));
+    if (!block->next)
+        mir_append(block, mir_new_control(function, S_ENDPGM, 0));
+    else if (block->next != following)
+        mir_append(block, mir_new_control(function, S_BRANCH, (int32_t)block->next));
+}
+
+void mir_tidy_branches(struct mir_function *function)
+{
+    struct arena *arena = &function->context->scratch;
+    struct tidier tidier = {function, ARENA_NEW(arena, uint32_t, function->block_count),
+                            ARENA_NEW(arena, bool, function->block_count)};
+    for (uint32_t block = function->block_count - 1; block; block--)
+        tidy_block(&tidier, block);
+    mark_reachable(&tidier);
+    uint32_t following = 0;
+    for (uint32_t index = function->block_count - 1; index; index--) {
+        struct mir_block *block = &function->blocks[index];
+        if (block->unreachable) {
+            *block = (struct mir_block){.unreachable = true};
+            continue;
+        }
+        write_branches(function, block, index, following);
+        following = index;
+    }
+}

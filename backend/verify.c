@@ -1,0 +1,99 @@
+/* The rules that machine IR keeps between passes. The encoder checks each instruction's own. */
+#include "backend/mir.h"
+
+struct verifier {
+    const struct mir_function *function;
+    const char *after_pass;
+    uint32_t block;
+    const struct mir_inst *inst;
+    bool *defined;
+    bool scc_is_set;
+};
+
+static void require(const struct verifier *v, bool holds, const char *rule)
+{
+    if (holds)
+        return;
+    struct text text = {.arena = &v->function->context->scratch};
+    if (v->inst)
+        mir_print_inst(v->function, &v->function->blocks[v->block], v->inst, &text);
+    fail(v->function->context, FAILURE_INTERNAL, "after %s, in b%u: %s: %s", v->after_pass,
+         v->block, rule, text.bytes ? text.bytes : "at its end");
+}
+
+static void check_temp(const struct verifier *v, mir_operand operand)
+{
+    const struct mir_function *function = v->function;
+    require(v, !function->has_registers, "no temporary outlives allocation");
+    require(v, operand.value && operand.value < function->temps.count, "a temporary exists");
+    const struct mir_temp *temp = mir_temp(function, operand.value);
+    require(v, temp->index + operand.dwords <= temp->dwords, "an operand lies within one tuple");
+    bool scalar = temp->file == MIR_SGPRS || temp->file == MIR_SGPR_SLOTS;
+    require(v, scalar == (operand.kind == ISA_SGPR), "an operand is of its temporary's kind");
+}
+
+static void check_use(const struct verifier *v, mir_operand operand)
+{
+    if (!mir_is_temp(operand))
+        return;
+    check_temp(v, operand);
+    require(v, v->defined[operand.value], "a temporary is defined before it is used");
+}
+
+static void check_def(struct verifier *v, mir_operand def)
+{
+    if (!mir_is_temp(def))
+        return;
+    check_temp(v, def);
+    const struct mir_temp *temp = mir_temp(v->function, def.value);
+    require(v, !v->inst->whole_wave || temp->file != MIR_VGPRS,
+            "no ordinary VGPR is written with all lanes on");
+    if (def.marks & MIR_UPDATE) {
+        require(v, temp->is_mutable, "only a mutable temporary is updated");
+        check_use(v, def);
+        return;
+    }
+    require(v, !v->defined[def.value], "a temporary is defined once");
+    require(v, temp->block == v->block, "a temporary knows its block");
+    memset(v->defined + def.value, true, def.dwords);
+}
+
+static void check_inst(struct verifier *v)
+{
+    const struct mir_inst *inst = v->inst;
+    require(v, !mir_is_phi(inst) || !inst->previous || mir_is_phi(inst->previous),
+            "phis come first");
+    require(v, inst->isa.op >= ISA_OP_COUNT || isa_op_exists(v->function->target, inst->isa.op),
+            "the target has the opcode");
+    require(v, !mir_has(inst, ISA_MAY_LOAD | ISA_MAY_STORE) || inst->access,
+            "an access has a memory operand");
+    require(v, !mir_has(inst, ISA_SMEM) || inst->access->flags & IR_INVARIANT,
+            "a scalar load reads memory that nothing writes");
+    require(v, v->scc_is_set || !mir_has(inst, ISA_READS_SCC), "SCC is set in the reader's block");
+    v->scc_is_set |= mir_has(inst, ISA_WRITES_SCC);
+    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
+        check_use(v, inst->isa.srcs[i]);
+    for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
+        check_def(v, inst->isa.defs[i]);
+}
+
+static void check_block(struct verifier *v)
+{
+    const struct mir_block *block = &v->function->blocks[v->block];
+    v->scc_is_set = false;
+    for (v->inst = block->first; v->inst; v->inst = v->inst->next)
+        check_inst(v);
+    for (const struct mir_inst *phi = mir_fed_phis(v->function, block); mir_is_phi(phi);
+         phi = phi->next) {
+        require(v, !block->successors[1], "a block that feeds phis has one successor");
+        check_use(v, phi->incoming[block->edge]);
+    }
+}
+
+void mir_verify(const struct mir_function *function, const char *after_pass)
+{
+    struct verifier v = {.function = function, .after_pass = after_pass};
+    v.defined = ARENA_NEW(&function->context->scratch, bool, function->temps.count);
+    for (v.block = 1; v.block < function->block_count; v.block++)
+        check_block(&v);
+}
