@@ -284,13 +284,6 @@ static ir_value divide_signed(const struct width *width, ir_value x, ir_value y,
     return negative ? apply(width, IR_isub, number(width, 0), quotient) : quotient;
 }
 
-static ir_value resize(struct ir_builder *builder, ir_value value, enum ir_type from,
-                       enum ir_type to, bool is_signed)
-{
-    enum ir_op extend = is_signed ? IR_sext : IR_zext;
-    return ir_build(builder, to < from ? IR_trunc : extend, to, value, 0);
-}
-
 ir_value ir_expand_division(struct ir_builder *builder, const struct ir_inst *division)
 {
     enum ir_type type = division->type;
@@ -301,11 +294,11 @@ ir_value ir_expand_division(struct ir_builder *builder, const struct ir_inst *di
     bool wants_remainder = division->op == IR_umod || division->op == IR_srem;
 
     width = width_of(builder, bits <= 32 ? IR_B32 : IR_B64);
-    ir_value x = resize(builder, division->args[0], type, width.type, is_signed);
-    ir_value y = resize(builder, division->args[1], type, width.type, is_signed);
+    ir_value x = ir_build(builder, IR_trunc, width.type, division->args[0], 0);
+    ir_value y = ir_build(builder, IR_trunc, width.type, division->args[1], 0);
     ir_value result = is_signed ? divide_signed(&width, x, y, wants_remainder)
                                 : divide_unsigned(&width, x, y, wants_remainder);
-    return resize(builder, result, width.type, type, false);
+    return ir_build(builder, IR_zext, type, result, 0);
 }
 
 static ir_value copy_or_expand(struct ir_replay *replay, ir_value old)
