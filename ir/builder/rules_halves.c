@@ -74,14 +74,12 @@ ir_value rewrite_trunc(struct ir_builder *builder, const struct ir_inst *inst)
         if (type_mask(inst->type) & ~builder->known[source->args[1]].ones)
             return 0;
         return ir_build(builder, IR_trunc, inst->type, inner, 0);
-    case IR_iadd:
-    case IR_isub:
     case IR_imul:
+        /* If the high half is used too this costs one multiplication; if not, it saves three. */
         if (source->type != IR_B64 || !has_halves(builder, inner) ||
             !has_halves(builder, source->args[1]))
             return 0;
-        return ir_build(builder, IR_trunc, inst->type, on_lows(builder, source->op, source->args),
-                        0);
+        return ir_build(builder, IR_trunc, inst->type, on_lows(builder, IR_imul, source->args), 0);
     default: return 0;
     }
 }
@@ -103,10 +101,8 @@ ir_value rewrite_pack64(struct ir_builder *builder, const struct ir_inst *inst)
     ir_value whole = high->args[0];
     if (low)
         return low->args[0] == whole ? whole : 0;
-    /* rewrite_trunc() takes the low half of a sum from a 32-bit sum of its own. */
-    const struct ir_inst *wide = inst_of(builder, whole);
-    bool is_arithmetic = wide->op == IR_iadd || wide->op == IR_isub || wide->op == IR_imul;
-    return is_arithmetic && low_half(builder, whole) == inst->args[0] ? whole : 0;
+    /* rewrite_trunc() takes the low half of a product from a 32-bit product of its own. */
+    return match(builder, whole, IR_imul) && low_half(builder, whole) == inst->args[0] ? whole : 0;
 }
 
 static bool has_trivial_half(const struct ir_builder *builder, ir_value value)

@@ -1,0 +1,116 @@
+"""The IR's text form and its verifier. Each refusal is one change to a valid function."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from ir import Refusal, ir_tool
+
+VALID = (Path(__file__).parent / "ir" / "everything.ir").read_text(encoding="ascii")
+
+
+def changed(old, new):
+    assert VALID.count(old) == 1
+    return VALID.replace(old, new)
+
+
+def test_valid_text_verifies_and_prints_unchanged():
+    assert ir_tool("verify", text=VALID) == VALID
+
+
+def test_names_and_comments_do_not_matter():
+    text = re.sub(r"%(\d+)", lambda name: f"%{100 - int(name[1])}", VALID)
+    assert ir_tool("print", text=re.sub(r" ; .*", "", text)) == VALID
+
+
+def test_text_cut_short_is_refused():
+    for length in range(0, VALID.rindex("return"), 23):
+        with pytest.raises(Refusal):
+            ir_tool("verify", text=VALID[:length])
+
+
+@pytest.mark.parametrize("old, new, message", [
+    ("= pack64", "= pack65", "line 13: expected an operation"),
+    ("%4:b64", "%4:b65", "expected a type"),
+    ("%4:b64", "%3:b64", "not yet defined"),
+    ("pack64 %2, %3", "pack64 %2", "expected ,"),
+    ("pack64 %2, %3", "pack64 %2, %3, %3", "expected the end of the line"),
+    ("pack64 %2, %3", "pack64 %2, %99", "%99 is not defined"),
+    ("pack64 %2, %3", "pack64 %2, %99999999", "a smaller number"),
+    ("space=global", "space=far", "a known word"),
+    ("offset=-8 align=8", "align=256", "a smaller number"),
+    ("phi undef:b32, %11", "phi %11", "an argument for each predecessor"),
+    ("jump block5", "jump block9", "block9 is not defined"),
+    ("block4: ", "block7: ", "numbered in order"),
+    ("%13:b32x2", "%13:b32x5", "at most four"),
+    ('"fetch"', '"fetch', "a closing quote"),
+    ("\\c3", "\\z", "two hexadecimal digits"),
+])
+def test_parser_refuses(old, new, message):
+    with pytest.raises(Refusal, match=message):
+        ir_tool("print", text=changed(old, new))
+
+
+@pytest.mark.parametrize("old, new, rule", [
+    ("pack64 %2, %3", "pack64 %2, _", "number of arguments"),
+    ("ieq %2, 7:b32", "ieq %2, 7:b64", r"instruction 2 of block3 \(ieq\).*the operation's types"),
+    ("ieq %2, 7:b32", "ieq 1:b16, 7:b16", "arguments have the operation's types"),
+    ("%4:b64", "%4:b32", "the result has the operation's type"),
+    ("ieq %2, 7:b32", "ieq %2, 0x100000000:b32", "a constant fits"),
+    ("ieq %2, 7:b32", "ieq %1, 7:b32", "only extracts and accesses"),
+    ("%2:b32 ", "%2:b32x2 ", "only loads and vectors"),
+    ("vector %12, %6", "vector %12, _", "number of arguments"),
+    ("extract %1, 1", "extract %1, 2", "a component of a wide load"),
+    ("extract %1, 1", "trunc %2", "trunc narrows"),
+    ("extract %1, 1", "fconvert %2", "to or from b32"),
+    ("%3:b32 = extract %1, 1", "%3:b64 = ballot 1:bool", "the result has"),
+    ("local_id 0", "local_id 3", "an axis"),
+    ("umax, 4", "umax, 3", "a cluster"),
+    ("umax, 4", "isub, 4", "commutes"),
+    ("extract %1, 0", "not %3", "dominates its uses"),
+    ("extract %1, 0", "not %2", "dominates its uses"),
+    ("vector %12, %6", "vector %12, %9", "dominates its uses"),
+    ("phi undef:b32, %11", "phi %11, %11", "dominates its uses"),
+    ("branch %8", "branch %10", "dominates its uses"),
+    ("phi undef:b32", "phi undef:b64", "a phi's arguments have its type"),
+    ("    %7:b32", "    %20:b32 = lane_id\n    %7:b32", "phis come first"),
+    ("branch %10", "branch %2", "a condition is a bool"),
+    ("block4, block5", "block4, block4", "two different successors"),
+    ("jump block5", "return", "the only one without a successor"),
+    ("branch %10, block4, block5", "jump block5", "one reaches every other block"),
+    ("jump block2\n\nblock2", "branch 1:bool, block2, block6\nblock2", "only plain jumps"),
+    ("jump block2\n\nblock6", "branch %8, block2, block6\nblock6", "only plain jumps"),
+    ("load %4, _", "load _, _", "the base fits the space"),
+    ("atomic %5", "atomic %1", "the base fits the space"),
+    ("store %4, _", "store %4, %6", "a global access has none"),
+    ("offset=-8 align=8", "align=3", "an alignment"),
+    ("object=1", "object=3", "object exists"),
+    ("object=1", "object=2", "an object of its space"),
+    ("nontemporal", "invariant", "nothing writes"),
+    ("space=global", "space=constant", "nothing writes"),
+    ("%1:b32x2", "%1:b32x17", "a size that the hardware has"),
+    ("%1:b32x2", "%1:b16x2", "a size that the hardware has"),
+    ("op=compare_exchange", "op=add", "only a compare-exchange"),
+    ("op=compare_exchange", "", "only atomics have"),
+    ("release atomic", "release", "marked atomic"),
+    ("barrier {", "barrier {space=buffer ", "have no space"),
+])
+def test_verifier_refuses(old, new, rule):
+    with pytest.raises(Refusal, match=f"after parsing, .*{rule}"):
+        ir_tool("verify", text=changed(old, new))
+
+
+@pytest.mark.parametrize("ends, rule", [
+    ("2 4, 3, 4, 5, 3,", "entered only at its header"),
+    ("2, 3, 4 5, 2, 6 7, 3,", "loops nest"),
+    ("2, 3 4, 2, 2,", "only a latch goes back"),
+    ("2 3, 3, 4 5, 3,", "the block before it and its latch"),
+])
+def test_verifier_refuses_loop(ends, rule):
+    """`ends` lists each block's successors."""
+    forms = ["return", "jump block{}", "branch undef:bool, block{}, block{}"]
+    blocks = [f"block{index}:\n" + forms[len(end.split())].format(*end.split())
+              for index, end in enumerate(ends.split(","), 1)]
+    with pytest.raises(Refusal, match=rule):
+        ir_tool("verify", text="\n".join(["module", *blocks]))
