@@ -43,6 +43,33 @@ static void print_line(const struct isa_kernel *kernel, const struct isa_inst *i
     text_append(out, "\n", 1);
 }
 
+/* With a modifier, the assembler takes a double's literal only in a float's notation, which
+ * cannot say every value. */
+static bool has_no_syntax(const struct isa_inst *inst)
+{
+    for (unsigned i = 0; i < 3; i++) {
+        const struct isa_operand *source = &inst->srcs[i];
+        if (isa_ops[inst->op].sources[i] == ISA_F64 && source->kind == ISA_CONSTANT &&
+            source->modifiers && !isa_is_inline(ISA_F64, source->value))
+            return true;
+    }
+    return false;
+}
+
+static void print_as_words(struct context *context, const struct isa_kernel *kernel, uint32_t index,
+                           struct text *out)
+{
+    struct isa_kernel alone = *kernel;
+    alone.insts += index;
+    alone.inst_count = 1;
+    alone.label_count = 0;
+    isa_encode(context, &alone);
+    for (uint32_t i = 0; i < alone.code_bytes / 4; i++)
+        text_print(out, "%s0x%08x", i ? ", " : "\t.long ", alone.code[i]);
+    text_print(out, " ;");
+    print_line(kernel, kernel->insts[index], out);
+}
+
 /* The distance is left to the assembler, so that the code between can be edited. */
 static void print_long_branch(const struct isa_kernel *kernel, uint32_t index, bool goes_back,
                               struct text *out)
@@ -70,6 +97,8 @@ static void print_code(struct context *context, const struct isa_kernel *kernel,
             bitset_add(passed, (uint32_t)inst->imm);
         if (kernel->long_branches && bitset_has(kernel->long_branches, i))
             print_long_branch(kernel, i, bitset_has(passed, (uint32_t)inst->imm), out);
+        else if (has_no_syntax(inst))
+            print_as_words(context, kernel, i, out);
         else
             print_line(kernel, inst, out);
     }

@@ -69,25 +69,12 @@ struct isa_long_branch isa_long_branch(const struct isa_kernel *kernel, enum isa
     };
 }
 
-/* An operand that no field took would be lost. One kind is meant to be: a last source that repeats
- * the result, to say that lanes which the instruction skips keep their values. */
-static void check_all_encoded(const struct encoder *encoder)
+static unsigned count_operands(const struct isa_inst *inst)
 {
-    const struct isa_inst *inst = encoder->inst;
-    unsigned present = (inst->defs[0].kind != ISA_NONE) + (inst->defs[1].kind != ISA_NONE);
+    unsigned count = (inst->defs[0].kind != ISA_NONE) + (inst->defs[1].kind != ISA_NONE);
     for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-        present += inst->srcs[i].kind != ISA_NONE;
-    if (present == encoder->operands)
-        return;
-    const struct isa_operand *last = &inst->srcs[ISA_MAX_SRCS - 1];
-    while (last > inst->srcs && last->kind == ISA_NONE)
-        last--;
-    require(encoder,
-            present == encoder->operands + 1 && isa_ops[inst->op].properties & ISA_VALU &&
-                last >= &inst->srcs[1] &&
-                (last == &inst->srcs[3] || !isa_rows[inst->op].sources[last - inst->srcs]) &&
-                last->kind == inst->defs[0].kind && last->value == inst->defs[0].value,
-            "it has an operand too many");
+        count += inst->srcs[i].kind != ISA_NONE;
+    return count;
 }
 
 static inline void encode_inst(struct encoder *encoder, const struct isa_inst *inst)
@@ -111,7 +98,7 @@ static inline void encode_inst(struct encoder *encoder, const struct isa_inst *i
         else
             isa_encode_memory(encoder, opcode);
     }
-    check_all_encoded(encoder);
+    require(encoder, encoder->operands == count_operands(inst), "it has an operand too many");
     if (encoder->has_literal)
         emit(encoder, encoder->literal);
 }

@@ -49,6 +49,11 @@ static uint64_t cache_policy(const struct encoder *encoder, const struct cache_b
     bool is_atomic = isa_rows[inst->op].results[0] && isa_rows[inst->op].sources[0];
     require(encoder, !is_atomic || !(flags & ISA_GLC) || inst->defs[0].kind != ISA_NONE,
             "glc makes an atomic return a value");
+    /* Mesa reports hangs and corruption. */
+    require(encoder,
+            !(flags & ISA_DLC && isa_ops[inst->op].properties & ISA_MAY_STORE &&
+              isa_has(encoder->target, ISA_DLC_BYPASSES_L1)),
+            "on this chip only a load takes dlc");
     return (flags & ISA_GLC ? bits->glc : 0) | (flags & ISA_SLC ? bits->slc : 0) |
            (flags & ISA_DLC ? bits->dlc : 0);
 }

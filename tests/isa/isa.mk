@@ -1,0 +1,10 @@
+# The tests' way into isa/. Works alone too: make -f tests/isa/isa.mk build/isa-tool
+
+ISA_TOOL_SOURCES := tests/isa/tool.c $(wildcard isa/*.c support/*.c)
+TEST_PROGRAMS += build/isa-tool
+
+build/isa-tool: $(ISA_TOOL_SOURCES) $(wildcard isa/*.h isa/*.def support/*.h)
+	@mkdir -p $(@D)
+	$(CC) -std=c11 -I. -O1 -g -fsanitize=undefined -fno-sanitize-recover=all -Wall -Wextra \
+	    $(WERROR) -o $@.tmp $(ISA_TOOL_SOURCES)
+	@mv $@.tmp $@

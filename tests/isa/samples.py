@@ -1,0 +1,279 @@
+"""Sample instructions for a row of the opcode table, legal and illegal, each with its assembly.
+
+The assembly is written here, apart from isa/'s printer, and names no encoding. So llvm-mc judges
+what each operand means, whether it is allowed, and which encoding is the shortest.
+"""
+
+import itertools
+import struct
+from collections.abc import Iterator
+from typing import NamedTuple, TypeVar
+
+from .tool import (ABS, EXEC, M0, NEG, NONE, NULL, VCC, Data, Flag, Format, Inst, Kind, Operand,
+                   Property, Row, Target, Type, constant, sgpr, vgpr)
+
+Address = TypeVar("Address")
+
+
+class Sample(NamedTuple):
+    inst: Inst
+    text: str
+
+
+FLOATS = (0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0, 0.25, 8.0, 1.5, -0.0)
+INTEGERS = (0, 1, 64, 65, -1, -16, -17)
+HALVES = [struct.unpack("<H", struct.pack("<e", x))[0] for x in FLOATS] + [0x3118, 0xB118]
+SINGLES = [struct.unpack("<I", struct.pack("<f", x))[0] for x in FLOATS] + [0x3E22F983, 0xBE22F983]
+DOUBLES = [struct.unpack("<II", struct.pack("<d", x))[1] for x in FLOATS] + [0x3FC45F30]
+CONSTANTS = {
+    Data.B32: [*INTEGERS, *SINGLES],
+    Data.F32: [*INTEGERS, *SINGLES],
+    Data.B64: [0, 1, 64, -1, -16],
+    Data.F64: [0, *DOUBLES],
+    Data.I16: [x & 0xFFFF for x in INTEGERS],
+    Data.F16: [x & 0xFFFF for x in INTEGERS] + HALVES,
+    Data.MASK: [],
+}
+SPECIAL_NAMES = {(VCC, 1): "vcc_lo", (VCC, 2): "vcc", (VCC + 1, 1): "vcc_hi", (M0, 1): "m0",
+                 (NULL, 1): "null", (NULL, 2): "null", (EXEC, 1): "exec_lo", (EXEC, 2): "exec",
+                 (EXEC + 1, 1): "exec_hi"}
+DPP_CONTROLS = {
+    0x01B: "quad_perm:[3,2,1,0]", 0x0B1: "quad_perm:[1,0,3,2]", 0x101: "row_shl:1",
+    0x111: "row_shr:1", 0x11F: "row_shr:15", 0x128: "row_ror:8", 0x130: "wave_shl:1",
+    0x134: "wave_rol:1", 0x138: "wave_shr:1", 0x13C: "wave_ror:1", 0x140: "row_mirror",
+    0x141: "row_half_mirror", 0x142: "row_bcast:15", 0x143: "row_bcast:31", 0x15F: "row_share:15",
+    0x161: "row_xmask:1", 0x110: "row_shr:0",
+}
+POLICIES = (Flag.GLC, Flag.SLC, Flag.DLC, Flag.GLC | Flag.SLC | Flag.DLC)
+
+
+def spell(operand: Operand, data: Data = Data.B32, true16: bool = False) -> str:
+    bank, value = "v" if operand.kind == Kind.VGPR else "s", operand.value
+    if operand.kind == Kind.NONE:
+        text = "off"
+    elif operand.kind == Kind.CONSTANT and data == Data.F64 and value != 0x3FC45F30:
+        text = repr(struct.unpack("<d", struct.pack("<II", 0, value))[0])
+    elif operand.kind == Kind.CONSTANT:
+        text = str(value - (value >> 31 << 32)) if data == Data.B64 else hex(value)
+    elif bank == "s" and value >= VCC:
+        text = SPECIAL_NAMES[value, operand.dwords]
+    elif operand.dwords > 1:
+        text = f"{bank}[{value}:{value + operand.dwords - 1}]"
+    else:
+        half = true16 and bank == "v" and data in (Data.F16, Data.I16)
+        text = f"{bank}{value}{'.l' if half else ''}"
+    text = f"abs({text})" if operand.modifiers & ABS else text
+    return f"neg({text})" if operand.modifiers & NEG else text
+
+
+def policy_text(flags: int) -> str:
+    return "".join(f" {name.lower()}" for name in ("GLC", "SLC", "DLC") if flags & Flag[name])
+
+
+def alu_text(target: Target, row: Row, inst: Inst) -> str:
+    written = 0 if row.name == "V_SWAP_B32" else 2 if row.properties & Property.ACCUMULATES else 3
+    operands = [*zip(inst.defs, row.results), *zip(inst.srcs[:written], row.sources)]
+    text = ", ".join(spell(operand, kind.data, target.major >= 11) for operand, kind in operands)
+    text += " clamp" if inst.flags & Flag.CLAMP else ""
+    if inst.flags & Flag.DPP:
+        text += f" {DPP_CONTROLS[inst.imm & 0xFFF]} row_mask:{inst.imm >> 12 & 15}"
+        text += f" bank_mask:{inst.imm >> 16}"
+        text += " bound_ctrl:1" if inst.flags & Flag.BOUND_CTRL else ""
+    # Left to itself, the assembler would fold a modifier into its constant.
+    folds = any(source.kind == Kind.CONSTANT and source.modifiers for source in inst.srcs)
+    return f"{row.mnemonic}{'_e64' if folds else ''} {text}"
+
+
+def usual_operand(row: Row, kind: Type, place: int) -> Operand:
+    if kind.data == Data.MASK:
+        return sgpr(VCC, kind.dwords)
+    is_scalar = kind.no_vgpr or row.properties & Property.SALU
+    return sgpr(4 + 4 * place, kind.dwords) if is_scalar else vgpr(3 + 19 * place, kind.dwords)
+
+
+def other_registers(kind: Type) -> list[Operand]:
+    size = kind.dwords
+    specials = [sgpr(number, size) for number, dwords in SPECIAL_NAMES if dwords == size]
+    return [vgpr(0, size), vgpr(127, size), vgpr(128, size), vgpr(256 - size, size), sgpr(0, size),
+            sgpr(31, size), sgpr(102 - size, size), sgpr(104, size), *specials]
+
+
+def changed(operands: tuple[Operand, ...], place: int, operand: Operand) -> tuple[Operand, ...]:
+    return (*operands[:place], operand, *operands[place + 1:])
+
+
+def one_operand_changed(row: Row, usual: Inst, free_sources: int) -> Iterator[Inst]:
+    for place, kind in enumerate(row.results):
+        for operand in other_registers(kind):
+            # LLVM refuses M0 as a VALU result except for a mask; we refuse it there too.
+            if (kind.data, operand) != (Data.MASK, sgpr(M0)):
+                yield usual._replace(defs=changed(usual.defs, place, operand))
+    for place, kind in enumerate(row.sources[:free_sources]):
+        operands = other_registers(kind) + [constant(x, kind.dwords) for x in CONSTANTS[kind.data]]
+        if kind.data in (Data.F16, Data.F32, Data.F64):
+            bases = (usual.srcs[place], sgpr(8, kind.dwords), constant(CONSTANTS[kind.data][-3]),
+                     constant(0))
+            operands += [x._replace(modifiers=m) for x in bases for m in (NEG, ABS, NEG | ABS)]
+        for operand in operands:
+            yield usual._replace(srcs=changed(usual.srcs, place, operand))
+
+
+def crowded_bus(row: Row, usual: Inst, free_sources: int) -> Iterator[Inst]:
+    """Every mix of VGPRs, two SGPRs and two literals."""
+    def choices(kind: Type, operand: Operand) -> list[Operand]:
+        values = () if kind.data in (Data.B64, Data.MASK) else (0x4321, 0x1234)
+        shift = 16 if kind.data == Data.F64 else 0
+        return [operand, sgpr(20, kind.dwords), sgpr(24, kind.dwords),
+                *(constant(value << shift, kind.dwords) for value in values)]
+
+    for srcs in itertools.product(*map(choices, row.sources[:free_sources], usual.srcs)):
+        yield usual._replace(srcs=(*srcs, *usual.srcs[free_sources:]))
+
+
+def with_dpp(row: Row, usual: Inst) -> Iterator[Inst]:
+    for index, control in enumerate(DPP_CONTROLS):
+        flags = Flag.DPP | Flag.BOUND_CTRL if index % 2 else Flag.DPP
+        yield usual._replace(imm=control | index % 16 << 12 | 15 - index % 16 << 16, flags=flags)
+    shifted = usual._replace(imm=0xFF111, flags=Flag.DPP)
+    for place, kind in enumerate(row.sources[:2]):
+        operands = [vgpr(200, kind.dwords), sgpr(8, kind.dwords)]
+        if kind.data in (Data.F16, Data.F32):
+            operands += [vgpr(n)._replace(modifiers=m) for n in (5, 205) for m in (NEG, ABS)]
+        for operand in operands:
+            yield shifted._replace(srcs=changed(usual.srcs, place, operand))
+
+
+def alu_insts(row: Row) -> Iterator[Inst]:
+    usual = Inst(row.name, tuple(usual_operand(row, x, i) for i, x in enumerate(row.results)),
+                 tuple(usual_operand(row, x, i + 2) for i, x in enumerate(row.sources)))
+    free = 2 if row.properties & Property.ACCUMULATES else 3
+    yield usual
+    yield from one_operand_changed(row, usual, free)
+    yield from crowded_bus(row, usual, free)
+    if row.properties & Property.SATURATES or any(
+            kind.data in (Data.F16, Data.F32, Data.F64) for kind in row.results):
+        yield usual._replace(flags=Flag.CLAMP)
+    # LLVM lets a few conversions to doubles have DPP on gfx9; we give it to no 64-bit operand.
+    if row.format in (Format.VOP1, Format.VOP2) and row.results[0].dwords == 1:
+        yield from with_dpp(row, usual)
+
+
+def alu_samples(target: Target, row: Row) -> Iterator[Sample]:
+    for inst in alu_insts(row):
+        if row.properties & Property.ACCUMULATES:
+            inst = inst._replace(srcs=(*inst.srcs[:2], inst.defs[0]))
+        if row.name == "V_SWAP_B32":
+            inst = inst._replace(srcs=inst.defs[::-1])
+        yield Sample(inst, alu_text(target, row, inst))
+
+
+def immediate_samples(_: Target, row: Row) -> Iterator[Sample]:
+    if row.properties & Property.NO_IMMEDIATE:
+        yield Sample(Inst(row.name), row.mnemonic)
+        return
+    defs = (sgpr(7),) if row.results else ()
+    register = "" if row.format == Format.SOPP else "s7, " if defs else "null, "
+    for imm in (0, 1, 0x91, 0x3F70, 0x7FFF, 0xC07F, 0xFC07, 0xFF9E, 0xFFFF):
+        yield Sample(Inst(row.name, defs, imm=imm), f"{row.mnemonic} {register}{imm}")
+
+
+def smem_samples(_: Target, row: Row) -> Iterator[Sample]:
+    size, base_size = row.results[0].dwords, 4 if row.properties & Property.BUFFER else 2
+
+    def sample(data: int = 16, base: int = 4, offset: Operand = NONE, imm: int = 0,
+               flags: int = 0) -> Sample:
+        inst = Inst(row.name, (sgpr(data, size),), (sgpr(base, base_size), offset), imm, flags)
+        where = imm if offset == NONE else spell(offset) + (f" offset:{imm}" if imm else "")
+        return Sample(inst, f"{row.mnemonic} {spell(inst.defs[0])}, {spell(inst.srcs[0])}, "
+                            f"{where}{policy_text(flags)}")
+
+    yield from (sample(data=number) for number in (0, 1, 2, 84))
+    yield from (sample(base=number) for number in (0, 1, 2, 96))
+    yield from (sample(flags=flags) for flags in POLICIES)
+    for offset in (NONE, sgpr(101), sgpr(M0), sgpr(VCC)):
+        for imm in (0, 4, 0xFFFFC, 0x100000, -4, -0x100000, -0x100004):
+            yield sample(offset=offset, imm=imm)
+
+
+def data_variants(row: Row, first: int) -> Iterator[tuple[Operand, Operand]]:
+    """What is loaded and what is stored. An atomic comes with and without its result."""
+    loaded = vgpr(first, row.results[0].dwords) if row.results else NONE
+    stored = vgpr(first, row.sources[0].dwords) if row.sources else NONE
+    yield loaded, stored
+    if row.results and row.sources:
+        yield NONE, stored
+
+
+def policies(target: Target, row: Row, loaded: Operand,
+             stored: Operand) -> Iterator[tuple[int, str]]:
+    """Flags, and how they are written. On an atomic, glc follows from the result."""
+    is_atomic = row.results and row.sources
+    for flags in (0, *POLICIES):
+        given = flags & ~Flag.GLC if is_atomic else flags
+        if target.major == 10 and stored != NONE:
+            given &= ~Flag.DLC  # LLVM allows it, but it is unsafe
+        yield given, policy_text(given | (Flag.GLC if NONE not in (loaded, stored) else 0))
+
+
+def each_once(addresses: list[Address],
+              flags: Iterator[tuple[int, str]]) -> list[tuple[Address, tuple[int, str]]]:
+    """Each address with the first policy, and each other policy with the first address."""
+    plain, *others = flags
+    return [(address, plain) for address in addresses] + [(addresses[0], x) for x in others]
+
+
+def mubuf_samples(target: Target, row: Row) -> Iterator[Sample]:
+    if row.properties & Property.ORDERED:
+        yield Sample(Inst(row.name), row.mnemonic)
+        return
+    addresses = [(4, NONE, NONE, 0), (96, vgpr(255), sgpr(101), 4095), (8, vgpr(1), NONE, 0),
+                 (8, NONE, constant(64), 16), (8, NONE, constant(65), 0), (8, NONE, sgpr(M0), 1),
+                 (6, vgpr(1), NONE, 0)]
+    for loaded, stored in (*data_variants(row, 7), *data_variants(row, 252)):
+        for (descriptor, vector, scalar, imm), (flags, policy) in each_once(
+                addresses, policies(target, row, loaded, stored)):
+            srcs = (sgpr(descriptor, 4), vector, stored, scalar)
+            yield Sample(Inst(row.name, (loaded,), srcs, imm, flags),
+                         f"{row.mnemonic} {spell(loaded if stored == NONE else stored)}, "
+                         f"{spell(vector)}, {spell(srcs[0])}, "
+                         f"{0 if scalar == NONE else spell(scalar)}"
+                         f"{'' if vector == NONE else ' offen'} offset:{imm}{policy}")
+
+
+def flat_samples(target: Target, row: Row) -> Iterator[Sample]:
+    if row.format == Format.SCRATCH:
+        bases = [(NONE, NONE), (sgpr(101), NONE), (NONE, vgpr(255)), (sgpr(3), vgpr(1))]
+    else:
+        bases = [(NONE, vgpr(253, 2)), (sgpr(100, 2), vgpr(1)), (sgpr(VCC, 2), vgpr(1)),
+                 (sgpr(3, 2), vgpr(1)), (NONE, vgpr(1)), (sgpr(2, 2), vgpr(2, 2))]
+    offsets = (2047, 2048, 4095, 4096, -1, -2048, -2049, -4096, -4097)
+    addresses = [(*base, 0) for base in bases] + [(*bases[0], imm) for imm in offsets]
+    for loaded, stored in data_variants(row, 131):
+        loaded = loaded._replace(value=200) if loaded != NONE else NONE
+        for (base, vector, imm), (flags, policy) in each_once(
+                addresses, policies(target, row, loaded, stored)):
+            operands = [*{loaded} - {NONE}, vector, *{stored} - {NONE}, base]
+            yield Sample(Inst(row.name, (loaded,), (base, vector, stored), imm, flags),
+                         f"{row.mnemonic} {', '.join(map(spell, operands))} offset:{imm}{policy}")
+
+
+def ds_samples(target: Target, row: Row) -> Iterator[Sample]:
+    for first, imm in ((1, 0), (200, 0x0102), (3, 0xFFFF), (3, 0x10000)):
+        defs = tuple(vgpr(first, kind.dwords) for kind in row.results)
+        data = [vgpr(first + 20 + 10 * i, kind.dwords) for i, kind in enumerate(row.sources)]
+        written = data[::-1] if "CMPSTORE" in row.name and target.major < 11 else data
+        offset = f"offset0:{imm & 255} offset1:{imm >> 8}" if "2ADDR" in row.name else \
+            f"offset:{imm}"
+        operands = ", ".join(map(spell, (*defs, vgpr(first + 9), *written)))
+        yield Sample(Inst(row.name, defs, (vgpr(first + 9), *data), imm),
+                     f"{row.mnemonic} {operands} {offset}")
+
+
+SAMPLERS = {Format.SOPK: immediate_samples, Format.SOPP: immediate_samples,
+            Format.SMEM: smem_samples, Format.MUBUF: mubuf_samples, Format.GLOBAL: flat_samples,
+            Format.SCRATCH: flat_samples, Format.DS: ds_samples}
+
+
+def samples(target: Target, row: Row) -> list[Sample]:
+    """For any row but LABEL and the branches."""
+    return list(SAMPLERS.get(row.format, alu_samples)(target, row))
