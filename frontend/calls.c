@@ -34,7 +34,7 @@ void spv_read_call(struct reader *r)
     callee->call_position = r->position;
     callee->call_block = r->block;
     callee->returned = (struct id){.type = type};
-    callee->return_variables = callee->exit_count > 1 ? spv_new_variables(r, type) : NULL;
+    callee->return_variables = callee->exit_count > 1 ? spv_new_variables(r, type) : 0;
     spv_enter_function(r, callee);
 }
 
@@ -51,7 +51,7 @@ void spv_read_return(struct reader *r)
         const ir_value *values = spv_value(r, r->operands[0], type);
         spv_spend_on(r, type->scalar_count);
         for (uint32_t i = 0; i < type->scalar_count; i++)
-            ir_set(r->builder, function->return_variables[i], values[i]);
+            ir_set(r->builder, function->return_variables + i, values[i]);
     }
     spv_jump(r, &function->exit);
     spv_next_block(r);
@@ -66,7 +66,7 @@ static void define_call_result(struct reader *r, const struct function *callee)
     } else if (callee->return_variables) {
         ir_value *values = spv_define(r);
         for (uint32_t i = 0; i < r->result_type->scalar_count; i++)
-            values[i] = ir_get(r->builder, callee->return_variables[i]);
+            values[i] = ir_get(r->builder, callee->return_variables + i);
     } else {
         spv_read_undef(r);
     }

@@ -49,6 +49,8 @@ uint64_t *spv_define_constant(struct reader *r)
     uint64_t *bits = ARENA_RAW(r->arena, uint64_t, r->result_type->scalar_count);
     spv_read_null(r);
     r->result->constant->bits = bits;
+    r->result->constant->specializable =
+        r->opcode == SpvOpSpecConstant || r->opcode == SpvOpSpecConstantOp;
     return bits;
 }
 

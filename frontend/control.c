@@ -6,8 +6,8 @@
 
 ir_label spv_label(struct reader *r, struct landing *landing)
 {
-    if (!landing->labelled)
-        *landing = (struct landing){true, ir_new_label(r->builder)};
+    if (!landing->label)
+        landing->label = ir_new_label(r->builder);
     return landing->label;
 }
 
@@ -25,7 +25,7 @@ void spv_flush_jump(struct reader *r)
 
 bool spv_land(struct reader *r, struct landing *landing)
 {
-    if (landing->labelled) {
+    if (landing->label) {
         spv_flush_jump(r);
         return ir_place(r->builder, landing->label);
     }
@@ -35,7 +35,7 @@ bool spv_land(struct reader *r, struct landing *landing)
     return true;
 }
 
-static void set_phi(struct reader *r, const uint32_t *phi, const ir_variable **variables)
+static void set_phi(struct reader *r, const uint32_t *phi, ir_variable *variables)
 {
     uint32_t length = phi[0] >> SpvWordCountShift, parent = r->blocks[r->block].id, at = 3;
     const struct type *type = r->ids[phi[1]].type;
@@ -48,14 +48,14 @@ static void set_phi(struct reader *r, const uint32_t *phi, const ir_variable **v
         *variables = spv_new_variables(r, type);
     spv_spend_on(r, type->scalar_count);
     for (uint32_t i = 0; i < type->scalar_count; i++)
-        ir_set(r->builder, (*variables)[i], values[i]);
+        ir_set(r->builder, *variables + i, values[i]);
 }
 
 struct landing *spv_take_edge(struct reader *r, uint32_t target)
 {
     struct block *block = &r->blocks[target];
     if (block->phi_count && !block->phi_variables)
-        block->phi_variables = ARENA_NEW(r->arena, const ir_variable *, block->phi_count);
+        block->phi_variables = ARENA_NEW(r->arena, ir_variable, block->phi_count);
     uint32_t terminator = r->position;
     r->position = block->start;
     for (uint32_t phi = 0; phi < block->phi_count;) {
@@ -72,10 +72,10 @@ void spv_read_phi(struct reader *r)
 {
     struct block *block = &r->blocks[r->block];
     spv_require(r, block->phi_variables, "a function's first block cannot have a phi");
-    const ir_variable *variables = block->phi_variables[block->phis_read++];
+    ir_variable variables = block->phi_variables[block->phis_read++];
     ir_value *values = spv_define(r);
     for (uint32_t i = 0; i < r->result_type->scalar_count; i++)
-        values[i] = ir_get(r->builder, variables[i]);
+        values[i] = ir_get(r->builder, variables + i);
 }
 
 void spv_read_branch(struct reader *r)

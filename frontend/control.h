@@ -7,7 +7,6 @@
 
 /* A place to jump to. It gets a label only if something jumps rather than falls into it. */
 struct landing {
-    bool labelled;
     ir_label label;
 };
 
@@ -28,7 +27,7 @@ struct block {
     uint32_t tree_first, tree_size; /* its span in the dominator tree; empty if unreachable */
 
     struct landing entry, latch;
-    const ir_variable **phi_variables; /* for each phi; NULL until an edge sets them */
+    ir_variable *phi_variables; /* the first of each phi; NULL until an edge sets them */
     uint32_t phis_read;
     const struct case_test *case_test; /* to be made just before this block */
 };
@@ -54,8 +53,8 @@ struct function {
     uint32_t call_position, call_block;
     uint32_t next_rank, open_loop;
     struct landing exit;
-    struct id returned;                  /* with one exit */
-    const ir_variable *return_variables; /* with several */
+    struct id returned;           /* with one exit */
+    ir_variable return_variables; /* with several */
 };
 
 static inline bool spv_dominates(const struct block *a, const struct block *b)

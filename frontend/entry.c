@@ -157,5 +157,6 @@ void spv_apply_execution_modes(struct reader *r)
         if (r->operands[0] == r->entry_id)
             apply_execution_mode(r, &requests);
     }
+    r->module->interface.float32.flush_is_optional = !requests.denormals[true];
     settle_workgroup_size(r);
 }

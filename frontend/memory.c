@@ -223,7 +223,7 @@ static const ir_value *load(struct reader *r, const struct pointer *pointer,
     ir_value *values = spv_new_values(r, count);
     if (pointer->residence == IN_REGISTERS) {
         for (uint32_t i = 0; i < count; i++)
-            values[i] = ir_get(r->builder, pointer->variables[i]);
+            values[i] = ir_get(r->builder, pointer->variables + i);
     } else if (pointer->residence == IN_BUILTIN) {
         for (uint32_t i = 0; i < count; i++)
             values[i] = load_builtin(r, pointer, i);
@@ -243,7 +243,7 @@ void spv_store(struct reader *r, const struct pointer *pointer,
         return;
     }
     for (uint32_t i = 0; i < pointer->pointee->scalar_count; i++)
-        ir_set(r->builder, pointer->variables[i], values[i]);
+        ir_set(r->builder, pointer->variables + i, values[i]);
 }
 
 void spv_read_load(struct reader *r)

@@ -29,7 +29,7 @@ struct pointer {
     int64_t offset_bytes;
     union {
         const struct ir_binding *binding;
-        const ir_variable *variables;
+        ir_variable variables; /* the first */
         SpvBuiltIn builtin;
     };
 };

@@ -73,10 +73,8 @@ static ir_value buffer_address(struct reader *r, const struct pointer *pointer)
     return op2(r, IR_iadd, base, convert(r, IR_zext, IR_B64, whole_offset(r, pointer, 0)));
 }
 
-ir_value spv_pointer_to_scalar(struct reader *r, const struct pointer *pointer)
+static ir_value position_of(struct reader *r, const struct pointer *pointer)
 {
-    if (pointer->matrix_stride)
-        spv_unsupported(r, "a pointer into a matrix cannot be kept or chosen at run time");
     if (pointer->residence == IN_MEMORY) {
         if (pointer->space == IR_SPACE_GLOBAL)
             return op_int(r, IR_iadd, pointer->base, (uint64_t)pointer->offset_bytes);
@@ -87,6 +85,16 @@ ir_value spv_pointer_to_scalar(struct reader *r, const struct pointer *pointer)
             return whole_offset(r, pointer, POOL_BIAS);
     }
     spv_unsupported(r, "a pointer to this kind of variable cannot be kept or chosen at run time");
+}
+
+ir_value spv_pointer_to_scalar(struct reader *r, const struct pointer *pointer)
+{
+    /* A matrix's layout belongs to the member that holds it, so the pointer's type would lose it.
+     */
+    if (pointer->component_stride ||
+        (pointer->matrix_stride && pointer->pointee->kind != TYPE_VECTOR))
+        spv_unsupported(r, "a pointer into a matrix cannot be kept or chosen at run time");
+    return position_of(r, pointer);
 }
 
 uint32_t spv_stride(const struct reader *r, const struct pointer *pointer)
@@ -269,10 +277,11 @@ void spv_read_array_length(struct reader *r)
 
 void spv_read_pointer_comparison(struct reader *r)
 {
-    struct pointer pointer = spv_pointer(r, 0);
-    const struct type *type = r->ids[r->operands[0]].type;
-    ir_value a = spv_value(r, r->operands[0], type)[0];
-    ir_value result = op2(r, r->row->op, a, spv_value(r, r->operands[1], type)[0]);
+    struct pointer pointer = spv_pointer(r, 0), other = spv_pointer(r, 1);
+    spv_require(r, spv_same_shape(r, r->ids[r->operands[0]].type, r->ids[r->operands[1]].type),
+                "the pointers' types differ");
+    ir_value position = position_of(r, &pointer);
+    ir_value result = op2(r, r->row->op, position, position_of(r, &other));
     if (r->opcode != SpvOpPtrDiff) {
         *spv_define_numbers(r, BASE_BOOL, IR_BOOL, 1) = result;
         return;

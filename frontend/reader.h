@@ -48,7 +48,7 @@ struct id {
 struct constant {
     const uint64_t *bits;   /* of each scalar; NULL if all are zero */
     const ir_value *values; /* built at the first use */
-    bool undefined;
+    bool undefined, specializable;
 };
 
 #define NO_MEMBER UINT32_MAX
@@ -103,7 +103,7 @@ struct reader {
     /* The walk. */
     struct function *function;
     uint32_t block, loop_depth;
-    struct landing *pending_jump;
+    struct landing *pending_jump;          /* see spv_jump() */
     uint32_t workgroup_pool, private_pool; /* the objects that variables share, or 0 */
     ir_value subgroup_id;
 };

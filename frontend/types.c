@@ -101,8 +101,10 @@ void spv_read_array_type(struct reader *r)
         return;
     }
     uint32_t length = spv_constant_u32(r, r->operands[1]);
-    spv_require(r, length, "an array's length must be at least 1");
-    define_sequence(r, element, length);
+    /* Real modules have defaults that give 0, in the expectation of being specialized. */
+    spv_require(r, length || r->ids[r->operands[1]].constant->specializable,
+                "an array's length must be at least 1");
+    define_sequence(r, element, max_u32(length, 1));
 }
 
 static void decorate_members(const struct reader *r, struct member *members)
@@ -243,11 +245,12 @@ const struct type *spv_part(const struct reader *r, const struct type *type, uin
     return type->element;
 }
 
-const ir_variable *spv_new_variables(struct reader *r, const struct type *type)
+ir_variable spv_new_variables(struct reader *r, const struct type *type)
 {
     const uint8_t *leaves = spv_leaves(r, type);
-    ir_variable *variables = spv_new_values(r, type->scalar_count);
+    spv_spend_on(r, type->scalar_count);
+    ir_variable first = ir_new_variables(r->builder, IR_VOID, 0);
     for (uint32_t i = 0; i < type->scalar_count; i++)
-        variables[i] = ir_new_variables(r->builder, leaves[i], 1);
-    return variables;
+        ir_new_variables(r->builder, leaves[i], 1);
+    return first;
 }

@@ -79,8 +79,8 @@ bool spv_same_shape(struct reader *r, const struct type *a, const struct type *b
 /* The type of a composite's part. Adds the index of its first scalar to `first`. */
 const struct type *spv_part(const struct reader *r, const struct type *type, uint32_t index,
                             uint32_t *first);
-/* A builder variable for each scalar. */
-const ir_variable *spv_new_variables(struct reader *r, const struct type *type);
+/* A builder variable for each scalar, numbered from the one returned, which is never 0. */
+ir_variable spv_new_variables(struct reader *r, const struct type *type);
 
 /* A bool takes four bytes in memory. */
 static inline uint32_t scalar_bytes(enum ir_type type)

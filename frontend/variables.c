@@ -132,7 +132,7 @@ static void forget(struct reader *r, const struct pointer *pointer)
 {
     const uint8_t *leaves = spv_leaves(r, pointer->pointee);
     for (uint32_t i = 0; i < pointer->pointee->scalar_count; i++)
-        ir_set(r->builder, pointer->variables[i], ir_undef(r->builder, leaves[i]));
+        ir_set(r->builder, pointer->variables + i, ir_undef(r->builder, leaves[i]));
 }
 
 static void read_local(struct reader *r)
