@@ -71,10 +71,9 @@ struct isa_long_branch isa_long_branch(const struct isa_kernel *kernel, enum isa
 
 static unsigned count_operands(const struct isa_inst *inst)
 {
-    unsigned count = (inst->defs[0].kind != ISA_NONE) + (inst->defs[1].kind != ISA_NONE);
-    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-        count += inst->srcs[i].kind != ISA_NONE;
-    return count;
+    const struct isa_operand *defs = inst->defs, *srcs = inst->srcs;
+    return (defs[0].kind != ISA_NONE) + (defs[1].kind != ISA_NONE) + (srcs[0].kind != ISA_NONE) +
+           (srcs[1].kind != ISA_NONE) + (srcs[2].kind != ISA_NONE) + (srcs[3].kind != ISA_NONE);
 }
 
 static inline void encode_inst(struct encoder *encoder, const struct isa_inst *inst)

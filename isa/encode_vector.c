@@ -1,10 +1,12 @@
 /* The vector ALU's formats: VOP1, VOP2, VOPC and VOP3, with or without DPP. */
 #include "isa/encoder.h"
+#include "isa/vector_form.h"
 
 struct vector_fields {
     unsigned result, carry;
     unsigned sources[3];
     unsigned neg, abs; /* a bit for each source */
+    unsigned scalars;  /* sources that are not VGPRs */
 };
 
 static bool same_register(const struct isa_operand *a, const struct isa_operand *b)
@@ -23,22 +25,40 @@ static inline unsigned result_field(struct encoder *encoder, unsigned slot, unsi
     return field;
 }
 
+static inline unsigned source(struct encoder *encoder, const struct isa_operand *operand,
+                              unsigned type, struct vector_fields *fields)
+{
+    if (!type)
+        return 0;
+    fields->scalars += operand->kind != ISA_VGPR;
+    return source_field(encoder, operand, type);
+}
+
+static void add_modifiers(const struct encoder *encoder, const struct isa_vector_form *form,
+                          struct vector_fields *fields)
+{
+    for (unsigned i = 0; i < 3; i++) {
+        unsigned modifiers = form->srcs[i]->modifiers;
+        require(encoder, !modifiers || type_is_float(isa_rows[form->op].sources[i]),
+                "only a float takes a modifier");
+        fields->neg |= (modifiers & ISA_NEG ? 1u : 0u) << i;
+        fields->abs |= (modifiers & ISA_ABS ? 1u : 0u) << i;
+    }
+}
+
 static inline struct vector_fields operand_fields(struct encoder *encoder,
                                                   const struct isa_vector_form *form)
 {
     const struct isa_row *row = &isa_rows[form->op];
+    const struct isa_operand *srcs = encoder->inst->srcs;
     struct vector_fields fields = {.result = result_field(encoder, 0, row->results[0])};
     if (row->results[1])
         fields.carry = result_field(encoder, 1, row->results[1]);
-    for (unsigned i = 0; i < 3 && row->sources[i]; i++) {
-        const struct isa_operand *source = form->srcs[i];
-        fields.sources[i] = source_field(encoder, source, row->sources[i]);
-        if (!source->modifiers)
-            continue;
-        require(encoder, type_is_float(row->sources[i]), "only a float takes a modifier");
-        fields.neg |= (source->modifiers & ISA_NEG ? 1u : 0u) << i;
-        fields.abs |= (source->modifiers & ISA_ABS ? 1u : 0u) << i;
-    }
+    fields.sources[0] = source(encoder, form->srcs[0], row->sources[0], &fields);
+    fields.sources[1] = source(encoder, form->srcs[1], row->sources[1], &fields);
+    fields.sources[2] = source(encoder, form->srcs[2], row->sources[2], &fields);
+    if (srcs[0].modifiers | srcs[1].modifiers | srcs[2].modifiers)
+        add_modifiers(encoder, form, &fields);
     return fields;
 }
 
@@ -47,10 +67,10 @@ static unsigned sgprs_read(const struct isa_vector_form *form)
 {
     unsigned count = 0;
     for (unsigned i = 0; i < 3; i++) {
-        const struct isa_operand *source = form->srcs[i];
-        if (source->kind == ISA_SGPR && source->value != ISA_NULL)
-            count += !(i > 0 && same_register(source, form->srcs[0])) &&
-                     !(i > 1 && same_register(source, form->srcs[1]));
+        const struct isa_operand *operand = form->srcs[i];
+        if (operand->kind == ISA_SGPR && operand->value != ISA_NULL)
+            count += !(i > 0 && same_register(operand, form->srcs[0])) &&
+                     !(i > 1 && same_register(operand, form->srcs[1]));
     }
     return count;
 }
@@ -167,7 +187,8 @@ void isa_encode_vector(struct encoder *encoder)
     struct isa_opcode opcode = isa_opcode(encoder->target, form.op);
     struct vector_fields fields = operand_fields(encoder, &form);
 
-    check_constant_bus(encoder, &form);
+    if (fields.scalars > 1)
+        check_constant_bus(encoder, &form);
     check_ties(encoder);
     if (inst->flags)
         check_flags(encoder, &form);

@@ -1,59 +1,8 @@
-/* The choice between encodings, and the fields that hold more than a plain number: inline
- * constants, DPP controls and wait counts. */
+/* The fields that hold more than a plain number: inline constants, DPP controls and wait counts. */
 #include "isa/format.h"
 
 #include "support/bits.h"
 #include "support/context.h"
-
-/* gfx11's short forms spend the top bit of a 16-bit operand's field on the register's half. */
-enum { TRUE16_SHORT_VGPRS = 128 };
-
-static bool is_vcc(const struct isa_operand *operand)
-{
-    return operand->kind == ISA_SGPR && operand->value == ISA_VCC;
-}
-
-static bool is_high_half_operand(const struct isa_operand *operand, unsigned type)
-{
-    return type_is_half(type) && operand->kind == ISA_VGPR && operand->value >= TRUE16_SHORT_VGPRS;
-}
-
-/* What a short form needs, whichever way round the sources stand. */
-static bool may_be_short(const struct isa_target *target, const struct isa_inst *inst)
-{
-    const struct isa_row *row = &isa_rows[inst->op];
-    if (inst->flags & ISA_CLAMP)
-        return false;
-    if (inst->srcs[0].modifiers | inst->srcs[1].modifiers && !(inst->flags & ISA_DPP))
-        return false;
-    if ((type_data(row->results[0]) == ISA_MASK && !is_vcc(&inst->defs[0])) ||
-        (type_data(row->results[1]) == ISA_MASK && !is_vcc(&inst->defs[1])) ||
-        (type_data(row->sources[2]) == ISA_MASK && !is_vcc(&inst->srcs[2])))
-        return false;
-    return target->chip->generation < ISA_GFX11 ||
-           !(is_high_half_operand(&inst->defs[0], row->results[0]) ||
-             is_high_half_operand(&inst->srcs[0], row->sources[0]) ||
-             is_high_half_operand(&inst->srcs[1], row->sources[1]));
-}
-
-struct isa_vector_form isa_vector_form(const struct isa_target *target, const struct isa_inst *inst)
-{
-    const struct isa_op_info *info = &isa_ops[inst->op];
-    const struct isa_operand *srcs = inst->srcs;
-    struct isa_vector_form form = {inst->op, false, {&srcs[0], &srcs[1], &srcs[2]}};
-    enum isa_format format = isa_opcode(target, inst->op).format;
-
-    if (info->properties & ISA_NO_VOP3)
-        return form;
-    form.is_vop3 = format == FORMAT_VOP3 || !may_be_short(target, inst);
-    if (form.is_vop3 || format == FORMAT_VOP1 || srcs[1].kind == ISA_VGPR)
-        return form;
-    if (info->swapped && srcs[0].kind == ISA_VGPR && !(inst->flags & ISA_DPP) &&
-        isa_opcode(target, info->swapped).format == format)
-        return (struct isa_vector_form){info->swapped, false, {&srcs[1], &srcs[0], &srcs[2]}};
-    form.is_vop3 = true;
-    return form;
-}
 
 static unsigned integer_source(int32_t value)
 {

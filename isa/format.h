@@ -68,16 +68,6 @@ static inline struct isa_opcode isa_opcode(const struct isa_target *target, unsi
     return isa_rows[op].opcodes[target->chip->generation];
 }
 
-/* A VALU instruction as it will be encoded, its first two sources perhaps exchanged. */
-struct isa_vector_form {
-    uint16_t op;
-    bool is_vop3;
-    const struct isa_operand *srcs[3];
-};
-
-struct isa_vector_form isa_vector_form(const struct isa_target *target,
-                                       const struct isa_inst *inst);
-
 /* Values of a source field that name no register. */
 enum {
     SOURCE_ZERO = 128,

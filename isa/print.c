@@ -3,7 +3,7 @@
  * printed as well as it can be, for error messages. */
 #include <string.h>
 
-#include "isa/format.h"
+#include "isa/vector_form.h"
 #include "support/context.h"
 
 struct printer {
