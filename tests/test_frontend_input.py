@@ -1,0 +1,245 @@
+"""What the reader accepts and refuses: damaged modules, limits, entry points and specialization."""
+
+import random
+import re
+import resource
+
+import numpy as np
+import pytest
+
+from amber.shaders import assemble
+
+INVALID, USAGE, UNSUPPORTED = 1, 2, 3
+READ = "-t gfx1030 --verify --emit ir in.spv -o -"
+
+
+def module(body="", declarations="", decorations="", functions="", capabilities="", modes=""):
+    """A shader that loads %x from, and may store through, the pointer %word."""
+    return assemble(f"""
+        OpCapability Shader
+        {capabilities}
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main" %buffer
+        {modes or "OpExecutionMode %main LocalSize 1 1 1"}
+        OpDecorate %block Block
+        OpMemberDecorate %block 0 Offset 0
+        OpDecorate %buffer DescriptorSet 0
+        OpDecorate %buffer Binding 0
+        {decorations}
+        %void = OpTypeVoid
+        %bool = OpTypeBool
+        %uint = OpTypeInt 32 0
+        %float = OpTypeFloat 32
+        %procedure = OpTypeFunction %void
+        %block = OpTypeStruct %uint
+        %to_block = OpTypePointer StorageBuffer %block
+        %to_word = OpTypePointer StorageBuffer %uint
+        %buffer = OpVariable %to_block StorageBuffer
+        %zero = OpConstant %uint 0
+        {declarations}
+        %main = OpFunction %void None %procedure
+        %entry = OpLabel
+        %word = OpAccessChain %to_word %buffer %zero
+        %x = OpLoad %uint %word
+        %odd = OpINotEqual %bool %x %zero
+        {body}
+        OpReturn
+        OpFunctionEnd
+        {functions}""")
+
+
+@pytest.fixture
+def read(shop):
+    def read(spirv, options=""):
+        (shop / "in.spv").write_bytes(spirv)
+        return shop.succeed(f"{READ} {options}").decode()
+    return read
+
+
+@pytest.fixture
+def refuse(shop):
+    def refuse(status, spirv, options=""):
+        (shop / "in.spv").write_bytes(spirv)
+        return shop.fail(status, f"{READ} {options}")
+    return refuse
+
+
+def test_either_byte_order(shop, read):
+    spirv = (shop / "scale.spv").read_bytes()
+    assert read(np.frombuffer(spirv, np.uint32).byteswap().tobytes()) == read(spirv)
+
+
+def test_every_truncation_is_invalid(shop):
+    spirv = (shop / "scale.spv").read_bytes()
+    names = [f"{length}.spv" for length in range(4, len(spirv), 4)]
+    for name in names:
+        (shop / name).write_bytes(spirv[:int(name[:-4])])
+    run = shop.run(f"-t gfx1030 --out-dir out {' '.join(names)}")
+    assert (run.status, run.errors.count(": error: ")) == (INVALID, len(names))
+
+
+def test_damage_never_causes_a_fault(shop):
+    words = np.frombuffer((shop / "scale.spv").read_bytes(), np.uint32)
+    rng = random.Random(1)
+    names = [f"{number}.spv" for number in range(1500)]
+    for name in names:
+        damaged = words.copy()
+        place = rng.randrange(5, len(words))
+        flipped = words[place] ^ 1 << rng.randrange(32)
+        damaged[place] = rng.choice([flipped, rng.randrange(words[3])])
+        (shop / name).write_bytes(damaged.tobytes())
+    run = shop.run(f"-t gfx1030 --verify --emit ir --out-dir out {' '.join(names)}")
+    assert run.status in (INVALID, UNSUPPORTED), run.errors[-2000:]
+
+
+INVALID_MODULES = {
+    "(OpIAdd): %\\d+ has the wrong type": dict(body="%y = OpIAdd %uint %x %odd"),
+    "(OpFAdd): the result has the wrong type": dict(body="%y = OpFAdd %uint %x %x"),
+    "(OpIAdd): %\\d+ is not a value": dict(body="%y = OpIAdd %uint %x %y"),
+    "(OpStore): the definition of %\\d+ does not dominate": dict(body="""
+        OpSelectionMerge %merge None
+        OpBranchConditional %odd %then %merge
+        %then = OpLabel
+        %y = OpIAdd %uint %x %x
+        OpBranch %merge
+        %merge = OpLabel
+        OpStore %word %y"""),
+    "(OpPhi): the phi has no value": dict(body="""
+        OpBranch %next
+        %next = OpLabel
+        %y = OpPhi %uint %x %next"""),
+    "(OpBranchConditional): a back edge does not go": dict(body="""
+        OpBranch %again
+        %again = OpLabel
+        OpBranchConditional %odd %again %done
+        %done = OpLabel"""),
+    "(OpFunctionCall): a shader cannot recurse": dict(body="%y = OpFunctionCall %void %main"),
+    "(OpAccessChain): there are too many indices":
+        dict(body="%y = OpAccessChain %to_word %word %zero"),
+    "(OpTypeArray): an array's length": dict(declarations="%a = OpTypeArray %uint %zero"),
+    "(OpEntryPoint): the workgroup size": dict(modes="OpExecutionMode %main LocalSize 0 1 1"),
+}
+
+
+@pytest.mark.parametrize("message", INVALID_MODULES)
+def test_invalid_module_names_the_place(refuse, message):
+    pattern = r"word \d+ " + message.replace("(", r"\(").replace(")", r"\)")
+    assert re.search(pattern, refuse(INVALID, module(**INVALID_MODULES[message])))
+
+
+def doubling_calls(levels):
+    calls = "%a{0} = OpFunctionCall %void %f{1}\n%b{0} = OpFunctionCall %void %f{1}\n"
+    return "".join(f"%f{n} = OpFunction %void None %procedure\n%l{n} = OpLabel\n"
+                   f"{calls.format(n, n + 1) if n < levels else ''}OpReturn\nOpFunctionEnd\n"
+                   for n in range(levels + 1))
+
+
+UNSUPPORTED_MODULES = {
+    "capability RayQueryKHR": dict(capabilities="OpCapability RayQueryKHR"),
+    "workgroup size of 64 x 64 x 1": dict(modes="OpExecutionMode %main LocalSize 64 64 1"),
+    "one mode for both": dict(modes="""OpExecutionMode %main LocalSize 1 1 1
+                                       OpExecutionMode %main RoundingModeRTE 16
+                                       OpExecutionMode %main RoundingModeRTZ 64"""),
+    "calls inlined": dict(body="%y = OpFunctionCall %void %f0", functions=doubling_calls(40)),
+    "more than 65536 scalars": dict(body="%y = OpCopyObject %array %null", declarations="""
+        %length = OpConstant %uint 4000000000
+        %array = OpTypeArray %uint %length
+        %null = OpConstantNull %array"""),
+}
+
+
+@pytest.mark.parametrize("feature", UNSUPPORTED_MODULES)
+def test_unsupported_module_names_the_feature(refuse, feature):
+    assert feature in refuse(UNSUPPORTED, module(**UNSUPPORTED_MODULES[feature]))
+
+
+def test_deep_nesting_needs_little_stack(shop):
+    depth = 1023
+    opening = "".join(f"""%c{n} = OpUGreaterThan %bool %x %k{n}
+                          OpSelectionMerge %m{n} None
+                          OpBranchConditional %c{n} %t{n} %m{n}
+                          %t{n} = OpLabel\n""" for n in range(depth))
+    closing = "".join(f"OpStore %word %k{n}\nOpBranch %m{n}\n%m{n} = OpLabel\n"
+                      for n in reversed(range(depth)))
+    constants = "".join(f"%k{n} = OpConstant %uint {n}\n" for n in range(depth))
+    (shop / "in.spv").write_bytes(module(opening + closing, constants))
+    run = shop.run(f"{READ} -O0",
+                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, 1 << 20)))
+    assert (run.status, run.output.count(b"store ")) == (0, depth)
+
+
+def test_entry_point_must_be_chosen(read, refuse):
+    spirv = module(modes="""OpEntryPoint GLCompute %other "other"
+                            OpExecutionMode %main LocalSize 1 1 1
+                            OpExecutionMode %other LocalSize 7 1 1""",
+                   functions="""%other = OpFunction %void None %procedure
+                                %start = OpLabel
+                                OpReturn
+                                OpFunctionEnd""")
+    assert "main (GLCompute), other (GLCompute)" in refuse(USAGE, spirv)
+    assert "no entry point is named 'third'" in refuse(USAGE, spirv, "--entry third")
+    assert "size_x=7" in read(spirv, "--entry other")
+
+
+def stored_constant(ir):
+    return int(re.search(r"store .*, (\S+):b32 \{", ir)[1], 0) % 2**32
+
+
+def specialized(kind):
+    return module("%bits = OpBitcast %uint %k\nOpStore %word %bits",
+                  f"%k = OpSpecConstant %{kind} 1", "OpDecorate %k SpecId 5")
+
+
+@pytest.mark.parametrize("kind, text, bits", [
+    ("uint", "4294967295", 0xffffffff), ("uint", "-2", 0xfffffffe), ("uint", "0x10", 16),
+    ("uint", "010", 10), ("float", "-1.5", 0xbfc00000), ("float", "2", 0x40000000),
+    ("float", "0x7fc00001", 0x7fc00001), ("float", "0x1p-1", 0x3f000000)])
+def test_specialization_is_read_by_type(read, kind, text, bits):
+    assert stored_constant(read(specialized(kind), f"--spec 5={text}")) == bits
+
+
+@pytest.mark.parametrize("kind, text", [
+    ("uint", "4294967296"), ("uint", "-2147483649"), ("uint", "1.5"), ("float", "1.5x")])
+def test_specialization_must_fit(refuse, kind, text):
+    assert f"--spec 5={text}" in refuse(USAGE, specialized(kind), f"--spec 5={text}")
+
+
+def test_unknown_specialization_is_a_warning(shop):
+    run = shop.run("-t gfx1030 --emit ir --spec 99=1 scale.spv -o -")
+    assert run.status == 0 and "warning: --spec 99" in run.errors
+
+
+@pytest.mark.parametrize("operation, a, b, result", [
+    ("SDiv", -7, 2, -3), ("SRem", -7, 2, -1), ("SMod", -7, 2, 1), ("SMod", 7, -2, -1),
+    ("SDiv", -2**31, -1, -2**31), ("UDiv", -1, 2, 2**31 - 1), ("IMul", 65536, 65537, 65536),
+    ("ShiftRightArithmetic", -8, 1, -4), ("ShiftRightLogical", -8, 28, 15)])
+def test_spec_constant_op(read, operation, a, b, result):
+    spirv = module("OpStore %word %c", f"""%a = OpSpecConstant %uint {a % 2**32}
+                                           %b = OpSpecConstant %uint {b % 2**32}
+                                           %c = OpSpecConstantOp %uint {operation} %a %b""")
+    assert stored_constant(read(spirv)) == result % 2**32
+
+
+def test_array_may_be_empty_until_specialized(read):
+    spirv = module("OpStore %word %length", """%length = OpSpecConstant %uint 0
+                                               %array = OpTypeArray %uint %length""")
+    assert stored_constant(read(spirv)) == 0
+
+
+@pytest.mark.parametrize("control, body, warning", [
+    ("Const", "", None), ("Const", "%v = OpLoad %block %buffer", "declared Const but reads"),
+    ("Pure", "%v = OpLoad %block %buffer", None),
+    ("Pure", "OpStore %p %zero", "declared Pure but writes")])
+def test_function_control_is_checked_against_the_body(shop, control, body, warning):
+    (shop / "in.spv").write_bytes(module(
+        "%y = OpFunctionCall %void %f %word", "%takes_word = OpTypeFunction %void %to_word",
+        functions=f"""%f = OpFunction %void {control} %takes_word
+                      %p = OpFunctionParameter %to_word
+                      %start = OpLabel
+                      {body}
+                      OpReturn
+                      OpFunctionEnd"""))
+    run = shop.run(READ)
+    assert run.status == 0
+    assert warning in run.errors if warning else not run.errors
+    assert (b"store " in run.output) == ("OpStore" in body)
