@@ -67,8 +67,8 @@ ir_value rewrite_algebra(struct ir_builder *builder, const struct ir_inst *inst)
     if (!rules[inst->op])
         return 0;
     ir_value value = rules[inst->op](builder, inst);
-    if (!value && type_of(builder, inst->args[1]) != IR_VOID &&
-        type_of(builder, inst->args[inst->op == IR_select]) == IR_B64)
-        value = split_in_halves(builder, inst);
-    return value;
+    /* A comparison is wide by its arguments, anything else by its result. */
+    if (value || (inst->type != IR_B64 && type_of(builder, inst->args[1]) != IR_B64))
+        return value;
+    return split_in_halves(builder, inst);
 }

@@ -111,7 +111,8 @@ static inline uint64_t constant_of(const struct ir_builder *builder, ir_value va
 
 static inline uint64_t type_mask(enum ir_type type)
 {
-    return low_bits(ir_type_bits(type));
+    static const uint64_t masks[] = {0, 1, UINT8_MAX, UINT16_MAX, UINT32_MAX, UINT64_MAX};
+    return masks[type];
 }
 
 static inline uint64_t sign_bit(enum ir_type type)

@@ -7,6 +7,10 @@
  * along its whole length. */
 enum { DEEPEST_REWRITE = 16 };
 
+/* Every instruction of every rebuild takes this path. Inlined, the search for a constant or an
+ * operation loses the tests that only a load needs. */
+#define HOT static inline __attribute__((always_inline))
+
 void start_values(struct ir_builder *builder, uint32_t instruction_count)
 {
     struct ir_function *function = builder->function;
@@ -29,8 +33,8 @@ static void grow_values(struct ir_builder *builder)
                                        &function->insts.capacity, sizeof(struct ir_inst));
 }
 
-ir_value new_value(struct ir_builder *builder, const struct ir_inst *inst,
-                   struct ir_known_bits known)
+HOT ir_value push_value(struct ir_builder *builder, const struct ir_inst *inst,
+                        struct ir_known_bits known)
 {
     struct ir_function *function = builder->function;
     if (function->insts.count == function->insts.capacity)
@@ -41,10 +45,16 @@ ir_value new_value(struct ir_builder *builder, const struct ir_inst *inst,
     return value;
 }
 
-static ir_value append(struct ir_builder *builder, const struct ir_inst *inst,
-                       struct ir_known_bits known)
+ir_value new_value(struct ir_builder *builder, const struct ir_inst *inst,
+                   struct ir_known_bits known)
 {
-    ir_value value = new_value(builder, inst, known);
+    return push_value(builder, inst, known);
+}
+
+HOT ir_value append(struct ir_builder *builder, const struct ir_inst *inst,
+                    struct ir_known_bits known)
+{
+    ir_value value = push_value(builder, inst, known);
     struct ir_block *block = ir_block(builder->function, builder->block);
     ir_inst(builder->function, value)->block = builder->block;
     if (block->last)
@@ -73,7 +83,7 @@ static void grow_table(struct ir_builder *builder)
     }
 }
 
-static inline uint32_t hash_inst(const struct ir_inst *inst, uint32_t aux)
+HOT uint32_t hash_inst(const struct ir_inst *inst, uint32_t aux)
 {
     const uint64_t spread = 0x9e3779b97f4a7c15;
     uint64_t hash = (inst->args[0] | (uint64_t)inst->args[1] << 32) * spread;
@@ -83,8 +93,8 @@ static inline uint32_t hash_inst(const struct ir_inst *inst, uint32_t aux)
     return (uint32_t)(hash * spread >> 32);
 }
 
-static inline bool is_equal(const struct ir_builder *builder, const struct ir_inst *old,
-                            const struct ir_inst *inst, const struct ir_access *access)
+HOT bool is_equal(const struct ir_builder *builder, const struct ir_inst *old,
+                  const struct ir_inst *inst, const struct ir_access *access)
 {
     if (old->op != inst->op || old->type != inst->type || old->flags != inst->flags ||
         old->components != inst->components || memcmp(old->args, inst->args, sizeof old->args) != 0)
@@ -94,8 +104,8 @@ static inline bool is_equal(const struct ir_builder *builder, const struct ir_in
 }
 
 /* The slot of the equal instruction, or a free one that the caller must fill. */
-static inline struct value_slot *find_slot(struct ir_builder *builder, const struct ir_inst *inst,
-                                           const struct ir_access *access)
+HOT struct value_slot *find_slot(struct ir_builder *builder, const struct ir_inst *inst,
+                                 const struct ir_access *access)
 {
     if (builder->numbered_count >= builder->numbered_capacity / 8 * 5)
         grow_table(builder);
@@ -114,12 +124,14 @@ static inline struct value_slot *find_slot(struct ir_builder *builder, const str
 
 /* A value from a loop that has ended is not taken, though it may dominate: lanes leave in
  * different iterations, so out here it could count as divergent where a new one is uniform. */
-static bool is_available(const struct ir_builder *builder, ir_value value)
+HOT bool is_available(const struct ir_builder *builder, ir_value value)
 {
+    if (!value)
+        return false;
     const struct ir_inst *inst = inst_of(builder, value);
     if (inst->block == builder->block)
         return true;
-    if (!value || ir_has(inst, IR_CONVERGENT))
+    if (ir_has(inst, IR_CONVERGENT))
         return false;
     uint32_t loop = ir_block(builder->function, inst->block)->loop;
     return !ir_block(builder->function, loop)->latch &&
@@ -194,7 +206,8 @@ static ir_value number(struct ir_builder *builder, const struct ir_inst *inst,
 
 static ir_value simplify(struct ir_builder *builder, const struct ir_inst *inst)
 {
-    struct ir_known_bits known = compute_known_bits(builder, inst);
+    struct ir_known_bits known =
+        ir_has(inst, IR_FLOAT) ? unknown_bits(inst->type) : compute_known_bits(builder, inst);
     if ((known.zeros | known.ones) == UINT64_MAX)
         return ir_const(builder, inst->type, known.ones);
     ir_value value = 0;
@@ -362,16 +375,13 @@ void ir_synchronize(struct ir_builder *builder, enum ir_op op, const struct ir_a
 
 static ir_value emit_operation(struct ir_builder *builder, const struct ir_inst *inst)
 {
-    const ir_value *args = inst->args;
+    struct ir_inst copy = {.op = inst->op, .type = inst->type, .aux = inst->aux};
+    memcpy(copy.args, inst->args, sizeof copy.args);
     unsigned old_flags = ir_set_float_flags(builder, inst->flags);
-    ir_value value = 0;
-    switch (ir_ops[inst->op].argument_count) {
-    case 0: value = ir_build(builder, inst->op, inst->type, 0, inst->aux); break;
-    case 1: value = ir_build(builder, inst->op, inst->type, args[0], inst->aux); break;
-    case 2: value = ir_binary(builder, inst->op, args[0], args[1]); break;
-    default: value = ir_ternary(builder, inst->op, args[0], args[1], args[2]); break;
-    }
-    ir_set_float_flags(builder, old_flags);
+    ir_value value = ir_ops[inst->op].argument_count < 2
+                         ? ir_build(builder, inst->op, inst->type, inst->args[0], inst->aux)
+                         : build_operation(builder, &copy);
+    builder->float_flags = (uint8_t)old_flags;
     return value;
 }
 
@@ -381,6 +391,7 @@ ir_value ir_emit(struct ir_builder *builder, const struct ir_inst *inst,
     const ir_value *args = inst->args;
     switch (inst->op) {
     case IR_const: return ir_const(builder, inst->type, ir_constant(inst));
+    case IR_extract: return build_extract(builder, args[0], inst->aux);
     case IR_vector: return ir_vector(builder, args, inst->components);
     case IR_load: return ir_load(builder, access, inst->type, inst->components, args[0], args[1]);
     case IR_store: ir_store(builder, access, args[0], args[1], args[2]); return 0;
