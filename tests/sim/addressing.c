@@ -280,6 +280,18 @@ static void place_generic(struct wave *wave, struct access *access, uint64_t lan
         place_in_global(wave, access, lane, address);
 }
 
+/* With both a VGPR and an SGPR address, gfx11 loses a carry out of the two low bits. */
+static void check_scratch_carry(const struct wave *wave, const struct access *access, uint64_t base)
+{
+    const struct operand *sources = access->instruction->source;
+    if (!has_feature(wave, SCRATCH_CARRY_BUG) || !is_sgpr(&sources[BASE]))
+        return;
+    for_each_lane(
+        lane, access->lanes) if (lane_dword(wave, &sources[ADDRESS], 0, lane) % 4 + base % 4 >= 4)
+        report(wave->machine, "hazard", "scratch carry: lane %u's address carries out of bit 1",
+               (unsigned)lane);
+}
+
 void execute_flat(struct wave *wave, const struct instruction *instruction)
 {
     const struct operand *vector = &instruction->source[ADDRESS];
@@ -287,6 +299,8 @@ void execute_flat(struct wave *wave, const struct instruction *instruction)
         read_scalar(wave, &instruction->source[BASE]) + (uint64_t)instruction->immediate;
     struct access access;
     begin_access(wave, instruction, &access, DATA);
+    if (instruction->opcode->format == SCRATCH)
+        check_scratch_carry(wave, &access, base);
     for_each_lane(lane, access.lanes)
     {
         uint64_t address = lane_dword(wave, vector, 0, lane);

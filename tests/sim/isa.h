@@ -24,6 +24,7 @@ enum feature {
     CMPX_PERMLANE_HAZARD = 1 << 7,
     MAD64_OVERLAP_BUG = 1 << 8,
     USER_SGPR_INIT_BUG = 1 << 9,
+    SCRATCH_CARRY_BUG = 1 << 10,
 };
 
 enum format {
@@ -289,6 +290,13 @@ static inline bool is_vgpr(const struct operand *operand)
 static inline bool is_sgpr(const struct operand *operand)
 {
     return operand->kind == REGISTER && operand->reg < VGPR0;
+}
+
+static inline bool result_overlaps_high_addend(const struct instruction *instruction)
+{
+    const struct operand *addend = &instruction->source[2];
+    return instruction->classes & MAD64 && is_vgpr(addend) &&
+           instruction->result.reg == addend->reg + 1;
 }
 
 static inline bool set_has(const struct register_set *set, unsigned reg)

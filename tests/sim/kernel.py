@@ -4,7 +4,7 @@ import struct
 import weakref
 from typing import Any, NamedTuple
 
-import msgpack  # type: ignore
+import msgpack
 
 from . import library
 from .elf import Elf

@@ -128,6 +128,19 @@ static void check_dual_issue(struct machine *machine, const struct instruction *
     }
 }
 
+/* The low result is forwarded into the pass that makes the high one. LLVM lets it land on the
+ * addend's high half when it wants 32 bits alone; valu.c then makes the high result garbage. */
+static void check_wide_multiply(struct machine *machine, const struct instruction *instruction)
+{
+    struct register_set written = {0};
+    set_add(&written, instruction->result.reg, 2);
+    bool spoils_high_alone =
+        result_overlaps_high_addend(instruction) && !is_sgpr(&instruction->mask_result);
+    for (unsigned i = 0; i < (spoils_high_alone ? 2 : 3); i++)
+        if (set_has_operand(&written, &instruction->source[i]))
+            report(machine, "hazard", "64-bit multiply-add: the result overlaps a source");
+}
+
 static void check_valu(struct machine *machine, const struct instruction *instruction)
 {
     check_constant_bus(machine, instruction);
@@ -135,9 +148,8 @@ static void check_valu(struct machine *machine, const struct instruction *instru
     check_lane_operands(machine, instruction);
     if (instruction->dual)
         check_dual_issue(machine, instruction);
-    if (instruction->classes & MAD64 && machine->program->processor->features & MAD64_OVERLAP_BUG &&
-        set_has_operand(&instruction->reads, &instruction->result))
-        report(machine, "hazard", "64-bit multiply-add: the result overlaps a source");
+    if (instruction->classes & MAD64 && machine->program->processor->features & MAD64_OVERLAP_BUG)
+        check_wide_multiply(machine, instruction);
 }
 
 static void check_memory(struct machine *machine, const struct instruction *instruction)

@@ -250,5 +250,7 @@ void execute_valu(struct wave *wave, const struct instruction *instruction)
         evaluate(wave, instruction->dual, &lanes[1]);
         write_results(wave, instruction->dual, &lanes[1]);
     }
+    if (result_overlaps_high_addend(instruction) && has_feature(wave, MAD64_OVERLAP_BUG))
+        for_each_lane(i, lanes->active) lanes->result[i].bits ^= next_random(wave->machine) << 32;
     write_results(wave, instruction, &lanes[0]);
 }

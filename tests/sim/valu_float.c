@@ -2,6 +2,7 @@
  * products and roots of narrower formats, rounding twice does no harm. */
 #include "valu.h"
 
+#include <fenv.h>
 #include <float.h>
 
 #define TWO_PI 6.283185307179586476925
@@ -147,13 +148,33 @@ static double scale_for_division(struct lanes *l, uint64_t lane, double value, d
     return biased_exponent(l->bits, n) <= limits->tiny_numerator ? up : value;
 }
 
+static long double fuse_rounding(int rounding, double a, double b, double c)
+{
+    int before = fegetround();
+    (void)fesetround(rounding);
+    volatile long double result = fmal(a, b, c); /* volatile, to stay between the two calls */
+    (void)fesetround(before);
+    return result;
+}
+
+/* An inexact result is rounded to odd, so that rounding it again is as good as rounding once. */
+static long double fuse_to_odd(double a, double b, double c)
+{
+    long double below = fuse_rounding(FE_DOWNWARD, a, b, c),
+                above = fuse_rounding(FE_UPWARD, a, b, c);
+    if (!(below < above))
+        return fmal(a, b, c);
+    return fmodl(below / (above - below), 2) != 0 ? below : above;
+}
+
 /* The quotient so far, `c`, shows which way the scaling went. */
 static double fuse_and_unscale(const struct lanes *l, uint64_t lane, double a, double b, double c)
 {
     if (!(l->mask >> lane & 1))
         return fused(l->bits, a, b, c);
     int exponent = divisions[l->bits == 64].scale;
-    return (double)ldexpl(fmal(a, b, c), fabs(c) >= 2 ? exponent : -exponent);
+    long double scaled = ldexpl(fuse_to_odd(a, b, c), fabs(c) >= 2 ? exponent : -exponent);
+    return l->bits == 32 ? (float)scaled : (double)scaled;
 }
 
 static double fix_quotient(const struct lanes *l, double quotient, double d, double n)
