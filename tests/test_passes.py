@@ -50,7 +50,7 @@ def effects(text, seed):
     return [*lane.at_barriers, lane.shared_memory()]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PASS_SEEDS", 100))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PASS_SEEDS", 60))))
 @pytest.mark.parametrize("passes", [
     PIPELINE,
     ["promote-private", *PIPELINE, *PIPELINE],

@@ -28,8 +28,22 @@ static inline const struct ir_inst *ir_moved_value(const struct ir_function *fun
 }
 
 /* The instruction's operands must be the function's, but it need not be there itself. */
-struct ir_location ir_locate_with(const struct ir_function *function, const struct ir_inst *inst,
-                                  const struct ir_access *access);
+static inline struct ir_location ir_locate_with(const struct ir_function *function,
+                                                const struct ir_inst *inst,
+                                                const struct ir_access *access)
+{
+    if (access->space == IR_SPACE_NONE)
+        return (struct ir_location){.access = *access, .orders = true};
+    const struct ir_inst *moved = ir_moved_value(function, inst);
+    return (struct ir_location){
+        .access = *access,
+        .base = inst->args[0],
+        .offset = inst->args[1],
+        .size_bytes = (uint8_t)(ir_type_bits(moved->type) / 8 * moved->components),
+        .writes = ir_has(inst, IR_WRITES),
+        .orders = access->ordering != 0,
+    };
+}
 
 static inline struct ir_location ir_locate(const struct ir_function *function,
                                            const struct ir_inst *inst)

@@ -305,7 +305,8 @@ static ir_value copy_or_expand(struct ir_replay *replay, ir_value old)
 {
     if (!ir_has(ir_inst(replay->old, old), IR_LOWERED))
         return ir_replay_copy(replay, old);
-    struct ir_inst division = ir_replay_operands(replay, old);
+    struct ir_inst division;
+    ir_replay_operands(replay, ir_inst(replay->old, old), &division);
     return ir_expand_division(replay->builder, &division);
 }
 
@@ -323,7 +324,7 @@ void ir_lower_division(struct ir_module *module)
     if (!has_division(module->main))
         return;
     struct ir_replay replay;
-    ir_replay_start(&replay, module);
+    ir_replay_start(&replay, module, 0);
     replay.copy = copy_or_expand;
     ir_replay_function(&replay);
 }

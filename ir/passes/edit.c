@@ -33,6 +33,18 @@ unsigned ir_cost(const struct ir_function *function, const struct ir_inst *inst)
     }
 }
 
+ir_value ir_whole_load(const struct ir_function *function, const ir_value *components,
+                       unsigned count)
+{
+    ir_value load = ir_inst(function, components[0])->args[0];
+    for (unsigned i = 0; i < count; i++) {
+        const struct ir_inst *part = ir_inst(function, components[i]);
+        if (part->op != IR_extract || part->args[0] != load || part->aux != i)
+            return 0;
+    }
+    return ir_inst(function, load)->components == count ? load : 0;
+}
+
 ir_value ir_add_inst(struct ir_function *function, struct ir_inst inst)
 {
     VECTOR_PUSH(&function->context->shader, function->insts, inst);

@@ -76,6 +76,10 @@ static inline uint8_t ir_align_after(uint8_t align_bytes, uint32_t distance_byte
 /* About how many vector instructions it takes; 0 for what usually becomes part of an operand. */
 unsigned ir_cost(const struct ir_function *function, const struct ir_inst *inst);
 
+/* The load whose components are exactly these, or 0. */
+ir_value ir_whole_load(const struct ir_function *function, const ir_value *components,
+                       unsigned count);
+
 /* Adds an instruction that is in no block's list yet. This may move all instructions. */
 ir_value ir_add_inst(struct ir_function *function, struct ir_inst inst);
 /* Links `value` into `block` after `previous`, or first if that is 0. */

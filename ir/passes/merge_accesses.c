@@ -32,33 +32,37 @@ struct merger {
     const struct ir_module *module;
     struct ir_function *function;
     struct ir_wide_loads wide_loads;
-    uint32_t block;
+    uint32_t block, store_count;
     VECTOR(struct site) sites;
     struct member members[WINDOW + 1]; /* in the order in which they were found */
     uint32_t member_count;
 };
 
-/* Returns how many of the block's accesses are free to merge. */
-static uint32_t list_sites(struct merger *merger, enum ir_op op)
+static void add_site(struct merger *merger, ir_value value, ir_value previous, enum ir_op op)
 {
     const struct ir_function *function = merger->function;
-    uint32_t free_count = 0;
+    const struct ir_inst *inst = ir_inst(function, value);
+    const struct ir_access *access = ir_access(function, inst);
+    bool is_free = inst->op == op && access->space != IR_SPACE_CONSTANT && ir_is_plain(access) &&
+                   ir_moved_value(function, inst)->type == IR_B32;
+    if (is_free || !(access->flags & IR_INVARIANT))
+        VECTOR_PUSH(&function->context->scratch, merger->sites,
+                    (struct site){ir_locate(function, inst), value, previous, is_free});
+}
+
+/* Lists the block's memory instructions; those that are `op` may be free to merge. */
+static void list_sites(struct merger *merger, enum ir_op op)
+{
+    const struct ir_function *function = merger->function;
     ir_value previous = 0;
-    merger->sites.count = 0;
+    merger->sites.count = merger->store_count = 0;
     ir_for_each_inst (function, merger->block, value) {
         const struct ir_inst *inst = ir_inst(function, value);
-        if (ir_has(inst, IR_READS | IR_WRITES)) {
-            struct site site = {ir_locate(function, inst), value, previous, false};
-            const struct ir_access *access = &site.location.access;
-            site.is_free = inst->op == op && ir_is_plain(access) && site.location.size_bytes >= 4 &&
-                           access->space != IR_SPACE_CONSTANT;
-            free_count += site.is_free;
-            if (site.is_free || !(access->flags & IR_INVARIANT))
-                VECTOR_PUSH(&function->context->scratch, merger->sites, site);
-        }
+        if (ir_has(inst, IR_READS | IR_WRITES))
+            add_site(merger, value, previous, op);
+        merger->store_count += inst->op == IR_store;
         previous = value;
     }
-    return free_count;
 }
 
 /* The slots that a range of bytes, counted from slot 0, touches. */
@@ -297,15 +301,19 @@ void ir_merge_accesses(struct ir_module *module)
     struct ir_function *function = module->main;
     struct merger merger = {
         .module = module, .function = function, .wide_loads = {.function = function}};
+    VECTOR(uint32_t) blocks_with_stores = {0};
     ir_for_each_block (function, block) {
         merger.block = block;
-        if (list_sites(&merger, IR_load) > 1)
+        list_sites(&merger, IR_load);
+        if (merger.sites.count > 1)
             merge_block_loads(&merger);
+        if (merger.store_count > 1)
+            VECTOR_PUSH(&module->context->scratch, blocks_with_stores, block);
     }
     ir_finish_wide_loads(&merger.wide_loads);
-    ir_for_each_block (function, block) {
-        merger.block = block;
-        if (list_sites(&merger, IR_store) > 1)
-            merge_block_stores(&merger);
+    for (uint32_t i = 0; i < blocks_with_stores.count; i++) {
+        merger.block = blocks_with_stores.items[i];
+        list_sites(&merger, IR_store);
+        merge_block_stores(&merger);
     }
 }

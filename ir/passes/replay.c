@@ -3,7 +3,7 @@
 
 #include "ir/passes/edit.h"
 
-void ir_replay_start(struct ir_replay *replay, struct ir_module *module)
+void ir_replay_start(struct ir_replay *replay, struct ir_module *module, uint32_t growth)
 {
     struct arena *scratch = &module->context->scratch;
     const struct ir_function *old = module->main;
@@ -16,7 +16,7 @@ void ir_replay_start(struct ir_replay *replay, struct ir_module *module)
         .falls_into = 1,
         .copy = ir_replay_copy,
     };
-    replay->builder = ir_builder_start_sized(module, old->insts.count);
+    replay->builder = ir_builder_start_sized(module, old->insts.count + growth);
 }
 
 void ir_replay_finish(struct ir_replay *replay)
@@ -24,22 +24,25 @@ void ir_replay_finish(struct ir_replay *replay)
     replay->module->main = ir_builder_finish(replay->builder);
 }
 
+static ir_value build_vector(struct ir_replay *replay, const struct ir_inst *old)
+{
+    ir_value parts[4] = {0};
+    for (unsigned i = 0; i < old->components; i++)
+        parts[i] = ir_replay_value(replay, old->args[i]);
+    ir_value load = ir_whole_load(ir_builder_function(replay->builder), parts, old->components);
+    return load ? load : ir_vector(replay->builder, parts, old->components);
+}
+
 ir_value ir_replay_lookup(struct ir_replay *replay, ir_value old)
 {
     const struct ir_inst *inst = ir_inst(replay->old, old);
     if (inst->op == IR_const || inst->op == IR_undef)
         return replay->values[old] = ir_emit(replay->builder, inst, NULL);
+    if (inst->op == IR_vector)
+        return build_vector(replay, inst);
     if (!replay->fetch)
         fail(replay->module->context, FAILURE_INTERNAL, "%%%u is read before it is rebuilt", old);
     return replay->fetch(replay, old);
-}
-
-struct ir_inst ir_replay_operands(struct ir_replay *replay, ir_value old)
-{
-    struct ir_inst inst = *ir_inst(replay->old, old);
-    for (unsigned i = 0; i < ir_ops[inst.op].argument_count; i++)
-        inst.args[i] = ir_replay_value(replay, inst.args[i]);
-    return inst;
 }
 
 ir_value ir_replay_component(struct ir_replay *replay, ir_value value, unsigned index)
@@ -57,9 +60,13 @@ ir_value ir_replay_copy(struct ir_replay *replay, ir_value old)
     const struct ir_inst *original = ir_inst(replay->old, old);
     if (original->op == IR_phi)
         return ir_get(replay->builder, replay->phi_variables[old]);
-    struct ir_inst inst = ir_replay_operands(replay, old);
-    if (inst.op == IR_extract)
-        return ir_replay_component(replay, inst.args[0], inst.aux);
+    if (original->op == IR_vector) /* built when a store asks for it */
+        return 0;
+    if (original->op == IR_extract)
+        return ir_replay_component(replay, ir_replay_value(replay, original->args[0]),
+                                   original->aux);
+    struct ir_inst inst;
+    ir_replay_operands(replay, original, &inst);
     bool is_memory = ir_has(&inst, IR_READS | IR_WRITES);
     return ir_emit(replay->builder, &inst, is_memory ? ir_access(replay->old, original) : NULL);
 }

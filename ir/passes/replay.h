@@ -23,7 +23,8 @@ struct ir_replay {
     void *pass;
 };
 
-void ir_replay_start(struct ir_replay *replay, struct ir_module *module);
+/* `growth` is about how many more instructions the new function will have. */
+void ir_replay_start(struct ir_replay *replay, struct ir_module *module, uint32_t growth);
 void ir_replay_finish(struct ir_replay *replay);
 /* All blocks as they are, and then ir_replay_finish(). */
 void ir_replay_function(struct ir_replay *replay);
@@ -33,11 +34,20 @@ ir_value ir_replay_lookup(struct ir_replay *replay, ir_value old);
 static inline ir_value ir_replay_value(struct ir_replay *replay, ir_value old)
 {
     ir_value value = replay->values[old];
-    return value || !old ? value : ir_replay_lookup(replay, old);
+    return !value == !old ? value : ir_replay_lookup(replay, old);
 }
 
-/* A copy of the old instruction that reads new values. */
-struct ir_inst ir_replay_operands(struct ir_replay *replay, ir_value old);
+/* Makes a copy of the old instruction that reads new values. */
+static inline void ir_replay_operands(struct ir_replay *replay, const struct ir_inst *old,
+                                      struct ir_inst *copy)
+{
+    *copy = *old;
+    copy->args[0] = ir_replay_value(replay, old->args[0]);
+    copy->args[1] = ir_replay_value(replay, old->args[1]);
+    copy->args[2] = ir_replay_value(replay, old->args[2]);
+    copy->args[3] = ir_replay_value(replay, old->args[3]);
+}
+
 ir_value ir_replay_copy(struct ir_replay *replay, ir_value old);
 /* A component of a new value, which may be a scalar, a vector or a wide load. */
 ir_value ir_replay_component(struct ir_replay *replay, ir_value value, unsigned index);

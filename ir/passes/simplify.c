@@ -13,7 +13,8 @@ static ir_value copy_simplified(struct ir_replay *replay, ir_value old)
     const struct ir_inst *original = ir_inst(replay->old, old);
     if (!ir_has(original, IR_LOWERED | IR_READS | IR_WRITES))
         return ir_replay_copy(replay, old);
-    struct ir_inst inst = ir_replay_operands(replay, old);
+    struct ir_inst inst;
+    ir_replay_operands(replay, original, &inst);
     if (ir_has(&inst, IR_LOWERED))
         return ir_expand_division(replay->builder, &inst);
     struct ir_access access = *ir_access(replay->old, original);
@@ -25,7 +26,7 @@ void ir_simplify(struct ir_module *module)
 {
     struct ir_replay replay;
     struct ir_known_memory known;
-    ir_replay_start(&replay, module);
+    ir_replay_start(&replay, module, 0);
     ir_known_memory_start(&known, &replay);
     replay.pass = &known;
     replay.copy = copy_simplified;

@@ -1,11 +1,12 @@
 /* Unroll counted loops completely.
  * Leaves: no loop with a known trip count that is small, asks to be unrolled, or walks over a
- *         private array, which ir_promote_private() can then keep in registers.
+ *         private array, which is then kept in registers if it can be.
  * Method: rebuild, copying a loop's blocks until folding finds that its latch is not reached. The
  *         count only guides the choice: what it failed to foresee remains as a loop. Each copy
  *         keeps its block order, so lanes are together exactly where they were. */
 #include "ir/passes/edit.h"
 #include "ir/passes/passes.h"
+#include "ir/passes/promotion.h"
 #include "ir/passes/trip_count.h"
 
 struct limit {
@@ -15,7 +16,7 @@ struct limit {
 static const struct limit plain_limit = {32, 384};
 static const struct limit array_limit = {64, 2048};
 static const struct limit hinted_limit = {256, 16384};
-enum { MAX_FUNCTION_SIZE = 65536 };
+enum { MAX_FUNCTION_SIZE = 65536, MAX_OFFSET_DEPTH = 6 };
 
 struct loop {
     uint32_t cost; /* of one iteration, with its inner loops as they will be */
@@ -26,6 +27,7 @@ struct loop {
 struct unroller {
     struct ir_replay replay;
     struct loop *loops; /* by header */
+    struct ir_promotion *promotions;
     uint32_t block;     /* the old block being copied */
     uint32_t unrolling; /* how many loops around it are */
     /* A value that is read after its loop may come from any copy, so variables carry it. */
@@ -83,6 +85,41 @@ static struct loop *plan_loops(const struct ir_function *function)
     return any ? loops : NULL;
 }
 
+struct counted_use {
+    const struct ir_function *function;
+    const struct loop *loops;
+    uint32_t block;
+};
+
+/* Whether a value follows from constants and the counters of loops that are unrolled around the
+ * use. `counter` is the one whose step is being looked at. */
+static bool is_counted(const struct counted_use *use, ir_value value, ir_value counter,
+                       unsigned depth)
+{
+    const struct ir_function *function = use->function;
+    struct ir_inst *inst = ir_inst(function, value);
+    if (!inst->block || value == counter)
+        return true;
+    struct ir_operands operands = ir_operands_of(function, inst);
+    bool may_be = inst->op == IR_phi
+                      ? ir_loop_contains(function, inst->block, use->block) &&
+                            use->loops[inst->block].trips != IR_UNKNOWN_TRIPS
+                      : ir_has(inst, IR_PURE) && !ir_has(inst, IR_PER_LANE) && operands.count;
+    may_be &= depth < MAX_OFFSET_DEPTH;
+    for (uint32_t i = 0; may_be && i < operands.count; i++)
+        may_be =
+            is_counted(use, operands.items[i], inst->op == IR_phi ? value : counter, depth + 1);
+    return may_be;
+}
+
+/* In a huge function the unrolling may stop early. */
+static bool will_be_constant(const void *pass, ir_value offset, uint32_t block)
+{
+    const struct unroller *unroller = pass;
+    const struct counted_use use = {unroller->replay.old, unroller->loops, block};
+    return unroller->loops[0].cost < MAX_FUNCTION_SIZE / 8 && is_counted(&use, offset, 0, 0);
+}
+
 static bool is_outside_its_loop(const struct ir_function *function, ir_value value, uint32_t block)
 {
     uint32_t loop = ir_block(function, ir_inst(function, value)->block)->loop;
@@ -126,7 +163,7 @@ static void find_escapes(struct unroller *unroller)
 static ir_value copy_and_carry(struct ir_replay *replay, ir_value old)
 {
     struct unroller *unroller = replay->pass;
-    ir_value value = ir_replay_copy(replay, old);
+    ir_value value = ir_copy_or_promote(replay, unroller->promotions, old);
     if (!unroller->escapes[old])
         return value;
     const struct ir_inst *inst = ir_inst(replay->old, old);
@@ -228,7 +265,9 @@ void ir_unroll_loops(struct ir_module *module)
     unroller.carriers = ARENA_NEW(scratch, ir_variable, function->insts.count);
     unroller.latest = ARENA_RAW(scratch, ir_value, function->insts.count);
     struct ir_replay *replay = &unroller.replay;
-    ir_replay_start(replay, module);
+    ir_replay_start(replay, module, min_u32(unroller.loops[0].cost, MAX_FUNCTION_SIZE));
+    unroller.promotions = ir_choose_promotions(module, will_be_constant, &unroller);
+    ir_start_promotions(replay, unroller.promotions);
     replay->pass = &unroller;
     replay->copy = copy_and_carry;
     replay->fetch = fetch_carried;

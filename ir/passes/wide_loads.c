@@ -33,6 +33,7 @@ void ir_absorb_load(struct ir_wide_loads *loads, ir_value load, ir_value wide)
     uint32_t first = (uint32_t)(ir_access(function, inst)->offset_bytes - start) / 4;
     if (inst->components > 1) {
         loads->absorbed[load] = (struct ir_absorbed_load){wide, first};
+        loads->has_stale_users = true;
         return;
     }
     struct ir_inst extract = extract_from(wide, first);
@@ -63,18 +64,11 @@ ir_value ir_component_after(struct ir_function *function, ir_value value, unsign
 ir_value ir_data_after(struct ir_function *function, const ir_value *components, unsigned count,
                        uint32_t block, ir_value *previous)
 {
-    if (count == 1)
-        return components[0];
+    ir_value whole = count == 1 ? components[0] : ir_whole_load(function, components, count);
+    if (whole)
+        return whole;
     struct ir_inst vector = {.op = IR_vector, .type = IR_B32, .components = (uint8_t)count};
-    ir_value source = ir_inst(function, components[0])->args[0];
-    bool is_whole_load = true;
-    for (unsigned i = 0; i < count; i++) {
-        const struct ir_inst *part = ir_inst(function, components[i]);
-        is_whole_load &= part->op == IR_extract && part->args[0] == source && part->aux == i;
-        vector.args[i] = components[i];
-    }
-    if (is_whole_load && ir_inst(function, source)->components == count)
-        return source;
+    memcpy(vector.args, components, count * sizeof *components);
     return add_after(function, vector, block, previous);
 }
 
@@ -103,7 +97,7 @@ static void redirect_store(const struct ir_wide_loads *loads, ir_value previous,
 void ir_finish_wide_loads(struct ir_wide_loads *loads)
 {
     const struct ir_function *function = loads->function;
-    if (!loads->absorbed)
+    if (!loads->has_stale_users)
         return;
     ir_for_each_block (function, block) {
         ir_value previous = 0;

@@ -14,6 +14,7 @@ struct ir_wide_loads {
     struct ir_function *function;
     struct ir_absorbed_load *absorbed; /* by value */
     uint32_t value_count;              /* later values are never absorbed */
+    bool has_stale_users;
 };
 
 /* Adds a load, in no block yet, with the operands of `model` and the given access. */

@@ -15,12 +15,13 @@ object space=workgroup size={OBJECT_BYTES} align=4
 """
 PLACES = [("private", 1), ("private", 2), ("workgroup", 3), ("workgroup", 4),
           ("global", 0), ("global", 0), ("global", 0)]
-INVARIANT = "space=argument invariant dereferenceable align=4"
+INVARIANT = "invariant dereferenceable align=4"
 
 
 def initial_memory(seed: int) -> Memory:
     chance = random.Random(seed)
     memory = filled("argument", 0, 0, GLOBAL_START.to_bytes(8, "little") + chance.randbytes(56))
+    memory |= filled("constant", 0, 0, bytes(16)) | filled("buffer", 0, 0, chance.randbytes(64))
     for space, number in PLACES:
         start = GLOBAL_START if space == "global" else 0
         memory |= filled(space, number, start, chance.randbytes(3 * OBJECT_BYTES))
@@ -38,7 +39,7 @@ class Generator:
         self.exits = [self.new_label()]
         self.counters: list[str] = []
         self.places = self.chance.sample(PLACES, 3)
-        pointer = self.define("b32x2", f"load _, _ {{{INVARIANT}}}")
+        pointer = self.define("b32x2", f"load _, _ {{space=argument {INVARIANT}}}")
         low, high = (self.define("b32", f"extract {pointer}, {i}") for i in range(2))
         self.pointer = self.define("b64", f"pack64 {low}, {high}")
         self.read_argument()
@@ -114,8 +115,12 @@ class Generator:
             self.access(*self.chance.choice(choices), self.chance.random() < share_of_stores)
 
     def read_argument(self) -> None:
-        offset = self.chance.randrange(8, 64, 4)
-        self.values.append(self.define("b32", f"load _, _ {{{INVARIANT} offset={offset}}}"))
+        base, space = "_", "argument"
+        if self.chance.random() < 0.5:
+            base = self.define("b32x4", f"load 0:b64, _ {{space=constant {INVARIANT}}}")
+            space = "buffer"
+        facts = f"space={space} {INVARIANT} offset={self.chance.randrange(8, 64, 4)}"
+        self.values.append(self.define("b32", f"load {base}, _ {{{facts}}}"))
 
     def arithmetic(self) -> None:
         op = self.chance.choice(["iadd", "xor", "imul", "isub"])
