@@ -48,9 +48,18 @@ enum mir_mark {
 enum mir_pseudo_op {
     MIR_COPY = ISA_OP_COUNT, /* the def gets the sources' dwords, one after another */
     MIR_PHI,
-    MIR_INPUT, /* imm is an enum mir_input */
-    MIR_FENCE, /* no access moves across; imm is the set of enum mir_traffic to wait for */
+    MIR_INPUT,    /* names what is in register `imm`, at a routine's start or after a call */
+    MIR_ARGUMENT, /* a run of these puts each one's source in register `imm`, for a call or return
+                   */
+    MIR_FENCE,    /* no access moves across; imm is the set of enum mir_traffic to wait for */
 };
+
+/* The `imm` of an argument that goes in a VGPR has this added. */
+enum { MIR_VGPR_ARGUMENT = 256 };
+
+enum mir_traffic to wait for */
+}
+;
 
 enum mir_input { MIR_ARGUMENTS, MIR_WORKGROUP_ID, MIR_LOCAL_ID = MIR_WORKGROUP_ID + 3 };
 
@@ -91,12 +100,20 @@ struct mir_block {
     mir_operand condition;
     bool negated;
     bool is_gate;
+    uint32_t routine;
     uint32_t next_gate; /* the earliest at which lanes may be parked while this block runs */
 
     /* Wave edges: to `taken` if the conditional `branch` says so, else to `next`. */
     uint16_t branch;
     uint32_t taken, next;
     bool unreachable;
+};
+
+/* The entry point or a function that is really called: a range of blocks with no edge to others. */
+struct mir_routine {
+    const struct ir_function *ir;
+    uint32_t first_block, end_block;
+    uint32_t file_size[MIR_FILE_COUNT]; /* of the places that it and its callees overwrite */
 };
 
 struct mir_function {
@@ -107,10 +124,13 @@ struct mir_function {
     struct isa_kernel *kernel;
     struct mir_block *blocks; /* in order, from 1 */
     uint32_t block_count;
+    struct mir_routine *routines; /* the entry point, then callers before their callees */
+    uint32_t routine_count;
     VECTOR(struct mir_temp) temps; /* from 1 */
     uint32_t file_size[MIR_FILE_COUNT];
     uint8_t mask_dwords;
-    bool has_registers; /* temporaries and copies are gone */
+    uint32_t launch_sgprs, launch_vgprs; /* how many the hardware fills in */
+    bool has_registers;                  /* temporaries and copies are gone */
 };
 
 #define mir_for_each_block(function, block) \
@@ -270,16 +290,20 @@ static inline uint32_t mir_workgroup_waves(const struct mir_function *function)
     return (size[0] * size[1] * size[2] + wave_size - 1) / wave_size;
 }
 
-/* Up to gfx10.3, the descriptor of scratch stays in the SGPRs in which it arrives. */
-static inline mir_operand mir_scratch_descriptor(void)
+/* The routine that a call enters. */
+static inline struct mir_routine *mir_callee(const struct mir_function *function,
+                                             const struct mir_inst *call)
 {
-    return mir_register(ISA_SGPR, 0, 4);
+    return &function->routines[function->blocks[call->isa.imm].routine];
 }
 
-static inline bool mir_needs_scratch_descriptor(const struct mir_function *function)
-{
-    return function->kernel->scratch_bytes && !isa_has(function->target, ISA_ARCHITECTED_SCRATCH);
-}
+/* scratch.c. Up to gfx10.3, scratch is reached through a descriptor that keeps its SGPRs. */
+mir_operand mir_scratch_descriptor(const struct mir_function *function);
+bool mir_needs_scratch_descriptor(const struct mir_function *function);
+/* For the first spill in a shader that had no scratch: it may move the launch registers. */
+void mir_enable_scratch(struct mir_function *function);
+/* Puts what prepares scratch at the very start, in registers. */
+void mir_set_up_scratch(struct mir_function *function);
 
 void mir_print_inst(const struct mir_function *function, const struct mir_block *block,
                     const struct mir_inst *inst, struct text *out);

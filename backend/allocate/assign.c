@@ -196,15 +196,6 @@ static void release_sources(struct assigner *a, const struct mir_inst *inst)
         release(a, inst->isa.srcs[i], inst->dying_srcs[i]);
 }
 
-static uint32_t input_place(const struct assigner *a, int32_t input)
-{
-    struct isa_launch_sgprs launch = isa_launch_sgprs(a->function->kernel);
-    if (input >= MIR_LOCAL_ID)
-        return (uint32_t)(input - MIR_LOCAL_ID);
-    return input == MIR_ARGUMENTS ? launch.arguments
-                                  : launch.workgroup_id[input - MIR_WORKGROUP_ID];
-}
-
 static void assign_inst(struct assigner *a, const struct mir_inst *inst)
 {
     if (!inst->early_clobber)
@@ -213,7 +204,7 @@ static void assign_inst(struct assigner *a, const struct mir_inst *inst)
         mir_operand def = inst->isa.defs[i];
         if (!mir_is_temp(def) || def.marks & MIR_UPDATE)
             continue;
-        uint32_t place = inst->isa.op == MIR_INPUT  ? input_place(a, inst->isa.imm)
+        uint32_t place = inst->isa.op == MIR_INPUT  ? (uint32_t)inst->isa.imm
                          : inst->isa.op == MIR_COPY ? place_on_sources(a, inst)
                                                     : NO_PLACE;
         settle(a, def, place != NO_PLACE ? place : choose_place(a, inst, def));
@@ -297,12 +288,10 @@ static void assign_block(struct assigner *a, uint32_t index)
 
 static void reserve_launch_registers(struct assigner *a)
 {
-    const struct isa_kernel *kernel = a->function->kernel;
-    bool packed = isa_has(a->function->target, ISA_PACKED_LOCAL_ID);
-    note_used(&a->files, MIR_SGPRS, isa_launch_sgprs(kernel).count);
-    note_used(&a->files, MIR_VGPRS, packed ? 1 : kernel->local_id_axes);
+    note_used(&a->files, MIR_SGPRS, a->function->launch_sgprs);
+    note_used(&a->files, MIR_VGPRS, a->function->launch_vgprs);
     if (mir_needs_scratch_descriptor(a->function))
-        set_aside(&a->files, MIR_SGPRS, mir_scratch_descriptor().value, 4);
+        set_aside(&a->files, MIR_SGPRS, mir_scratch_descriptor(a->function).value, 4);
 }
 
 const bool *assign_places(struct mir_function *function, const struct liveness *liveness,

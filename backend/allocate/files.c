@@ -52,6 +52,7 @@ void set_aside(struct files *files, enum mir_file file, uint32_t first, uint32_t
 {
     for (uint32_t place = first; place < first + count; place++)
         bitset_add(files->file[file].busy, place);
+    note_used(files, file, first + count);
 }
 
 bool is_in_range(const struct files *files, enum mir_file file, uint32_t first, unsigned dwords)

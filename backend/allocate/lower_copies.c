@@ -149,19 +149,6 @@ static void lower_block(struct lowering *l, struct mir_block *block)
     lower_edge(l, block);
 }
 
-/* The descriptor arrives pointing at the whole dispatch's scratch. */
-static void add_wave_offset_to_scratch(struct mir_function *function)
-{
-    struct mir_block *entry = &function->blocks[1];
-    struct mir_inst *start = entry->first;
-    mir_operand low = mir_dword(mir_scratch_descriptor(), 0), high = mir_dword(low, 1);
-    mir_operand offset =
-        mir_register(ISA_SGPR, isa_launch_sgprs(function->kernel).scratch_wave_offset, 1);
-    mir_insert_before(entry, start, mir_new_inst(function, S_ADD_U32, low, low, offset));
-    mir_insert_before(entry, start,
-                      mir_new_inst(function, S_ADDC_U32, high, high, mir_constant(0)));
-}
-
 void mir_lower_copies(struct mir_function *function)
 {
     struct isa_kernel *kernel = function->kernel;
@@ -182,7 +169,6 @@ void mir_lower_copies(struct mir_function *function)
     mir_for_each_block (function, block)
         while (mir_is_phi(function->blocks[block].first))
             mir_remove(&function->blocks[block], function->blocks[block].first);
-    if (mir_needs_scratch_descriptor(function))
-        add_wave_offset_to_scratch(function);
+    mir_set_up_scratch(function);
     function->has_registers = true;
 }

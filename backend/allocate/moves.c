@@ -91,8 +91,9 @@ static void access_scratch(struct mover *mover, uint32_t slot, mir_operand def, 
     }
     static const uint16_t opcodes[2][2] = {{BUFFER_STORE_B32, BUFFER_LOAD_B32},
                                            {SCRATCH_STORE_B32, SCRATCH_LOAD_B32}};
-    struct mir_inst *inst = emit(mover, opcodes[architected][def.kind != ISA_NONE], def,
-                                 architected ? far : mir_scratch_descriptor(), MIR_NONE);
+    struct mir_inst *inst =
+        emit(mover, opcodes[architected][def.kind != ISA_NONE], def,
+             architected ? far : mir_scratch_descriptor(mover->function), MIR_NONE);
     inst->isa.srcs[2] = data;
     inst->isa.srcs[3] = architected ? MIR_NONE : far;
     inst->isa.imm = (int32_t)near;

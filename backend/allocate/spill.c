@@ -128,9 +128,8 @@ void spill(struct mir_function *function, const bool *evicted)
         struct mir_temp *info = mir_temp(function, temp);
         if (evicted[temp])
             info->file = info->file == MIR_SGPRS ? MIR_SGPR_SLOTS : MIR_VGPR_SLOTS;
-        /* That there is scratch changes the launch registers; its size is added later. */
-        if (info->file == MIR_VGPR_SLOTS)
-            function->kernel->scratch_bytes = max_u32(function->kernel->scratch_bytes, 4);
+        if (info->file == MIR_VGPR_SLOTS && !function->kernel->scratch_bytes)
+            mir_enable_scratch(function);
     }
     mir_for_each_block (function, block) {
         struct spiller spiller = {function, block};

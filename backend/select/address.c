@@ -43,7 +43,7 @@ struct address address_of(struct selector *s, const struct ir_inst *inst)
         address.offset = MIR_NONE;
     }
     switch (access->space) {
-    case IR_SPACE_ARGUMENT: split(s->arguments, address.base); break;
+    case IR_SPACE_ARGUMENT: split(argument_base(s), address.base); break;
     case IR_SPACE_BUFFER: match_buffer(s, inst->args[0], &address); break;
     case IR_SPACE_WORKGROUP:
         address.path = PATH_LDS;
@@ -80,7 +80,7 @@ static struct address_operands buffer_operands(struct selector *s, const struct 
     if (address->access->space == IR_SPACE_PRIVATE) {
         /* Scratch interleaves the lanes' dwords, and the scalar offset is added after that. */
         mir_operand offset = plus(s, address->offset, excess);
-        operands.base = mir_scratch_descriptor();
+        operands.base = mir_scratch_descriptor(s->mir);
         operands.vector = offset.kind ? to_vgprs(s, &offset, 1) : MIR_NONE;
         return operands;
     }

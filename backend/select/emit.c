@@ -9,6 +9,12 @@ struct mir_inst *emit(struct selector *s, unsigned op, mir_operand def, mir_oper
     return mir_append(current_block(s), inst);
 }
 
+mir_operand emit_input(struct selector *s, mir_operand def, uint32_t first_register)
+{
+    emit(s, MIR_INPUT, def, MIR_NONE, MIR_NONE)->isa.imm = (int32_t)first_register;
+    return def;
+}
+
 static bool is_literal(enum isa_op op, unsigned index, mir_operand source)
 {
     return source.kind == ISA_CONSTANT && !isa_is_inline(isa_ops[op].sources[index], source.value);

@@ -2,35 +2,6 @@
 
 enum { MAX_LDS_BYTES = 65536, MAX_PRIVATE_BYTES = 98304 };
 
-static void add_argument(struct mir_function *function, const char *name, uint32_t offset_bytes,
-                         uint32_t size_bytes, bool is_address)
-{
-    VECTOR_PUSH(&function->context->shader, function->kernel->arguments,
-                (struct isa_argument){name, offset_bytes, size_bytes, is_address});
-}
-
-static const char *set_name(struct context *context, uint32_t set)
-{
-    static const char *const usual[] = {"set0", "set1", "set2", "set3"};
-    if (set < ARRAY_LENGTH(usual))
-        return usual[set];
-    struct text name = {.arena = &context->shader};
-    text_print(&name, "set%u", set);
-    return name.bytes;
-}
-
-static void describe_arguments(struct mir_function *function)
-{
-    const struct ir_interface *interface = &function->module->interface;
-    for (uint32_t set = 0; set < interface->set_count; set++)
-        add_argument(function, set_name(function->context, set), 8 * set, 8, true);
-    if (interface->push_constant_bytes)
-        add_argument(function, "push_constants", ir_push_constants_offset(interface),
-                     interface->push_constant_bytes, false);
-    add_argument(function, "num_workgroups", ir_num_workgroups_offset(interface), 12, false);
-    add_argument(function, "base_workgroup", ir_base_workgroup_offset(interface), 12, false);
-}
-
 /* All of a workgroup's waves must be resident together, which caps the VGPRs of each. CU mode has
  * the cheaper fences, so a workgroup spreads over a WGP only where that raises the cap. */
 static void fit_workgroup(struct mir_function *function)
@@ -72,7 +43,9 @@ struct mir_function *new_function(const struct ir_module *module,
     function->temps.capacity = module->main->insts.count + 32;
     function->temps.items = ARENA_RAW(arena, struct mir_temp, function->temps.capacity);
     function->temps.items[function->temps.count++] = (struct mir_temp){0};
-    describe_arguments(function);
+    function->routine_count = 1;
+    function->routines = ARENA_NEW(arena, struct mir_routine, 1);
+    function->routines[0].ir = module->main;
     fit_workgroup(function);
     return function;
 }

@@ -83,6 +83,9 @@ static void set_paired_offsets(struct mir_inst *inst, struct piece piece)
 
 void select_load(struct selector *s, const struct ir_inst *inst, mir_operand *out)
 {
+    bool is_argument = ir_access(s->ir, inst)->space == IR_SPACE_ARGUMENT;
+    if (is_argument && s->launch && select_launch_argument(s, inst, out))
+        return;
     if (is_scalar_load(s, inst)) {
         select_scalar_load(s, inst, out);
         return;

@@ -36,7 +36,7 @@ static mir_operand scalar_base(struct selector *s, const struct ir_inst *inst)
 {
     enum ir_space space = ir_access(s->ir, inst)->space;
     if (space == IR_SPACE_ARGUMENT)
-        return s->arguments;
+        return argument_base(s);
     return to_sgprs(s, parts_of(s, inst->args[0]), space == IR_SPACE_BUFFER ? 4 : 2);
 }
 

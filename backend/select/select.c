@@ -7,34 +7,6 @@
 #include "backend/select/layout.h"
 #include "backend/select/selector.h"
 
-static mir_operand emit_input(struct selector *s, mir_operand def, unsigned input)
-{
-    emit(s, MIR_INPUT, def, MIR_NONE, MIR_NONE)->isa.imm = (int32_t)input;
-    return def;
-}
-
-static void emit_inputs(struct selector *s)
-{
-    s->arguments = emit_input(s, new_sgprs(s, 2), MIR_ARGUMENTS);
-    for (unsigned axis = 0; axis < 3; axis++) {
-        s->workgroup_id[axis] = emit_input(s, new_sgprs(s, 1), MIR_WORKGROUP_ID + axis);
-        s->local_id[axis] = emit_input(s, new_vgprs(s, 1), MIR_LOCAL_ID + axis);
-    }
-}
-
-static mir_operand local_id(struct selector *s, unsigned axis)
-{
-    struct isa_kernel *kernel = s->mir->kernel;
-    kernel->local_id_axes = (uint8_t)max_u32(kernel->local_id_axes, axis + 1);
-    if (!isa_has(s->target, ISA_PACKED_LOCAL_ID))
-        return s->local_id[axis];
-    if (axis)
-        return valu(s, V_BFE_U32, s->local_id[0], mir_constant(10 * axis), mir_constant(10));
-    if (kernel->workgroup_size[1] == 1 && kernel->workgroup_size[2] == 1)
-        return s->local_id[0];
-    return integer_op(s, IR_and, s->local_id[0], mir_constant(0x3ff));
-}
-
 static void select_phi(struct selector *s, ir_value value, mir_operand *out)
 {
     const struct ir_inst *phi = ir_inst(s->ir, value);
@@ -80,11 +52,8 @@ static void select_inst(struct selector *s, ir_value value, mir_operand *out)
     case IR_extract: *out = parts_of(s, inst->args[0])[inst->aux]; break;
     case IR_trunc: *out = operand_of(s, inst->args[0]); break;
     case IR_high32: *out = parts_of(s, inst->args[0])[1]; break;
-    case IR_local_id: *out = local_id(s, inst->aux); break;
-    case IR_workgroup_id:
-        s->mir->kernel->reads_workgroup_id[inst->aux] = true;
-        *out = s->workgroup_id[inst->aux];
-        break;
+    case IR_local_id:
+    case IR_workgroup_id: select_launch_value(s, inst, out); break;
     case IR_lane_id:
     case IR_ballot:
     case IR_inverse_ballot:
@@ -187,7 +156,7 @@ struct mir_function *mir_select(const struct ir_module *module,
     survey_values(&s);
 
     s.block = 1;
-    emit_inputs(&s);
+    begin_launch(&s);
     ir_for_each_block (s.ir, block) {
         s.ir_block = block;
         s.block = blocks[block];

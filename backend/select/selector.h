@@ -36,7 +36,11 @@ struct selector {
     uint32_t *object_offsets; /* in LDS or scratch */
     uint32_t ir_block, block;
     bool whole_wave;
-    mir_operand arguments, workgroup_id[3], local_id[3];
+    struct launch *launch; /* of the entry point; NULL in a callee */
+    struct vertex_stage *vertex;
+    struct fragment_stage *fragment;
+    struct callee *callee;
+    ir_value *outputs; /* by an output's aux; 0 for a component that is never written */
     struct recent_copy recent[RECENT_COPIES];
 };
 
@@ -69,11 +73,27 @@ struct mir_inst *emit_salu(struct selector *s, enum isa_op op, mir_operand def, 
                            mir_operand b);
 struct mir_inst *emit_valu(struct selector *s, enum isa_op op, mir_operand def, mir_operand a,
                            mir_operand b, mir_operand c);
+/* All of a routine's inputs come before its other instructions. */
+mir_operand emit_input(struct selector *s, mir_operand def, uint32_t first_register);
 mir_operand salu(struct selector *s, enum isa_op op, mir_operand a, mir_operand b);
 mir_operand valu(struct selector *s, enum isa_op op, mir_operand a, mir_operand b, mir_operand c);
 bool fits_vop3(const struct selector *s, enum isa_op op, const mir_operand sources[3]);
 
 /* Each subject's select_ function writes the parts of the instruction's result to `out`. */
+
+/* launch.c: what the hardware and the loader give to the entry point. Callees ask it, through their
+ * callers, for local_id, workgroup_id and launch_argument_base(). */
+void begin_launch(struct selector *s);
+/* local_id, workgroup_id, draw_value and lane_value. */
+void select_launch_value(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+/* The address of the launch arguments, in a pair of SGPRs. */
+mir_operand launch_argument_base(struct selector *s);
+/* Returns false unless a load of the launch arguments is already in user SGPRs. */
+bool select_launch_argument(struct selector *s, const struct ir_inst *load, mir_operand *out);
+
+/* calls.c */
+/* launch_argument_base(), in any routine. */
+mir_operand argument_base(struct selector *s);
 
 /* integer.c */
 bool has_scalar_form(const struct ir_inst *inst);
