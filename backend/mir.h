@@ -49,19 +49,12 @@ enum mir_pseudo_op {
     MIR_COPY = ISA_OP_COUNT, /* the def gets the sources' dwords, one after another */
     MIR_PHI,
     MIR_INPUT,    /* names what is in register `imm`, at a routine's start or after a call */
-    MIR_ARGUMENT, /* a run of these puts each one's source in register `imm`, for a call or return
-                   */
+    MIR_ARGUMENT, /* puts its source in register `imm`; a run of them acts at once */
     MIR_FENCE,    /* no access moves across; imm is the set of enum mir_traffic to wait for */
 };
 
 /* The `imm` of an argument that goes in a VGPR has this added. */
 enum { MIR_VGPR_ARGUMENT = 256 };
-
-enum mir_traffic to wait for */
-}
-;
-
-enum mir_input { MIR_ARGUMENTS, MIR_WORKGROUP_ID, MIR_LOCAL_ID = MIR_WORKGROUP_ID + 3 };
 
 enum mir_traffic {
     MIR_VECTOR_LOADS = 1 << 0,
