@@ -27,6 +27,7 @@ else
 
 BUILD ?= build
 PREFIX ?= /usr/local
+# Link-time optimization is left off: it changes the times of `make bench` by less than 1%.
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 # Debian's Python modules are visible only to Debian's interpreter.

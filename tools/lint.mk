@@ -11,14 +11,16 @@ TYPED_PYTHON_FILES = $(foreach file,$(PYTHON_FILES),\
 	$(if $(filter test_%.py conftest.py,$(notdir $(file))),,$(file)))
 TIDY_STAMPS := $(C_FILES:%=$(BUILD)/tidy/%.ok)
 
-.PHONY: lint-format lint-tidy lint-python
-lint: lint-format lint-python lint-tidy
+.PHONY: lint-format lint-flake8 lint-mypy lint-tidy
+lint: lint-format lint-flake8 lint-mypy lint-tidy
 
 lint-format:
 	$(CLANG_FORMAT) --dry-run -Werror $(C_FILES) $(H_FILES)
 
-lint-python:
+lint-flake8:
 	$(PYTHON) -m flake8 $(PYTHON_FILES)
+
+lint-mypy:
 	$(PYTHON) -m mypy --cache-dir $(BUILD)/mypy $(TYPED_PYTHON_FILES)
 
 lint-tidy: $(TIDY_STAMPS)
