@@ -7,7 +7,8 @@ CODE_FOLDERS := $(LIBRARY_FOLDERS) tests tools examples
 C_FILES = $(call sources_in,$(CODE_FOLDERS),*.c)
 H_FILES = $(call sources_in,$(CODE_FOLDERS),*.h)
 PYTHON_FILES = $(call sources_in,$(CODE_FOLDERS),*.py)
-TYPED_PYTHON_FILES = $(foreach file,$(PYTHON_FILES),\
+# The tools and harnesses have types. Test cases, such as the calibration tables, need none.
+TYPED_PYTHON_FILES = $(foreach file,$(filter-out tests/calibration/%,$(PYTHON_FILES)),\
 	$(if $(filter test_%.py conftest.py,$(notdir $(file))),,$(file)))
 TIDY_STAMPS := $(C_FILES:%=$(BUILD)/tidy/%.ok)
 
