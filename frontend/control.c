@@ -171,15 +171,34 @@ static void choose_float_flags(struct reader *r)
         ir_set_float_flags(r->builder, r->float_flags = flags);
 }
 
+/* spv_decode() for an instruction that the survey has checked. */
+static void decode_again(struct reader *r)
+{
+    uint32_t position = r->position = r->next_position;
+    const uint32_t *words = &r->words[position];
+    uint32_t length = *words >> SpvWordCountShift, opcode = r->opcode = *words & SpvOpCodeMask,
+             head = 1;
+    const struct opcode *row = r->row = &spv_opcode_rows[spv_row_of_opcode[opcode]];
+    if (row->form & HAS_RESULT) { /* within a block, a result always has a type */
+        r->result = &r->ids[words[2]];
+        r->result_type = r->result->type;
+        r->result->kind = ID_SURVEYED; /* forget an earlier inlining */
+        choose_float_flags(r);
+        head = 3;
+    }
+    r->next_position = position + length;
+    r->operands = words + head;
+    r->operand_count = length - head;
+}
+
 void spv_build_entry_point(struct reader *r)
 {
     spv_enter_function(r, r->ids[r->entry_id].function);
     while (r->function) {
-        spv_decode(r, r->next_position);
-        if (r->result) {
-            r->result->kind = ID_SURVEYED; /* forget an earlier inlining */
-            choose_float_flags(r);
-        }
+        decode_again(r);
         r->row->read(r);
+        if (r->defined)
+            r->defined->kind = ID_VALUE;
+        r->defined = NULL;
     }
 }

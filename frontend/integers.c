@@ -144,3 +144,42 @@ void spv_read_two_results(struct reader *r)
         values[a.type->scalar_count + i] = second_result(r, a.values[i], b[i], values[i]);
     }
 }
+
+static ir_value add_saturating(struct reader *r, ir_value a, ir_value b, bool is_signed)
+{
+    if (!is_signed)
+        return op2(r, IR_iadd, a, op2(r, IR_umin, b, op1(r, IR_not, a)));
+    unsigned sign_bit = width_of(r, a) - 1;
+    ir_value sum = op2(r, IR_iadd, a, b), went_down = op2(r, IR_slt, sum, a);
+    ir_value overflowed = op2(r, IR_xor, went_down, op_int(r, IR_slt, b, 0));
+    ir_value limit = op_int(r, IR_xor, op_int(r, IR_ashr, b, sign_bit), low_bits(sign_bit));
+    return choose(r, overflowed, limit, sum);
+}
+
+/* Widens an operand's components to the result's type, and returns how many there are. */
+static uint32_t dot_factors(struct reader *r, uint32_t operand, bool is_signed, ir_value factors[4])
+{
+    struct numbers vector = spv_numbers(r, operand, BASE_INT);
+    bool is_packed = vector.type->kind == TYPE_SCALAR;
+    spv_require(r, !is_packed || vector.type->scalar == IR_B32, "a packed vector has 32 bits");
+    uint32_t count = is_packed ? 4 : vector.type->length;
+    spv_regroup(r, vector.values, vector.type->scalar_count,
+                is_packed ? IR_B8 : vector.type->scalar, factors);
+    for (uint32_t i = 0; i < count; i++)
+        factors[i] = spv_resize(r, factors[i], r->result_type->scalar, is_signed);
+    return count;
+}
+
+void spv_read_integer_dot(struct reader *r)
+{
+    ir_value *result = spv_define_numbers(r, BASE_INT, r->result_type->scalar, 1), a[4], b[4];
+    uint32_t count = dot_factors(r, 0, r->row->variant & FIRST_SIGNED, a);
+    spv_require(r, dot_factors(r, 1, r->row->variant & SECOND_SIGNED, b) == count,
+                "the vectors' lengths differ");
+    ir_value sum = constant(r, r->result_type->scalar, 0);
+    for (uint32_t i = 0; i < count; i++)
+        sum = op2(r, IR_iadd, sum, op2(r, IR_imul, a[i], b[i]));
+    if (r->row->operand_count == 3)
+        sum = add_saturating(r, sum, integers_like_result(r, 2)[0], r->row->variant & FIRST_SIGNED);
+    *result = sum;
+}

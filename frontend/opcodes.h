@@ -2,6 +2,7 @@
 #ifndef FRONTEND_OPCODES_H
 #define FRONTEND_OPCODES_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 struct reader;
@@ -22,8 +23,9 @@ enum opcode_form {
     TERMINATOR = EFFECT | ENDS_BLOCK,
 };
 
-/* The variants of a comparison. */
+/* The variants of a comparison, and of an integer dot product. */
 enum { SWAPPED = 1 << 0, NEGATED = 1 << 1 };
+enum { FIRST_SIGNED = 1 << 0, SECOND_SIGNED = 1 << 1 };
 
 struct opcode {
     void (*read)(struct reader *r);
@@ -32,8 +34,17 @@ struct opcode {
     uint8_t op, variant;   /* for `read`, which may serve several opcodes */
 };
 
+/* Opcodes are sparse, so a narrow index leads to the rows. */
+enum { SPV_OPCODE_LIMIT = 6400 };
+extern const uint16_t spv_row_of_opcode[SPV_OPCODE_LIMIT];
+extern const struct opcode spv_opcode_rows[];
+
 /* NULL for an opcode that is not supported. */
-const struct opcode *spv_opcode(uint32_t opcode);
+static inline const struct opcode *spv_opcode(uint32_t opcode)
+{
+    unsigned row = opcode < SPV_OPCODE_LIMIT ? spv_row_of_opcode[opcode] : 0;
+    return row ? &spv_opcode_rows[row] : NULL;
+}
 
 /* NOLINTBEGIN(readability-redundant-declaration) */
 #define OPCODE(name, form, operand_count, read, op, variant) void spv_read_##read(struct reader *r);

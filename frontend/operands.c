@@ -94,7 +94,7 @@ const ir_value *spv_scalars_of(struct reader *r, struct id *id)
 const ir_value *spv_value(struct reader *r, uint32_t number, const struct type *type)
 {
     struct id *id = spv_usable(r, number);
-    if (id->type != type && !spv_same_shape(r, id->type, type))
+    if (!spv_same_shape(r, id->type, type))
         spv_invalid(r, "%%%u has the wrong type", number);
     return spv_scalars_of(r, id);
 }

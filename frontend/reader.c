@@ -9,6 +9,7 @@ enum {
     MAX_ID_BOUND = 0x3fffff, /* SPIR-V's universal limit */
     MAX_WORDS = 1 << 28,
     SCALAR_BUDGET = 1 << 22,
+    WORDS_PER_INSTRUCTION = 6, /* of IR, in typical shaders */
 };
 
 static const uint32_t *in_host_order(struct context *context, const uint32_t *words, size_t count)
@@ -148,7 +149,9 @@ struct ir_module *frontend_read(struct context *context, const uint32_t *words, 
     spv_lay_out_bindings(r);
     spv_survey_calls(r);
 
-    r->builder = ir_builder_start(r->module);
+    uint64_t inlined_words = r->ids[r->entry_id].function->inlined_words;
+    r->builder = ir_builder_start_sized(
+        r->module, min_u32((uint32_t)(32 + inlined_words / WORDS_PER_INSTRUCTION), 1024));
     r->output = ir_builder_function(r->builder);
     spv_initialize_globals(r);
     spv_build_entry_point(r);

@@ -79,7 +79,7 @@ struct reader {
     uint32_t opcode, operand_count;
     const uint32_t *operands;
     const struct opcode *row;
-    struct id *result;
+    struct id *result, *defined; /* the latter once the result has its scalars */
     const struct type *result_type;
 
     /* Declarations. */
@@ -111,17 +111,16 @@ struct reader {
 /* operands.c. The messages name the current instruction. */
 _Noreturn void spv_invalid(const struct reader *r, const char *format, ...) PRINTF_LIKE(2, 3);
 _Noreturn void spv_unsupported(const struct reader *r, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Makes the instruction at `position` current. Its length is known to fit the module. */
-void spv_decode(struct reader *r, uint32_t position);
+
 /* Copies the string that starts at an operand. */
 const char *spv_string(const struct reader *r, struct arena *arena, uint32_t operand);
 /* Bounds the work that a short module can ask for through large types. */
 void spv_spend(struct reader *r, uint32_t scalars);
 /* The id of a value, constant or pointer that may be used in the current block. */
-struct id *spv_usable(struct reader *r, uint32_t id);
+struct id *spv_usable(struct reader *r, uint32_t number);
 const ir_value *spv_scalars_of(struct reader *r, struct id *id);
 /* The scalars of an id that must have the shape of `type`. */
-const ir_value *spv_value(struct reader *r, uint32_t id, const struct type *type);
+const ir_value *spv_value(struct reader *r, uint32_t number, const struct type *type);
 
 /* A scalar, vector or matrix. */
 struct numbers {
@@ -136,11 +135,14 @@ ir_value *spv_define_numbers(struct reader *r, enum base base, enum ir_type scal
 /* Gives the result room for the scalars of its type. */
 ir_value *spv_define(struct reader *r);
 
+/* opcodes.c */
+_Noreturn void spv_refuse_opcode(const struct reader *r);
+
 /* constants.c */
 uint64_t spv_constant_bits(const struct id *id, uint32_t component);
 const struct id *spv_constant(const struct reader *r, uint32_t id);
 /* The value of an integer constant, which must fit. */
-uint32_t spv_constant_u32(const struct reader *r, uint32_t id);
+uint32_t spv_constant_u32(const struct reader *r, uint32_t number);
 uint64_t *spv_define_constant(struct reader *r);
 void spv_check_specializations(const struct reader *r);
 uint64_t spv_float_to_bits(double value, enum ir_type type);
@@ -183,6 +185,26 @@ static inline const struct type *spv_type(const struct reader *r, uint32_t id)
     return r->ids[id].type;
 }
 
+/* Makes the instruction at `position` current. Its length is known to fit the module. */
+static inline void spv_decode(struct reader *r, uint32_t position)
+{
+    const uint32_t *word = &r->words[position];
+    uint32_t length = *word >> SpvWordCountShift, opcode = *word++ & SpvOpCodeMask;
+    const struct opcode *row = r->row = spv_opcode(opcode);
+    r->position = position;
+    r->next_position = position + length;
+    r->opcode = opcode;
+    if (!row)
+        spv_refuse_opcode(r);
+
+    unsigned form = row->form, head = 1U + !!(form & HAS_TYPE) + !!(form & HAS_RESULT);
+    spv_require(r, length >= head + row->operand_count, "an operand is missing");
+    r->result_type = form & HAS_TYPE ? spv_type(r, *word++) : NULL;
+    r->result = form & HAS_RESULT ? spv_id(r, *word++) : NULL;
+    r->operands = word;
+    r->operand_count = length - head;
+}
+
 /* Work on values no larger than a matrix is bounded by the size of the code. */
 static inline void spv_spend_on(struct reader *r, uint32_t scalars)
 {
@@ -196,10 +218,11 @@ static inline ir_value *spv_new_values(struct reader *r, uint32_t count)
     return ARENA_RAW(r->arena, ir_value, count);
 }
 
+/* The walk makes the result usable once the instruction is done, so that it cannot use itself. */
 static inline void spv_define_as(struct reader *r, const ir_value *values)
 {
-    r->result->kind = ID_VALUE;
     r->result->values = values;
+    r->defined = r->result;
 }
 
 static inline uint32_t spv_workgroup_lanes(const struct reader *r)

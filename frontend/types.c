@@ -221,10 +221,8 @@ const uint8_t *spv_leaves(struct reader *r, const struct type *type)
     return *type->leaves = leaves;
 }
 
-bool spv_same_shape(struct reader *r, const struct type *a, const struct type *b)
+bool spv_compare_shapes(struct reader *r, const struct type *a, const struct type *b)
 {
-    if (a == b)
-        return true;
     if (a->kind != b->kind || a->scalar_count != b->scalar_count || a->length != b->length)
         return false;
     if (a->scalar)

@@ -75,12 +75,18 @@ struct type {
 
 /* The IR type of each scalar. Refuses a type that is too large to be a value. */
 const uint8_t *spv_leaves(struct reader *r, const struct type *type);
-bool spv_same_shape(struct reader *r, const struct type *a, const struct type *b);
+bool spv_compare_shapes(struct reader *r, const struct type *a, const struct type *b);
 /* The type of a composite's part. Adds the index of its first scalar to `first`. */
 const struct type *spv_part(const struct reader *r, const struct type *type, uint32_t index,
                             uint32_t *first);
 /* A builder variable for each scalar, numbered from the one returned, which is never 0. */
 ir_variable spv_new_variables(struct reader *r, const struct type *type);
+
+/* Whether a value of one type will do for the other. */
+static inline bool spv_same_shape(struct reader *r, const struct type *a, const struct type *b)
+{
+    return a == b || spv_compare_shapes(r, a, b);
+}
 
 /* A bool takes four bytes in memory. */
 static inline uint32_t scalar_bytes(enum ir_type type)

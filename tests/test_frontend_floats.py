@@ -10,8 +10,23 @@ from devices import GENERATIONS, Shader
 COUNT = 256
 GLSL_TYPES = {"f2": "float16_t", "f4": "float", "f8": "double", "i2": "int16_t", "u1": "uint8_t",
               "i4": "int", "u4": "uint", "i8": "int64_t", "u8": "uint64_t"}
+OP_EXECUTION_MODE, OP_CAPABILITY, OP_DECORATE, OP_F_CONVERT, FP_ROUNDING_MODE = 16, 17, 71, 115, 39
 # Each float control is a capability and an execution mode.
 DENORM_PRESERVE, KEEP_SPECIALS, ROUND_TO_ZERO = (4464, 4459), (4466, 4461), (4468, 4463)
+
+
+def with_controls(spirv, controls, rounding):
+    """Adds what GLSL cannot say: float controls, and an FPRoundingMode for the conversion."""
+    words = np.frombuffer(spirv, np.uint32).tolist()
+    if rounding is not None:
+        conversion = words[words.index(4 << 16 | OP_F_CONVERT) + 2]
+        place = words.index(4 << 16 | OP_DECORATE)
+        words[place:place] = [4 << 16 | OP_DECORATE, conversion, FP_ROUNDING_MODE, rounding]
+    for (capability, mode), width in controls:
+        place = words.index(6 << 16 | OP_EXECUTION_MODE)
+        words[place:place] = [4 << 16 | OP_EXECUTION_MODE, words[place + 1], mode, width]
+        words[5:5] = [2 << 16 | OP_CAPABILITY, capability]
+    return np.array(words, np.uint32).tobytes()
 
 
 @pytest.fixture(params=GENERATIONS, ids=str)
@@ -19,11 +34,8 @@ def evaluate(request):
     """Gives each expression of x, y and z for all inputs. Lavapipe's precision is not at issue."""
     device = request.param.open()
 
-    def evaluate(expressions, result_type, *inputs, controls=()):
+    def evaluate(expressions, result_type, *inputs, controls=(), rounding=None):
         result = GLSL_TYPES[result_type]
-        modes = "".join(f'spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], '
-                        f"capabilities = [{capability}], {mode}, {width});\n"
-                        for (capability, mode), width in controls)
         types = [GLSL_TYPES[array.dtype.str[1:]] for array in inputs]
         buffers = "".join(f"layout(binding = {n + 1}) buffer In{n} {{ {kind} in{n}[]; }};\n"
                           for n, kind in enumerate(types))
@@ -32,13 +44,13 @@ def evaluate(request):
                          for n, expression in enumerate(expressions))
         source = f"""#version 450
             #extension GL_EXT_shader_explicit_arithmetic_types : require
-            #extension GL_EXT_spirv_intrinsics : require
             layout(local_size_x = {COUNT}) in;
             layout(binding = 0) buffer Out {{ {result} results[]; }};
-            {modes}{buffers}
+            {buffers}
             void main() {{ uint i = gl_LocalInvocationIndex; {loads} {stores} }}"""
         results = np.zeros((len(expressions), COUNT), result_type)
-        return device.run(Shader(compile_glsl(source)), results, *inputs)[0]
+        shader = Shader(with_controls(compile_glsl(source), controls, rounding))
+        return device.run(shader, results, *inputs)[0]
     return evaluate
 
 
@@ -169,6 +181,23 @@ def test_narrowing_rounds_by_the_results_mode(evaluate, source, result, truncati
                             np.nextafter(expected, expected.dtype.type(0)), expected)
     controls = [(ROUND_TO_ZERO, width) for width in truncating] or [(KEEP_SPECIALS, 32)]
     assert_same_floats(evaluate(["x"], result, x, controls=controls)[0], expected)
+
+
+@pytest.mark.parametrize("source", ["f4", "f8"])
+@pytest.mark.parametrize("rounding, toward", [(1, 0), (2, np.inf), (3, -np.inf)])
+def test_directed_rounding(evaluate, source, rounding, toward):
+    x = near_halves(source)
+    with np.errstate(over="ignore"):
+        nearest = x.astype("f2")
+        overshot = {0: np.abs(nearest) > np.abs(x), np.inf: nearest < x, -np.inf: nearest > x}
+        expected = np.where(overshot[toward], np.nextafter(nearest, np.float16(toward)), nearest)
+    assert_same_floats(evaluate(["x"], "f2", x, rounding=rounding)[0], expected)
+
+
+def test_splitting_through_pointers(evaluate):
+    x, y = uniform(-100, 100), np.zeros(COUNT, "f4")
+    results = evaluate(["modf(x, y)", "y", "frexp(x, z)", "z"], "f4", x, y, y.astype("i4"))
+    assert_array_equal(results, [*np.modf(x), *np.frexp(x)])
 
 
 def test_packing(evaluate):

@@ -96,6 +96,7 @@ INVALID_MODULES = {
     "(OpIAdd): %\\d+ has the wrong type": dict(body="%y = OpIAdd %uint %x %odd"),
     "(OpFAdd): the result has the wrong type": dict(body="%y = OpFAdd %uint %x %x"),
     "(OpIAdd): %\\d+ is not a value": dict(body="%y = OpIAdd %uint %x %y"),
+    "(OpCompositeInsert): %\\d+ is not a value": dict(body="%y = OpCompositeInsert %block %x %y 0"),
     "(OpStore): the definition of %\\d+ does not dominate": dict(body="""
         OpSelectionMerge %merge None
         OpBranchConditional %odd %then %merge

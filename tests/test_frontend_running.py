@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from amber.shaders import assemble, compile_glsl
+from amber.shaders import assemble, compile_glsl, optimize
 from devices import Binding, Shader
 
 LANES = 128
 EXTENSIONS = [
     "EXT_shader_explicit_arithmetic_types", "EXT_scalar_block_layout", "EXT_shader_atomic_float",
     "EXT_null_initializer", "EXT_nonuniform_qualifier", "EXT_buffer_reference2",
+    "EXT_spirv_intrinsics",
     *(f"EXT_shader_subgroup_extended_types_{name}" for name in ("int8", "int16", "int64")),
     *(f"KHR_shader_subgroup_{name}" for name in (
         "vote", "ballot", "arithmetic", "shuffle", "shuffle_relative", "clustered", "quad"))]
@@ -18,22 +19,22 @@ INDEX = np.arange(LANES)
 WORDS = np.random.default_rng(1).integers(2**32, size=LANES, dtype=np.uint32)
 
 
-def shader(declarations, body):
+def shader(declarations, body, prepare=bytes):
     extensions = "".join(f"#extension GL_{name} : require\n" for name in EXTENSIONS)
-    return Shader(compile_glsl(f"""#version 450\n{extensions}
+    return Shader(prepare(compile_glsl(f"""#version 450\n{extensions}
         layout(local_size_x = {LANES}) in;
         {declarations}
-        void main() {{ uint i = gl_LocalInvocationIndex; {body} }}"""))
+        void main() {{ uint i = gl_LocalInvocationIndex; {body} }}""")))
 
 
-def check(device, expected, declarations=""):
+def check(device, expected, declarations="", prepare=bytes):
     """`expected` gives the value in each lane of expressions of i and of x, which is WORDS[i]."""
     stores = "".join(f"results[{n * LANES} + i] = uint({expression});\n"
                      for n, expression in enumerate(expected))
     buffers = """layout(binding = 0) buffer Out { uint results[]; };
                  layout(binding = 1) buffer In { uint words[]; };"""
-    results, _ = device.run(shader(buffers + declarations, "uint x = words[i];" + stores),
-                            np.zeros((len(expected), LANES), np.uint32), WORDS)
+    program = shader(buffers + declarations, "uint x = words[i];" + stores, prepare)
+    results, _ = device.run(program, np.zeros((len(expected), LANES), np.uint32), WORDS)
     for (expression, values), actual in zip(expected.items(), results):
         assert_array_equal(actual, np.broadcast_to(values, LANES).astype(np.uint32), expression)
 
@@ -103,7 +104,42 @@ def test_integer_expansions(device):
         "gl_LocalInvocationID[i % 3]": INDEX * (INDEX % 3 == 0)})
 
 
-def test_switch_chains(device):
+def test_operations_that_glsl_lacks(device):
+    if device.subgroup_size < 32:
+        pytest.skip("Vulkan asks drivers for bit operations only at 32 bits")
+    size, count = device.subgroup_size, INDEX % 33
+    floats = (WORDS >> 1).view(np.float32)
+    with np.errstate(over="ignore", invalid="ignore"):
+        halves = np.where(floats < 2**-14, 0, floats.astype("f2")).astype("f4").view("u4")
+    check(device, {
+        "quantize(uintBitsToFloat(min(x >> 1, 0x7f800000)))":
+            np.where(np.isnan(floats), 0x7f800000, halves),
+        "extract(uint64_t(x) << 32, 64 - i % 33, i % 33)":
+            (WORDS.view("i4").astype("i8") >> 32 - count) * (count > 0),
+        "reverse(uint64_t(x)) >> 32": [int(f"{x:032b}"[::-1], 2) for x in WORDS],
+        "rotate(3, x, 5u)": WORDS[INDEX // size * size + (INDEX + 5) % size]}, """
+        spirv_instruction(id = 116) float quantize_bits(float x);
+        spirv_instruction(id = 202) uint64_t extract(uint64_t x, uint offset, uint count);
+        spirv_instruction(id = 204) uint64_t reverse(uint64_t x);
+        spirv_instruction(id = 4431) uint rotate(int scope, uint x, uint delta);
+        uint quantize(float x) { return floatBitsToUint(quantize_bits(x)); }""")
+
+
+def test_integer_dot_products(device):
+    left, right = (WORDS.view(kind).reshape(-1, 4).astype(np.int64) for kind in ("i1", "u1"))
+    functions = "".join(f"""
+        spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], capabilities = [6018, 6019],
+                          id = {opcode})
+        {kind} {name}(uint a, uint b, {kind} c, spirv_literal int f);"""
+                        for name, opcode, kind in [("udot", 4454, "uint"), ("sudot", 4455, "int")])
+    mixed, unsigned = (left * right).sum(1), (right * right).sum(1)
+    check(device, {"udot(x, x, 0xffff0000u, 0)": (unsigned + 0xffff0000).clip(0, 2**32 - 1),
+                   "sudot(x, x, 0x7ffffff0, 0)": (mixed + 0x7ffffff0).clip(None, 2**31 - 1),
+                   "sudot(x, x, -0x7ffffff0, 0)": (mixed - 0x7ffffff0).clip(-2**31)}, functions)
+
+
+@pytest.mark.parametrize("prepare", [bytes, optimize], ids=["variables", "phis"])
+def test_switch_chains(device, prepare):
     def reference(key):
         return {0: 111, 1: 110, 5: 110, 2: 7, 3: 1000, 4: 0}.get(key, 100)
 
@@ -124,7 +160,7 @@ def test_switch_chains(device):
                 break;
             }
             return sum;
-        }""")
+        }""", prepare)
 
 
 def test_packed_structs_keep_their_neighbours(device):
