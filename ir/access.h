@@ -6,17 +6,20 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "ir/image.h"
 #include "support/text.h"
 
 /* An address is the sum of the base, the offset and the access's `offset_bytes`. */
 enum ir_space {
-    IR_SPACE_NONE,      /* fences and barriers */
+    IR_SPACE_NONE,      /* fences, barriers and calls */
     IR_SPACE_ARGUMENT,  /* the launch arguments, see ir_interface; no base */
     IR_SPACE_CONSTANT,  /* descriptor tables; the base is a b64 address */
     IR_SPACE_BUFFER,    /* the base is a descriptor: a load of four components */
     IR_SPACE_GLOBAL,    /* the base is a b64 address; no offset, and offset_bytes is signed */
     IR_SPACE_WORKGROUP, /* within `object`; no base. The sum wraps at 32 bits; elsewhere it */
     IR_SPACE_PRIVATE,   /* must not, since hardware checks its parts. Within `object`; no base */
+    IR_SPACE_IMAGE,     /* texels; `image` says what is done, and there is no offset_bytes */
+    IR_SPACE_COUNT
 };
 
 enum ir_scope { IR_SCOPE_INVOCATION, IR_SCOPE_SUBGROUP, IR_SCOPE_WORKGROUP, IR_SCOPE_DEVICE };
@@ -41,6 +44,9 @@ enum ir_access_flag {
     IR_NONTEMPORAL = 1 << 2,
     IR_ATOMIC = 1 << 3,          /* also set on atomic loads and stores, which are never split */
     IR_DEREFERENCEABLE = 1 << 4, /* cannot fault, so it may be run speculatively */
+    /* Of an image instruction: its descriptor or sampler may differ between lanes. None is left
+     * after ir_uniform_descriptors(); without it, both are the same in all active lanes. */
+    IR_NON_UNIFORM = 1 << 5,
 };
 
 enum ir_atomic_op {
@@ -70,6 +76,8 @@ struct ir_access {
     uint8_t align_bytes; /* the whole address is a multiple of this */
     uint32_t object;     /* the variable or binding; 0 if not known */
     int32_t offset_bytes;
+    struct ir_image image; /* in IR_SPACE_IMAGE */
+    uint16_t callee;       /* of a call */
 };
 
 /* A variable or binding that accesses name. */

@@ -14,6 +14,13 @@ typedef uint32_t ir_variable; /* a scalar that may be set any number of times; u
 struct ir_builder *ir_builder_start(struct ir_module *module);
 /* The same, with room for about this many instructions, which spares a rebuild its regrowing. */
 struct ir_builder *ir_builder_start_sized(struct ir_module *module, uint32_t instruction_count);
+/* Starts a callee. Builders are independent, so this may happen while its caller is being built.
+ * `name` must outlive the builder. Its parameters are ir_build(IR_parameter, IR_B32, 0, index). */
+struct ir_builder *ir_builder_start_callee(struct ir_module *module, const char *name,
+                                           unsigned parameter_count, unsigned result_count);
+/* Returns the list `results` from the current block, which becomes the exit; if that is unreachable
+ * the list is ignored. Derives the callee's effects, adds it to the module and gives its index. */
+uint32_t ir_builder_finish_callee(struct ir_builder *builder, ir_value results);
 /* The current block, reachable or not, becomes the exit. */
 struct ir_function *ir_builder_finish(struct ir_builder *builder);
 struct ir_function *ir_builder_function(const struct ir_builder *builder);
@@ -43,6 +50,29 @@ ir_value ir_atomic(struct ir_builder *builder, const struct ir_access *access, i
                    ir_value offset, ir_value data, ir_value comparand);
 /* `op` is IR_fence or IR_barrier. */
 void ir_synchronize(struct ir_builder *builder, enum ir_op op, const struct ir_access *access);
+
+/* Up to IR_MAX_LIST b32 values as one operand; 0 for none. */
+ir_value ir_list(struct ir_builder *builder, const ir_value *values, unsigned count);
+/* A b32 component of a load, image load, attribute or call, however many it has. */
+ir_value ir_extract(struct ir_builder *builder, ir_value value, unsigned component);
+
+/* The access's `image` says how many components a load gives. An atomic's data is a list of dwords,
+ * low first, and `type` is that of its result. */
+ir_value ir_image_load(struct ir_builder *builder, const struct ir_access *access,
+                       ir_value descriptor, ir_value sampler, ir_value address);
+void ir_image_store(struct ir_builder *builder, const struct ir_access *access, ir_value descriptor,
+                    ir_value address, ir_value data);
+ir_value ir_image_atomic(struct ir_builder *builder, const struct ir_access *access,
+                         enum ir_type type, ir_value descriptor, ir_value address, ir_value data);
+
+/* draw_value, lane_value and vertex_input are built by ir_build(). A `place` is 4 * slot +
+ * component. */
+ir_value ir_attribute(struct ir_builder *builder, uint32_t location, unsigned components);
+ir_value ir_interpolate(struct ir_builder *builder, uint32_t place, ir_value i, ir_value j);
+void ir_output(struct ir_builder *builder, uint32_t place, ir_value value);
+
+/* `callee` is from ir_builder_finish_callee(). The results are read by ir_extract(). */
+ir_value ir_call(struct ir_builder *builder, uint32_t callee, ir_value arguments);
 
 /* Builds a copy of any instruction but a phi, such as one of a function that is being rebuilt. The
  * caller has mapped its `args` to this builder's values (but not a constant's, which are its bits).

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "ir/stage.h"
 #include "support/arena.h"
 
 enum ir_stage { IR_STAGE_COMPUTE, IR_STAGE_VERTEX, IR_STAGE_FRAGMENT };
@@ -17,12 +18,18 @@ enum ir_descriptor_type {
     IR_DESCRIPTOR_STORAGE_IMAGE,
     IR_DESCRIPTOR_UNIFORM_TEXEL_BUFFER,
     IR_DESCRIPTOR_STORAGE_TEXEL_BUFFER,
+    IR_DESCRIPTOR_UNIFORM_BUFFER_DYNAMIC,
+    IR_DESCRIPTOR_STORAGE_BUFFER_DYNAMIC,
+    IR_DESCRIPTOR_INPUT_ATTACHMENT,
 };
 
 struct ir_binding {
     uint32_t set, binding, count;
     enum ir_descriptor_type type;
     uint32_t offset_bytes, stride_bytes; /* in the set's table */
+    /* A dynamic buffer takes no room in its set. Its descriptors are among the launch arguments,
+     * and offset_bytes counts from ir_dynamic_descriptors_offset(). */
+    bool dynamic;
 };
 
 /* The hardware has one mode for 32-bit floats and one for 16- and 64-bit floats together. */
@@ -31,22 +38,43 @@ struct ir_float_mode {
     bool flush_is_optional; /* the shader names no denormal mode, so x * 1 may become x */
 };
 
-/* A function of the module, for --info. */
+/* SPIR-V's storage classes, as far as a function's effects tell them apart. */
+enum ir_storage_class {
+    IR_CLASS_INPUT,
+    IR_CLASS_OUTPUT,
+    IR_CLASS_PRIVATE,
+    IR_CLASS_WORKGROUP,
+    IR_CLASS_PUSH_CONSTANT,
+    IR_CLASS_UNIFORM,
+    IR_CLASS_STORAGE_BUFFER,
+    IR_CLASS_PHYSICAL_STORAGE_BUFFER,
+    IR_CLASS_IMAGE,
+    IR_CLASS_COUNT
+};
+
+/* A function of the module as SPIR-V has it, inlined or not, for --info and --emit ir. The front
+ * end derives it from the body; the passes use ir_function.effects. */
 struct ir_function_summary {
     const char *name;
-    bool reads, writes;
+    bool reads, writes; /* anything at all: Const does neither, and Pure only reads */
     bool always_inline, never_inline;
+    uint16_t classes_read, classes_written;       /* a bit for each ir_storage_class */
+    uint32_t parameters_read, parameters_written; /* a bit for each pointer parameter */
+    bool convergent, may_terminate;
+    bool called; /* it is a real call, not inlined */
 };
 
 struct ir_interface {
     const char *entry_name;
     enum ir_stage stage;
-    uint32_t workgroup_size[3];
+    uint32_t workgroup_size[3]; /* {wave size, 1, 1} in graphics stages */
     struct ir_float_mode float32, float16_64;
     VECTOR(struct ir_binding) bindings; /* by set, then binding */
     VECTOR(struct ir_function_summary) functions;
-    /* The launch arguments are the sets' addresses, then these three. */
-    uint32_t set_count, push_constant_bytes;
+    struct ir_graphics graphics;
+    /* The launch arguments are the sets' addresses, the push constants, the dispatch's size and
+     * base, and the descriptors of the dynamic buffers. */
+    uint32_t set_count, push_constant_bytes, dynamic_descriptor_count;
 };
 
 static inline uint32_t ir_push_constants_offset(const struct ir_interface *interface)
@@ -62,6 +90,18 @@ static inline uint32_t ir_num_workgroups_offset(const struct ir_interface *inter
 static inline uint32_t ir_base_workgroup_offset(const struct ir_interface *interface)
 {
     return ir_num_workgroups_offset(interface) + 12;
+}
+
+static inline uint32_t ir_dynamic_descriptors_offset(const struct ir_interface *interface)
+{
+    return (ir_base_workgroup_offset(interface) + 12 + 15) & ~15U;
+}
+
+static inline uint32_t ir_argument_bytes(const struct ir_interface *interface)
+{
+    if (!interface->dynamic_descriptor_count)
+        return ir_base_workgroup_offset(interface) + 12;
+    return ir_dynamic_descriptors_offset(interface) + 16 * interface->dynamic_descriptor_count;
 }
 
 #endif

@@ -10,6 +10,7 @@
 #define IR_IR_H
 
 #include "ir/access.h"
+#include "ir/effects.h"
 #include "ir/interface.h"
 #include "support/bits.h"
 #include "support/context.h"
@@ -37,6 +38,7 @@ enum ir_op_property {
     IR_PER_LANE = 1 << 7,   /* differs by lane, whatever its arguments */
     IR_READS = 1 << 8,
     IR_WRITES = 1 << 9,
+    IR_ROOT = 1 << 10, /* hands a value out of the function: it has no access, and always stays */
 };
 
 struct ir_op_info {
@@ -55,7 +57,7 @@ enum ir_inst_flag {
 
 struct ir_inst {
     uint8_t op, type, flags;
-    uint8_t components; /* 1, except for a wide load and a vector */
+    uint8_t components; /* 1, except for a list and what is read through extract */
     uint32_t block;     /* 0 for constants and undef */
     ir_value next;      /* in its block; phis come first */
     uint32_t aux;
@@ -91,17 +93,34 @@ struct ir_function {
     VECTOR(struct ir_block) blocks; /* in order, from 1 */
     VECTOR(ir_value) phi_args;
     VECTOR(struct ir_access) accesses;
+
+    const char *name;                      /* of a callee; NULL for the entry point */
+    uint8_t parameter_count, result_count; /* of a callee */
+    uint8_t max_memory_clause;             /* 0 for the default */
+    struct ir_effects effects;             /* of a callee */
 };
+
+enum { IR_MAX_PARAMETERS = 32, IR_MAX_RESULTS = 32, IR_MAX_LIST = 64, IR_MAX_CALLEES = 65535 };
 
 struct ir_module {
     struct context *context;
     struct ir_interface interface;
-    VECTOR(struct ir_object) objects; /* from 1 */
-    struct ir_function *main;         /* the entry point, with its callees inlined */
+    VECTOR(struct ir_object) objects;     /* from 1 */
+    struct ir_function *main;             /* the entry point; for a pass, the function at hand */
+    VECTOR(struct ir_function *) callees; /* from 0; each stands before its callers */
     uint32_t wave_size;
     uint32_t shuffle_reach; /* a shuffle finds its lane within aligned groups of this many */
     bool optimize;
 };
+
+/* Runs a pass on every callee and then on the entry point, each as module->main in its turn. */
+void ir_run_on_functions(struct ir_module *module, void (*pass)(struct ir_module *));
+
+/* Sets the effects of a callee from its instructions. */
+void ir_derive_effects(const struct ir_module *module, struct ir_function *function);
+
+/* Stores the scalars of a list, which may be one scalar or 0 for none, and returns their number. */
+unsigned ir_list_values(const struct ir_function *function, ir_value list, ir_value *values);
 
 /* The `aux` of a reduction or scan: the operation that combines, and lanes in a cluster. */
 static inline uint32_t ir_reduction(enum ir_op op, uint32_t cluster_size)
@@ -155,6 +174,30 @@ static inline struct ir_access *ir_access(const struct ir_function *function,
                                           const struct ir_inst *inst)
 {
     return &function->accesses.items[inst->aux];
+}
+
+/* The index in module->callees of the function that a call runs. */
+static inline uint32_t ir_callee(const struct ir_function *function, const struct ir_inst *call)
+{
+    return ir_access(function, call)->callee;
+}
+
+static inline const struct ir_effects *ir_call_effects(const struct ir_module *module,
+                                                       const struct ir_function *function,
+                                                       const struct ir_inst *call)
+{
+    return &module->callees.items[ir_callee(function, call)]->effects;
+}
+
+/* Whether an instruction depends on which lanes are active. */
+static inline bool ir_is_convergent(const struct ir_module *module,
+                                    const struct ir_function *function, const struct ir_inst *inst)
+{
+    if (inst->op == IR_image_load)
+        return ir_image_needs_quad(&ir_access(function, inst)->image);
+    if (inst->op == IR_call)
+        return ir_call_effects(module, function, inst)->convergent;
+    return ir_has(inst, IR_CONVERGENT);
 }
 
 static inline bool ir_loop_contains(const struct ir_function *function, uint32_t header,
