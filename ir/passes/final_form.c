@@ -10,6 +10,10 @@
 #include "ir/passes/edit.h"
 #include "ir/passes/passes.h"
 
+/* A long chain of early exits would nest as deep as it is long if each got an empty F, and finding
+ * the dominator of their target would be quadratic. */
+enum { MAX_NESTED_EXITS = 16 };
+
 struct layout {
     struct ir_function *function;
     uint32_t block_count;   /* before any were added */
@@ -71,7 +75,7 @@ static void shape_branch(struct layout *layout, uint32_t block)
     if (near != block + 1 || !is_own_target(function, block, near)) {
         split_edge(layout, block, near, block + 1);
         split_edge(layout, block, far, block + 1);
-    } else if (end > last) {
+    } else if (end > last || ir_block(function, far)->predecessors.count > MAX_NESTED_EXITS) {
         split_edge(layout, block, far, block + 1);
     } else if (far != end || !is_own_target(function, block, far)) {
         split_edge(layout, block, far, end);

@@ -4,7 +4,7 @@ operations that division uses."""
 import math
 import re
 import struct
-from typing import Callable, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 BITS = {"bool": 1, "b8": 8, "b16": 16, "b32": 32, "b64": 64}
 INSTRUCTION = re.compile(r"(?:(%\d+):(bool|b\d+)(?:x(\d+))? = )?(\w+) ?([^{]*)(?:\{(.*)\})?")
@@ -31,7 +31,7 @@ def quotient(a: int, b: int) -> int:
 
 
 # Each takes the width of its first argument, then the arguments.
-INTEGER_OPERATIONS: dict[str, Callable[..., int]] = {
+INTEGER_OPERATIONS: dict[str, Callable[..., Any]] = {
     "select": lambda n, c, a, b: a if c else b,
     "iadd": lambda n, a, b: a + b,
     "isub": lambda n, a, b: a - b,
@@ -72,7 +72,7 @@ INTEGER_OPERATIONS: dict[str, Callable[..., int]] = {
     "float_to_uint": lambda n, a: min(max(int(to_float(a)), 0), 2**32 - 1),
 }
 
-FLOAT_OPERATIONS: dict[str, Callable[..., float]] = {
+FLOAT_OPERATIONS: dict[str, Callable[..., Any]] = {
     "fmul": lambda a, b: a * b,
     "ffma": lambda a, b, c: a * b + c,
     "ffract": lambda a: a - math.floor(a),
@@ -153,7 +153,7 @@ class Lane:
     def execute(self, inst: Instruction) -> int:
         args = [self.values[arg] for arg in inst.args]
         if inst.op in INTEGER_OPERATIONS:
-            return INTEGER_OPERATIONS[inst.op](self.function.widths[inst.args[0]], *args)
+            return int(INTEGER_OPERATIONS[inst.op](self.function.widths[inst.args[0]], *args))
         if inst.op in FLOAT_OPERATIONS:
             return rounded(FLOAT_OPERATIONS[inst.op](*map(to_float, args)), self.toward_zero)
         if inst.op == "uint_to_float":
