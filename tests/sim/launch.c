@@ -6,7 +6,8 @@
 
 enum { MAX_GROUP_LANES = 1024, MAX_LDS_BYTES = 65536, MAX_SCRATCH_BYTES = 1 << 18 };
 enum { ENTRY_ALIGNMENT = 256, SCRATCH_GRANULE = 1024, PADDED_SGPRS = 16 };
-enum { RSRC1_FP16_OVERFLOW = 1 << 26, RSRC1_WGP_MODE = 1 << 29, PROPERTY_WAVE32 = 1 << 10 };
+enum { RSRC1_FP16_OVERFLOW = 1 << 26, RSRC1_WGP_MODE = 1 << 29, RSRC1_MEM_ORDERED = 1 << 30 };
+enum { PROPERTY_WAVE32 = 1 << 10 };
 enum { RSRC2_SCRATCH = 1 << 0, RSRC2_GROUP_ID_X = 1 << 7, RSRC2_GROUP_INFO = 1 << 10 };
 
 /* In the order of their bits in the descriptor's properties, which is also their order in SGPRs. */
@@ -65,7 +66,10 @@ void read_descriptor(struct program *program, uint32_t offset)
         .wave_size = wave_size,
         .vgprs = (field(words[12], 0, 6) + 1) * (wave_size == 32 ? 8 : 4),
         .sgprs = round_up((field(words[12], 6, 4) + 1) * 8, 16),
+        .mode = field(words[12], 12, 8) | field(words[12], 21, 1) * MODE_DX10_CLAMP |
+                field(words[12], 23, 1) * MODE_IEEE,
         .wgp_mode = rdna && words[12] & RSRC1_WGP_MODE,
+        .unordered_samples = rdna && !(words[12] & RSRC1_MEM_ORDERED),
     };
 }
 
@@ -91,18 +95,24 @@ static void check_user_sgprs(struct machine *machine)
                total);
 }
 
-static void check_descriptor(struct machine *machine)
+void prepare_machine(struct machine *machine)
 {
     const struct program *program = machine->program;
     const struct descriptor *descriptor = &program->descriptor;
+    const struct sim_dispatch *dispatch = machine->dispatch;
     if (descriptor->entry_offset % ENTRY_ALIGNMENT || descriptor->entry_offset >= program->code_end)
         report(machine, "bad-launch", "the entry, %#x, is not 256-byte aligned code",
                descriptor->entry_offset);
     if (descriptor->vgprs > REGISTERS - VGPR0)
         report(machine, "bad-launch", "the descriptor asks for %u VGPRs", descriptor->vgprs);
-    if (descriptor->rsrc1 & RSRC1_FP16_OVERFLOW || descriptor->properties >> 16)
-        report(machine, "unsupported", "FP16_OVFL and preloaded arguments are not simulated");
-    check_user_sgprs(machine);
+    if (dispatch->lds_bytes > MAX_LDS_BYTES || dispatch->scratch_bytes > MAX_SCRATCH_BYTES)
+        report(machine, "bad-launch", "no workgroup has %u bytes of LDS and %u of scratch a lane",
+               dispatch->lds_bytes, dispatch->scratch_bytes);
+    machine->scratch_bytes = round_up(dispatch->scratch_bytes, 4);
+    machine->wave_scratch_bytes =
+        round_up(machine->scratch_bytes * descriptor->wave_size + 1, SCRATCH_GRANULE);
+    machine->last_region = &program->image;
+    machine->caches = dispatch->caches ? create_caches(machine) : NULL;
 }
 
 static uint64_t group_lanes(const struct sim_dispatch *dispatch)
@@ -112,20 +122,14 @@ static uint64_t group_lanes(const struct sim_dispatch *dispatch)
 
 void prepare_dispatch(struct machine *machine)
 {
-    const struct sim_dispatch *dispatch = machine->dispatch;
-    unsigned wave_size = machine->program->descriptor.wave_size;
-    uint64_t lanes = group_lanes(dispatch);
-    check_descriptor(machine);
-    if (lanes == 0 || lanes > MAX_GROUP_LANES || dispatch->lds_bytes > MAX_LDS_BYTES ||
-        dispatch->scratch_bytes > MAX_SCRATCH_BYTES)
-        report(machine, "bad-launch",
-               "no workgroup has %llu lanes, %u bytes of LDS and %u of scratch a lane",
-               (unsigned long long)lanes, dispatch->lds_bytes, dispatch->scratch_bytes);
-    machine->group_waves = round_up((uint32_t)lanes, wave_size) / wave_size;
-    machine->scratch_bytes = round_up(dispatch->scratch_bytes, 4);
-    machine->wave_scratch_bytes = round_up(machine->scratch_bytes * wave_size + 1, SCRATCH_GRANULE);
-    machine->last_region = &machine->program->image;
-    machine->caches = dispatch->caches ? create_caches(machine) : NULL;
+    const struct descriptor *descriptor = &machine->program->descriptor;
+    uint64_t lanes = group_lanes(machine->dispatch);
+    if (descriptor->rsrc1 & RSRC1_FP16_OVERFLOW || descriptor->properties >> 16)
+        report(machine, "unsupported", "FP16_OVFL and preloaded arguments are not simulated");
+    check_user_sgprs(machine);
+    if (lanes == 0 || lanes > MAX_GROUP_LANES)
+        report(machine, "bad-launch", "no workgroup has %llu lanes", (unsigned long long)lanes);
+    machine->group_waves = round_up((uint32_t)lanes, descriptor->wave_size) / descriptor->wave_size;
 }
 
 /* May write up to 7 bytes more. */
@@ -219,18 +223,12 @@ static size_t wave_scratch_bytes(const struct machine *machine)
     return (size_t)machine->scratch_bytes * machine->program->descriptor.wave_size;
 }
 
-static uint32_t initial_mode(uint32_t rsrc1)
-{
-    return field(rsrc1, 12, 8) | field(rsrc1, 21, 1) * MODE_DX10_CLAMP |
-           field(rsrc1, 23, 1) * MODE_IEEE;
-}
-
-static void launch_wave(struct machine *machine, struct workgroup *group, unsigned index,
-                        unsigned unit)
+static void reset_wave(struct machine *machine, struct workgroup *group, unsigned index,
+                       unsigned unit)
 {
     const struct descriptor *descriptor = &machine->program->descriptor;
     struct wave *wave = &group->waves[index];
-    uint64_t place = (uint64_t)(group - machine->groups) * machine->group_waves + index;
+    uint64_t place = (uint64_t)(group - machine->groups) * MAX_GROUP_WAVES + index;
     *wave = (struct wave){
         .machine = machine,
         .group = group,
@@ -240,7 +238,7 @@ static void launch_wave(struct machine *machine, struct workgroup *group, unsign
         .size = descriptor->wave_size,
         .compute_unit = descriptor->wgp_mode ? unit ^ random_below(machine, 2) : unit,
         .pc = descriptor->entry_offset,
-        .mode = initial_mode(descriptor->rsrc1),
+        .mode = descriptor->mode,
         /* No wave's offset is 0, so that every wave fails if the code leaves it out. */
         .scratch_base = SCRATCH_RING + (place + 1) * machine->wave_scratch_bytes,
     };
@@ -249,32 +247,43 @@ static void launch_wave(struct machine *machine, struct workgroup *group, unsign
     fill_with_garbage(machine, wave->sgprs, sizeof wave->sgprs);
     fill_with_garbage(machine, wave->storage.vgprs, vgpr_bytes(machine));
     fill_with_garbage(machine, wave->storage.scratch, wave_scratch_bytes(machine));
-    set_user_sgprs(wave);
-    set_system_sgprs(wave);
-    set_lanes(wave);
 }
 
-static void allocate_workgroup(struct machine *machine, struct workgroup *group)
+static void allocate_workgroup(struct machine *machine, struct workgroup *group, unsigned count)
 {
     group->lds = allocate(machine, machine->dispatch->lds_bytes + sizeof(uint64_t));
-    group->waves = allocate(machine, machine->group_waves * sizeof *group->waves);
-    for (unsigned i = 0; i < machine->group_waves; i++)
+    group->waves = allocate(machine, count * sizeof *group->waves);
+    group->wave_capacity = count;
+    for (unsigned i = 0; i < count; i++)
         group->waves[i].storage =
             (struct wave_storage){.vgprs = allocate(machine, vgpr_bytes(machine)),
                                   .scratch = allocate(machine, wave_scratch_bytes(machine))};
 }
 
+void reset_workgroup(struct machine *machine, struct workgroup *group, unsigned count)
+{
+    if (count > group->wave_capacity)
+        allocate_workgroup(machine, group, count);
+    *group = (struct workgroup){.lds = group->lds,
+                                .waves = group->waves,
+                                .wave_count = count,
+                                .wave_capacity = group->wave_capacity};
+    fill_with_garbage(machine, group->lds, machine->dispatch->lds_bytes);
+    unsigned unit = random_below(machine, COMPUTE_UNITS);
+    for (unsigned i = 0; i < count; i++)
+        reset_wave(machine, group, i, unit);
+}
+
 void launch_workgroup(struct machine *machine, struct workgroup *group, uint64_t number)
 {
-    if (!group->waves)
-        allocate_workgroup(machine, group);
-    *group = (struct workgroup){.lds = group->lds, .waves = group->waves};
+    reset_workgroup(machine, group, machine->group_waves);
     for (unsigned axis = 0; axis < 3; axis++) {
         group->id[axis] = (uint32_t)(number % machine->dispatch->groups[axis]);
         number /= machine->dispatch->groups[axis];
     }
-    fill_with_garbage(machine, group->lds, machine->dispatch->lds_bytes);
-    unsigned unit = random_below(machine, COMPUTE_UNITS);
-    for (unsigned i = 0; i < machine->group_waves; i++)
-        launch_wave(machine, group, i, unit);
+    for (struct wave *wave = group->waves; wave < group->waves + group->wave_count; wave++) {
+        set_user_sgprs(wave);
+        set_system_sgprs(wave);
+        set_lanes(wave);
+    }
 }

@@ -31,7 +31,8 @@ struct descriptor {
     uint32_t properties;
     unsigned wave_size;
     unsigned vgprs, sgprs;
-    bool wgp_mode;
+    uint32_t mode;
+    bool wgp_mode, unordered_samples;
 };
 
 struct program {
@@ -126,12 +127,15 @@ struct wave {
     struct hazards hazards;
     struct clauses clauses;
     unsigned late_count;
+    const struct parameter *parameters; /* see stage.h */
+    uint32_t primitive_mask, attributes;
 };
 
 struct workgroup {
     uint32_t id[3];
     uint8_t *lds;
     struct wave *waves;
+    unsigned wave_count, wave_capacity;
     unsigned at_barrier, finished, gone;
     struct wave *last_to_access; /* vector memory */
 };
@@ -139,6 +143,7 @@ struct workgroup {
 struct machine {
     struct program *program;
     const struct sim_dispatch *dispatch;
+    const struct stage *stage; /* NULL for an HSA kernel */
     struct sim_result *result;
     jmp_buf stop;
     uint64_t random;
@@ -169,6 +174,9 @@ void *allocate(struct machine *, size_t bytes);
 void release_allocations(struct machine *);
 void read_descriptor(struct program *, uint32_t offset);
 void prepare_dispatch(struct machine *);
+void prepare_machine(struct machine *);
+/* Gives the group `count` waves, whose registers and memory are garbage. */
+void reset_workgroup(struct machine *, struct workgroup *, unsigned count);
 void launch_workgroup(struct machine *, struct workgroup *, uint64_t number);
 
 /* decode.c, legality.c, indexing.c */

@@ -78,7 +78,7 @@ static bool others_can_tell(const struct wave *wave, const struct access *access
 {
     if (access->instruction->classes & FLAT && access->touches_lds)
         return false; /* it is in two queues, and a late access can be in one */
-    return access->global_lanes || (access->touches_lds && wave->machine->group_waves > 1);
+    return access->global_lanes || (access->touches_lds && wave->group->wave_count > 1);
 }
 
 static void postpone(struct wave *wave, const struct access *access)

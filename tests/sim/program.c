@@ -24,7 +24,8 @@ struct program *sim_program_create(const struct sim_code *code)
         return NULL;
     }
     memcpy(program->image.bytes, code->image, code->image_bytes);
-    read_descriptor(program, code->descriptor_offset);
+    if (code->descriptor_offset != SIM_NO_DESCRIPTOR)
+        read_descriptor(program, code->descriptor_offset);
     return program;
 }
 

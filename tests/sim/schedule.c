@@ -1,5 +1,6 @@
 /* Runs a dispatch. Workgroups start in order, up to RESIDENT_GROUPS at a time, and the seed decides
  * which wave runs next and for how long. */
+#include "stage.h"
 #include "valu.h"
 
 #include <stdlib.h>
@@ -56,8 +57,8 @@ void arrive_at_barrier(struct wave *wave)
     if (group->finished)
         report(wave->machine, "barrier", "%u wave(s) ended without reaching it", group->finished);
     wave->state = AT_BARRIER;
-    if (++group->at_barrier == wave->machine->group_waves)
-        release_barrier(group, wave->machine->group_waves);
+    if (++group->at_barrier == group->wave_count)
+        release_barrier(group, group->wave_count);
 }
 
 void end_wave(struct wave *wave)
@@ -79,7 +80,7 @@ static void start_next_group(struct machine *machine, struct workgroup *group)
     if (machine->groups_started == (uint64_t)counts[0] * counts[1] * counts[2])
         return;
     launch_workgroup(machine, group, machine->groups_started++);
-    for (unsigned i = 0; i < machine->group_waves; i++)
+    for (unsigned i = 0; i < group->wave_count; i++)
         make_ready(&group->waves[i]);
 }
 
@@ -95,10 +96,8 @@ static void take_turn(struct wave *wave)
 }
 
 /* A wave that cannot run stays in the ready list until its late accesses have happened. */
-static void run(struct machine *machine)
+void run_waves(struct machine *machine)
 {
-    for (unsigned i = 0; i < RESIDENT_GROUPS; i++)
-        start_next_group(machine, &machine->groups[i]);
     while (machine->ready_count) {
         unsigned chosen = random_below(machine, machine->ready_count);
         struct wave *wave = machine->ready[chosen];
@@ -109,20 +108,57 @@ static void run(struct machine *machine)
             continue;
         wave->is_ready = false;
         machine->ready[chosen] = machine->ready[--machine->ready_count];
-        if (wave->state == ENDED && ++wave->group->gone == machine->group_waves)
+        if (wave->state == ENDED && ++wave->group->gone == wave->group->wave_count &&
+            !machine->stage)
             start_next_group(machine, wave->group);
     }
+    machine->groups_started = 0;
+    machine->wave = NULL;
 }
 
-static bool run_until_report(struct machine *machine)
+struct workgroup *create_waves(struct machine *machine, unsigned count)
+{
+    if (machine->groups_started == RESIDENT_GROUPS || count == 0 || count > MAX_GROUP_WAVES)
+        report(machine, "bad-launch", "there is no room for a group of %u waves", count);
+    struct workgroup *group = &machine->groups[machine->groups_started++];
+    reset_workgroup(machine, group, count);
+    for (unsigned i = 0; i < count; i++)
+        make_ready(&group->waves[i]);
+    return group;
+}
+
+static bool run_until_report(struct machine *machine, void (*body)(struct machine *, void *))
 {
     if (setjmp(machine->stop))
         return false;
-    prepare_dispatch(machine);
+    prepare_machine(machine);
     machine->lanes =
         memset(allocate(machine, 2 * sizeof *machine->lanes), 0, 2 * sizeof *machine->lanes);
-    run(machine);
+    body(machine, machine->stage ? machine->stage->context : NULL);
     return true;
+}
+
+static bool run_machine(struct machine *machine, void (*body)(struct machine *, void *))
+{
+    struct program *program = machine->program;
+    bool finished = run_until_report(machine, body);
+    release_allocations(machine);
+    char *names = machine->result->opcodes, *end = names + strlen(names);
+    for (unsigned i = 0; i < program->opcode_count; i++) {
+        if (program->opcodes[i]->executed && !has_word(names, program->opcodes[i]->name))
+            append_mnemonic(&end, program->opcodes[i]->name);
+        program->opcodes[i]->executed = false;
+    }
+    return finished;
+}
+
+static void run_dispatch(struct machine *machine, void *context)
+{
+    (void)context;
+    prepare_dispatch(machine);
+    for (unsigned i = 0; i < RESIDENT_GROUPS; i++)
+        start_next_group(machine, &machine->groups[i]);
+    run_waves(machine);
 }
 
 bool sim_run(struct program *program, const struct sim_dispatch *dispatch,
@@ -130,13 +166,31 @@ bool sim_run(struct program *program, const struct sim_dispatch *dispatch,
 {
     struct machine machine = {
         .program = program, .dispatch = dispatch, .result = result, .random = dispatch->seed};
-    bool finished = run_until_report(&machine);
-    release_allocations(&machine);
-    char *end = result->opcodes;
-    for (unsigned i = 0; i < program->opcode_count; i++) {
-        if (program->opcodes[i]->executed)
-            append_mnemonic(&end, program->opcodes[i]->name);
-        program->opcodes[i]->executed = false;
-    }
-    return finished;
+    return run_machine(&machine, run_dispatch);
+}
+
+bool run_stage(const struct stage *stage, struct sim_result *result,
+               void (*body)(struct machine *, void *))
+{
+    stage->program->descriptor = (struct descriptor){.entry_offset = stage->entry_offset,
+                                                     .wave_size = stage->wave_size,
+                                                     .vgprs = stage->vgprs,
+                                                     .sgprs = stage->sgprs,
+                                                     .mode = stage->mode,
+                                                     .wgp_mode = stage->wgp_mode,
+                                                     .unordered_samples = stage->unordered_samples};
+    struct machine machine = {.program = stage->program,
+                              .dispatch = stage->dispatch,
+                              .stage = stage,
+                              .result = result,
+                              .random = stage->dispatch->seed};
+    return run_machine(&machine, body);
+}
+
+void set_parameters(struct wave *wave, uint32_t primitive_mask, unsigned attributes,
+                    const struct parameter *values)
+{
+    wave->primitive_mask = primitive_mask;
+    wave->attributes = attributes;
+    wave->parameters = values;
 }

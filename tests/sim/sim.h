@@ -7,6 +7,8 @@
 
 #define SIM_EXPORT __attribute__((visibility("default")))
 
+#define SIM_NO_DESCRIPTOR UINT32_MAX /* as `descriptor_offset`; see stage.h */
+
 enum { SIM_MAX_OPCODES = 2048, SIM_MAX_NAME = 40 };
 
 /* Device memory. `bytes` is accessible from the 64-byte line of `address` to that of the end. */
