@@ -12,6 +12,7 @@ enum {
     PER_LANE = IR_PER_LANE,
     READS = IR_READS,
     WRITES = IR_WRITES,
+    ROOT = IR_ROOT,
 };
 
 const struct ir_op_info ir_ops[IR_OP_COUNT] = {
