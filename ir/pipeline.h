@@ -1,7 +1,7 @@
 /* The pipeline's state as the user gave it. Every part may be left out, and then the front end
  * assumes defaults; a part that is given is complete. The driver has checked each part in itself
  * (ranges, known formats, nothing listed twice, no attribute without its binding) and sorted its
- * lists. The front end checks it against the shader, and fails with SPV2GCN_BAD_OPTIONS. */
+ * lists. The front end checks it against the shader, and fails with FAILURE_USAGE. */
 #ifndef IR_PIPELINE_H
 #define IR_PIPELINE_H
 
@@ -12,9 +12,8 @@
 struct ir_layout_binding {
     uint32_t set, binding;
     enum ir_descriptor_type type;
-    bool dynamic;        /* a uniform or storage buffer with a dynamic offset */
-    bool variable_count; /* the last of its set; `count` is an upper bound, or 0 for none */
-    uint32_t count;
+    bool dynamic;   /* a uniform or storage buffer with a dynamic offset */
+    uint32_t count; /* for a run-time sized array, its upper bound; 0 reserves the number */
 };
 
 /* The longest memory clause in a function that is really called, or in the entry point. */
