@@ -9,6 +9,7 @@ struct mir_function;
 
 struct backend_options {
     struct isa_target target;
+    enum isa_abi abi; /* of a compute shader; the other stages always use PAL's */
     const char *name;
     uint32_t max_vgprs;         /* 0 for the hardware's limit */
     uint32_t max_memory_clause; /* 1 for no clauses */

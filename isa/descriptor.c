@@ -127,13 +127,14 @@ static uint32_t rsrc3(const struct isa_kernel *kernel)
 uint32_t isa_registers(const struct isa_kernel *kernel, struct isa_register out[ISA_MAX_REGISTERS])
 {
     uint32_t count = 0, lds_size = blocks(kernel->lds_bytes, LDS_SIZE_UNIT_BYTES);
-    out[count++] = (struct isa_register){"COMPUTE_PGM_RSRC1", rsrc1(kernel)};
-    out[count++] = (struct isa_register){"COMPUTE_PGM_RSRC2", rsrc2(kernel) | lds_size << 15};
+    out[count++] = (struct isa_register){"COMPUTE_PGM_RSRC1", rsrc1(kernel), 0x2e12};
+    out[count++] =
+        (struct isa_register){"COMPUTE_PGM_RSRC2", rsrc2(kernel) | lds_size << 15, 0x2e13};
     if (is_rdna(kernel))
-        out[count++] = (struct isa_register){"COMPUTE_PGM_RSRC3", rsrc3(kernel)};
-    out[count++] = (struct isa_register){"COMPUTE_NUM_THREAD_X", kernel->workgroup_size[0]};
-    out[count++] = (struct isa_register){"COMPUTE_NUM_THREAD_Y", kernel->workgroup_size[1]};
-    out[count++] = (struct isa_register){"COMPUTE_NUM_THREAD_Z", kernel->workgroup_size[2]};
+        out[count++] = (struct isa_register){"COMPUTE_PGM_RSRC3", rsrc3(kernel), 0x2e28};
+    out[count++] = (struct isa_register){"COMPUTE_NUM_THREAD_X", kernel->workgroup_size[0], 0x2e07};
+    out[count++] = (struct isa_register){"COMPUTE_NUM_THREAD_Y", kernel->workgroup_size[1], 0x2e08};
+    out[count++] = (struct isa_register){"COMPUTE_NUM_THREAD_Z", kernel->workgroup_size[2], 0x2e09};
     return count;
 }
 

@@ -3,6 +3,7 @@
 #define ISA_KERNEL_H
 
 #include "isa/inst.h"
+#include "isa/stage.h"
 #include "support/context.h"
 
 struct isa_argument {
@@ -15,15 +16,18 @@ struct isa_float_mode {
     bool keep_denormals, round_toward_zero;
 };
 
-/* The SGPRs that a wave starts with; see docs/abi.md. */
+/* The SGPRs that a wave starts with; see docs/abi.md. With PAL, the scratch descriptor is not one
+ * of them: the shader loads it into the first four after them. */
 struct isa_launch_sgprs {
-    uint8_t scratch_descriptor, arguments, workgroup_id[3], scratch_wave_offset;
-    uint8_t user_count, count;
+    uint8_t scratch_descriptor, arguments, workgroup_id[3], scratch_wave_offset, primitive_mask;
+    uint8_t first_user, user_count, count;
 };
 
 struct isa_kernel {
     struct isa_target target;
     const char *name;
+    enum isa_abi abi;
+    enum isa_stage stage;
 
     /* The code. LABEL instructions, numbered from 0 by their imm, mark the branch targets. */
     const struct isa_inst **insts;
@@ -35,6 +39,14 @@ struct isa_kernel {
     uint8_t local_id_axes; /* 1 to 3 */
     bool wgp_mode;
     struct isa_float_mode float32, float16_64; /* IEEE mode is off and DX10 clamp on */
+
+    /* PAL only. */
+    uint32_t user_data[ISA_MAX_USER_DATA]; /* by user register: enum isa_user_data */
+    uint8_t user_data_count;
+    struct isa_varying varyings[ISA_MAX_VARYINGS]; /* by parameter, or by interpolant */
+    uint8_t varying_count;
+    struct isa_vertex_facts vertex;
+    struct isa_fragment_facts fragment;
 
     uint32_t vgprs, sgprs; /* the highest used, plus one, leaving out the special ones */
     bool uses_vcc;
@@ -48,7 +60,14 @@ struct isa_kernel {
     const uint64_t *long_branches;     /* a bit for each of insts, or NULL if there are none */
 };
 
-/* Depends on the target, reads_workgroup_id and whether scratch_bytes is 0. */
+/* RDNA runs a vertex shader as a primitive shader, in the geometry stage. */
+static inline bool isa_is_ngg(const struct isa_kernel *kernel)
+{
+    return kernel->stage == ISA_VERTEX_STAGE && kernel->target.chip->generation > ISA_GFX9;
+}
+
+/* Depends on the ABI, stage and target, user_data_count, reads_workgroup_id and whether
+ * scratch_bytes is 0. With PAL, scratch moves no other register. */
 struct isa_launch_sgprs isa_launch_sgprs(const struct isa_kernel *kernel);
 
 /* A branch beyond the 16-bit range becomes a computed jump. That overwrites SCC and the first even
@@ -69,13 +88,13 @@ struct isa_occupancy isa_occupancy(const struct isa_kernel *kernel);
 struct isa_register {
     const char *name;
     uint32_t value;
+    uint32_t number; /* its dword offset in the register space */
 };
 
-enum { ISA_MAX_REGISTERS = 8 };
+enum { ISA_MAX_REGISTERS = 16 + ISA_MAX_USER_DATA + ISA_MAX_VARYINGS };
 
-/* The hardware registers that a launch must program, such as COMPUTE_PGM_RSRC1. They are
- * as in the kernel descriptor, but RSRC2 also holds the LDS size, which an AQL queue adds itself.
- */
+/* The hardware registers that a launch must program, in order of number. With HSA they are as in
+ * the kernel descriptor, but RSRC2 also holds the LDS size, which an AQL queue adds itself. */
 uint32_t isa_registers(const struct isa_kernel *kernel, struct isa_register out[ISA_MAX_REGISTERS]);
 
 #endif
