@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import amber
+from amber.runner import OTHER_SUBGROUP_SIZE
 
 CASES = sorted(Path(__file__).with_name("cases").glob("*.amber"))
 LAVAPIPE_FAULTS = {
@@ -18,4 +19,6 @@ def test_case(path, target):
     if target.is_lavapipe and path.stem in LAVAPIPE_FAULTS:
         pytest.skip(LAVAPIPE_FAULTS[path.stem])
     outcome = amber.run_file(path, target)
+    if outcome.reason == OTHER_SUBGROUP_SIZE:
+        pytest.skip(outcome.reason)
     assert outcome.verdict == "PASS", outcome.reason

@@ -1,4 +1,10 @@
-"""The parser of AmberScript (docs/amber_script.md in google/amber), for compute pipelines."""
+"""The parser of AmberScript (docs/amber_script.md in google/amber), for compute pipelines.
+
+Two additions let any random program be kept as a script:
+
+    BUFFER name ADDRESS_OF other    eight bytes that hold the device address of `other`
+    SUBGROUP_SIZE n                 the expectations hold for this size; others skip the script
+"""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -34,12 +40,16 @@ class AmberScriptParser:
             "SHADER": self.shader, "BUFFER": self.buffer, "IMAGE": self.image,
             "SAMPLER": self.image, "PIPELINE": self.pipeline,
             "DERIVE_PIPELINE": self.derived_pipeline,
-            "RUN": self.run, "EXPECT": self.expect, "REPEAT": self.repeat}
+            "RUN": self.run, "EXPECT": self.expect, "REPEAT": self.repeat,
+            "SUBGROUP_SIZE": self.subgroup_size}
 
     def parse(self) -> Script:
         while self.tokens.next_line():
             self.tokens.one_of(self.commands, "command")()
         return self.script
+
+    def subgroup_size(self) -> None:
+        self.script.subgroup_size = self.tokens.integer()
 
     def image(self) -> None:
         raise Unsupported(NO_IMAGES)
@@ -72,6 +82,10 @@ class AmberScriptParser:
         name = tokens.word()
         if tokens.accept("FORMAT"):
             raise Unsupported(NO_IMAGES)
+        if tokens.accept("ADDRESS_OF"):
+            self.script.addresses[name] = self.buffer_name()
+            self.formats[name] = amber_format("uint64", False)
+            return
         type_name = tokens.after("DATA_TYPE").word()
         std140 = not tokens.accept("STD430") and tokens.accept("STD140")
         layout = self.formats[name] = amber_format(type_name, std140)

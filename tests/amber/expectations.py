@@ -10,7 +10,8 @@ from .script import ExpectSame, ExpectValues, Tolerance
 
 # Amber's allowance for floats when the script gives none.
 DEFAULT_TOLERANCE = Tolerance(1e-6, percent=True)
-ORDERINGS = {"LT": np.less, "LE": np.less_equal, "GT": np.greater, "GE": np.greater_equal}
+ORDERINGS: dict[str, np.ufunc] = {"LT": np.less, "LE": np.less_equal, "GT": np.greater,
+                                  "GE": np.greater_equal}
 
 
 def equal(actual: NDArray[Any], expected: NDArray[Any], tolerance: Tolerance | None) -> Any:

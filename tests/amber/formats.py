@@ -75,7 +75,7 @@ class Format:
         places = self._bytes(offset, count)
         if count and places[-1] >= len(memory):
             raise ScriptError(f"{count} values from byte {offset} go past the buffer's end")
-        return np.frombuffer(memory, np.uint8)[places].view(self.scalar)
+        return np.frombuffer(memory, np.uint8).take(places).view(self.scalar)
 
     def _bytes(self, offset: int, count: int) -> NDArray[Any]:
         return np.add.outer(offset + self.offsets(count), np.arange(self.scalar.itemsize)).ravel()

@@ -1,5 +1,6 @@
 """Carries out a script's commands on a device."""
 
+import struct
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from .vkscript import VkScriptParser
 
 # The Vulkan CTS sets the SPIR-V version of the scripts in these folders from outside them.
 SPIRV_1_4_FOLDERS = {"spirv1p4", "workgroup_memory_explicit_layout", "ptr_access_chain"}
+OTHER_SUBGROUP_SIZE = "the script is written for another subgroup size"
 
 
 class Outcome(NamedTuple):
@@ -48,10 +50,14 @@ class Run:
     def __init__(self, script: Script, device: Device, folder: Path) -> None:
         for extension in script.extensions:
             device.require_extension(extension)
+        if script.subgroup_size not in (None, device.subgroup_size):
+            raise Unsupported(OTHER_SUBGROUP_SIZE)
         self.device = device
         self.last_shader: Shader | None = None
         self.buffers = {name: device.buffer(bytes(data), name)
                         for name, data in script.buffers.items()}
+        for name, other in script.addresses.items():
+            self.buffers[name] = device.buffer(struct.pack("<Q", self.buffers[other].address), name)
         needs_1_4 = "VK_KHR_spirv_1_4" in script.extensions or SPIRV_1_4_FOLDERS & {*folder.parts}
         self.environment = "spv1.4" if needs_1_4 else "spv1.0"
 

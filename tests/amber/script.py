@@ -85,4 +85,7 @@ class Script:
     extensions: list[str] = field(default_factory=list)
     #: The first contents of each buffer.
     buffers: dict[str, bytearray] = field(default_factory=dict)
+    #: The buffers that hold another's address.
+    addresses: dict[str, str] = field(default_factory=dict)
+    subgroup_size: int | None = None
     commands: list[Command] = field(default_factory=list)

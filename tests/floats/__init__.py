@@ -1,0 +1,1 @@
+"""References for floating-point results, and a shader that evaluates GLSL expressions."""
