@@ -4,6 +4,7 @@
 #define FRONTEND_FRONTEND_H
 
 #include "ir/ir.h"
+#include "ir/pipeline.h"
 
 enum frontend_memory_model {
     FRONTEND_MEMORY_MODEL_AUTO,    /* follow the module */
@@ -23,7 +24,9 @@ struct frontend_options {
     const struct frontend_specialization *specializations;
     size_t specialization_count;
     enum frontend_memory_model memory_model;
+    const struct ir_pipeline *pipeline; /* never NULL */
     uint32_t wave_size, shuffle_reach;
+    uint32_t fragment_wave_size, fragment_shuffle_reach; /* in their place, for that stage */
     bool optimize;
 };
 
