@@ -1,5 +1,5 @@
 /* Lay a kernel's instructions out as words.
- * Needs:  physical registers within the kernel's counts, and a LABEL for every branch.
+ * Needs:  physical registers within the kernel's counts, and a LABEL for every branch and call.
  * Leaves: kernel->code, with its branches resolved and its padding.
  * Method: one walk encodes, taking every branch to be short. If one then proves too long, a second
  *         walk makes jumps of all that could be out of reach once the others have grown. */
@@ -9,6 +9,8 @@
 
 /* Without the branch that skips it: s_getpc, s_add and its literal, s_addc, s_setpc. */
 enum { JUMP_WORDS = 5 };
+/* Without its wait: s_getpc, s_add and s_addc with their literals, s_swappc. */
+enum { CALL_WORDS = 6 };
 
 /* A place in the code. All zeros is a label that has none. */
 struct place {
@@ -26,7 +28,7 @@ struct layout {
     struct isa_kernel *kernel;
     uint32_t *code;
     struct place *labels;
-    VECTOR(struct branch) branches;
+    VECTOR(struct branch) branches, calls;
 };
 
 struct isa_padding isa_padding(const struct isa_target *target)
@@ -44,6 +46,8 @@ static enum isa_op opposite_branch(enum isa_op branch)
     switch (branch) {
     case S_CBRANCH_SCC0: return S_CBRANCH_SCC1;
     case S_CBRANCH_SCC1: return S_CBRANCH_SCC0;
+    case S_CBRANCH_VCCZ: return S_CBRANCH_VCCNZ;
+    case S_CBRANCH_VCCNZ: return S_CBRANCH_VCCZ;
     case S_CBRANCH_EXECZ: return S_CBRANCH_EXECNZ;
     case S_CBRANCH_EXECNZ: return S_CBRANCH_EXECZ;
     default: return ISA_NO_OP;
@@ -69,11 +73,30 @@ struct isa_long_branch isa_long_branch(const struct isa_kernel *kernel, enum isa
     };
 }
 
+struct isa_call isa_call(const struct isa_target *target, const struct isa_inst *call)
+{
+    enum { WAIT_FOR_SALU_WRITES = 0xfffe };
+    struct isa_operand pair = call->defs[0];
+    struct isa_operand low = {.kind = pair.kind, .dwords = 1, .value = pair.value};
+    struct isa_operand high = {.kind = pair.kind, .dwords = 1, .value = pair.value + 1};
+    struct isa_operand literal = {.kind = ISA_CONSTANT, .dwords = 1, .value = INT32_MAX};
+    /* The VALU may still be reading the pair as a lane mask. */
+    bool waits = isa_has(target, ISA_MASK_WRITE_HAZARD) && target->wave_size == 64;
+    return (struct isa_call){
+        .get_pc = {.op = S_GETPC_B64, .defs = {pair}},
+        .wait = {.op = waits ? S_WAITCNT_DEPCTR : ISA_NO_OP, .imm = WAIT_FOR_SALU_WRITES},
+        .add_low = {.op = S_ADD_U32, .defs = {low}, .srcs = {low, literal}},
+        .add_high = {.op = S_ADDC_U32, .defs = {high}, .srcs = {high, literal}},
+        .swap_pc = {.op = S_SWAPPC_B64, .defs = {pair}, .srcs = {pair}},
+    };
+}
+
 static unsigned count_operands(const struct isa_inst *inst)
 {
     const struct isa_operand *defs = inst->defs, *srcs = inst->srcs;
     return (defs[0].kind != ISA_NONE) + (defs[1].kind != ISA_NONE) + (srcs[0].kind != ISA_NONE) +
-           (srcs[1].kind != ISA_NONE) + (srcs[2].kind != ISA_NONE) + (srcs[3].kind != ISA_NONE);
+           (srcs[1].kind != ISA_NONE) + (srcs[2].kind != ISA_NONE) + (srcs[3].kind != ISA_NONE) +
+           inst->address_count;
 }
 
 static inline void encode_inst(struct encoder *encoder, const struct isa_inst *inst)
@@ -85,7 +108,7 @@ static inline void encode_inst(struct encoder *encoder, const struct isa_inst *i
     encoder->has_literal = false;
 
     require(encoder, opcode.format != FORMAT_NONE, "the chip has no such opcode");
-    if (properties & ISA_VALU) {
+    if ((properties & (ISA_VALU | ISA_LDS_DMA | ISA_INTERPOLATES)) == ISA_VALU) {
         isa_encode_vector(encoder);
     } else {
         const struct isa_operand *srcs = inst->srcs;
@@ -94,6 +117,10 @@ static inline void encode_inst(struct encoder *encoder, const struct isa_inst *i
                 "only a float takes a modifier");
         if (properties & ISA_SALU)
             isa_encode_scalar(encoder, opcode);
+        else if (properties & ISA_IMAGE)
+            isa_encode_image(encoder, opcode);
+        else if (properties & (ISA_INTERPOLATES | ISA_PARAM_LOAD | ISA_EXPORT))
+            isa_encode_graphics(encoder, opcode);
         else
             isa_encode_memory(encoder, opcode);
     }
@@ -138,6 +165,28 @@ static void place_branch(struct layout *layout, uint32_t index)
     }
 }
 
+static void place_call(struct layout *layout, uint32_t index)
+{
+    struct encoder *encoder = &layout->encoder;
+    struct isa_call call = isa_call(encoder->target, layout->kernel->insts[index]);
+    VECTOR_PUSH(&encoder->context->scratch, layout->calls, (struct branch){encoder->next, index});
+    encode_inst(encoder, &call.get_pc);
+    if (call.wait.op != ISA_NO_OP)
+        encode_inst(encoder, &call.wait);
+    encode_inst(encoder, &call.add_low);
+    encode_inst(encoder, &call.add_high);
+    encode_inst(encoder, &call.swap_pc);
+    layout->kernel->instructions += 3 + (call.wait.op != ISA_NO_OP);
+}
+
+static size_t count_calls(const struct isa_kernel *kernel)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < kernel->inst_count; i++)
+        count += kernel->insts[i]->op == CALL;
+    return count;
+}
+
 static void encode_all(struct layout *layout)
 {
     struct isa_kernel *kernel = layout->kernel;
@@ -145,10 +194,11 @@ static void encode_all(struct layout *layout)
     struct isa_padding padding = isa_padding(&kernel->target);
     size_t most_words = (size_t)kernel->inst_count * ISA_MAX_INST_WORDS +
                         (size_t)layout->branches.count * JUMP_WORDS +
+                        count_calls(kernel) * CALL_WORDS +
                         (padding.alignment_bytes + padding.extra_bytes) / 4;
     layout->encoder.next = layout->code = ARENA_RAW(&context->shader, uint32_t, most_words);
     layout->labels = ARENA_NEW(&context->scratch, struct place, kernel->label_count);
-    layout->branches.count = 0;
+    layout->branches.count = layout->calls.count = 0;
     kernel->instructions = kernel->inst_count;
 
     for (uint32_t i = 0; i < kernel->inst_count; i++) {
@@ -160,6 +210,8 @@ static void encode_all(struct layout *layout)
             kernel->instructions--;
         } else if (isa_ops[inst->op].properties & ISA_BRANCH) {
             place_branch(layout, i);
+        } else if (inst->op == CALL) {
+            place_call(layout, i);
         } else {
             encode_inst(&layout->encoder, inst);
         }
@@ -215,6 +267,19 @@ static bool resolve_branches(const struct layout *layout)
     return true;
 }
 
+static void resolve_calls(const struct layout *layout)
+{
+    for (uint32_t i = 0; i < layout->calls.count; i++) {
+        const struct branch *call = &layout->calls.items[i];
+        bool waits = isa_call(layout->encoder.target, layout->kernel->insts[call->index]).wait.op;
+        uint32_t *after_get_pc = call->word + 1, *add_low = after_get_pc + waits,
+                 *add_high = add_low + 2;
+        ptrdiff_t distance_words = branch_target(layout, call)->word - after_get_pc;
+        add_low[1] = (uint32_t)distance_words * 4;
+        add_high[1] = distance_words < 0 ? UINT32_MAX : 0;
+    }
+}
+
 static void choose_long_branches(const struct layout *layout)
 {
     struct isa_kernel *kernel = layout->kernel;
@@ -266,5 +331,6 @@ void isa_encode(struct context *context, struct isa_kernel *kernel)
         if (!resolve_branches(&layout))
             fail(context, FAILURE_INTERNAL, "a branch is still out of reach");
     }
+    resolve_calls(&layout);
     pad(&layout);
 }

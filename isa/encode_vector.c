@@ -41,6 +41,8 @@ static void add_modifiers(const struct encoder *encoder, const struct isa_vector
         unsigned modifiers = form->srcs[i]->modifiers;
         require(encoder, !modifiers || type_is_float(isa_rows[form->op].sources[i]),
                 "only a float takes a modifier");
+        require(encoder, !modifiers || !isa_is_one_of(form->op, ISA_NO_VOP3),
+                "it takes no modifier");
         fields->neg |= (modifiers & ISA_NEG ? 1u : 0u) << i;
         fields->abs |= (modifiers & ISA_ABS ? 1u : 0u) << i;
     }
@@ -123,8 +125,9 @@ static void check_dpp(const struct encoder *encoder, const struct isa_vector_for
 
 static void check_flags(const struct encoder *encoder, const struct isa_vector_form *form)
 {
-    bool clamps = type_is_float(isa_rows[form->op].results[0]) ||
-                  isa_ops[form->op].properties & ISA_SATURATES;
+    bool clamps =
+        (type_is_float(isa_rows[form->op].results[0]) && !isa_is_one_of(form->op, ISA_NO_VOP3)) ||
+        isa_is_one_of(form->op, ISA_SATURATES);
     bool is_dpp = encoder->inst->flags & ISA_DPP;
     require_flags(encoder, (clamps ? ISA_CLAMP : 0) | (is_dpp ? ISA_DPP | ISA_BOUND_CTRL : 0));
     if (is_dpp)
@@ -135,7 +138,9 @@ static void emit_short(struct encoder *encoder, struct isa_opcode opcode,
                        const struct vector_fields *fields)
 {
     uint32_t number = opcode.number;
-    uint32_t sources = (fields->sources[1] & 0xff) << 9 | fields->sources[0];
+    /* v_fmamk's literal stands between the two sources that have fields. */
+    unsigned second = fields->sources[fields->sources[1] == SOURCE_LITERAL ? 2 : 1];
+    uint32_t sources = (second & 0xff) << 9 | fields->sources[0];
     if (opcode.format == FORMAT_VOP2)
         emit(encoder, number << 25 | fields->result << 17 | sources);
     else if (opcode.format == FORMAT_VOPC)

@@ -7,6 +7,7 @@
 #include "isa/kernel.h"
 
 enum { ISA_MAX_INST_WORDS = 3 };
+enum { CACHE_FLAGS = ISA_GLC | ISA_SLC | ISA_DLC };
 
 struct encoder {
     struct context *context;
@@ -26,6 +27,17 @@ struct encoder {
 void isa_encode_scalar(struct encoder *encoder, struct isa_opcode opcode);
 void isa_encode_vector(struct encoder *encoder);
 void isa_encode_memory(struct encoder *encoder, struct isa_opcode opcode);
+void isa_encode_image(struct encoder *encoder, struct isa_opcode opcode);
+void isa_encode_graphics(struct encoder *encoder, struct isa_opcode opcode);
+
+#define BIT(place) ((uint64_t)1 << (place))
+
+/* Where a format has the bits of the cache policy; 0 for one that it lacks. */
+struct cache_bits {
+    uint64_t glc, slc, dlc;
+};
+
+uint64_t isa_cache_policy(const struct encoder *encoder, const struct cache_bits *bits);
 
 _Noreturn void isa_reject(const struct encoder *encoder, const char *reason);
 unsigned isa_special_sgpr_field(const struct encoder *encoder, const struct isa_operand *operand,
@@ -47,6 +59,12 @@ static inline void require_flags(const struct encoder *encoder, unsigned allowed
 static inline void emit(struct encoder *encoder, uint32_t word)
 {
     *encoder->next++ = word;
+}
+
+static inline void emit_pair(struct encoder *encoder, uint64_t bits)
+{
+    emit(encoder, (uint32_t)bits);
+    emit(encoder, (uint32_t)(bits >> 32));
 }
 
 /* gfx11 exchanged the numbers of M0 and null. */
@@ -80,11 +98,22 @@ static inline unsigned sgpr_field(struct encoder *encoder, const struct isa_oper
     return operand->value;
 }
 
+/* For the fields that take neither M0, null nor EXEC, or give their numbers other meanings. */
+static inline uint64_t plain_sgpr_field(struct encoder *encoder, const struct isa_operand *operand,
+                                        unsigned dwords)
+{
+    unsigned field = sgpr_field(encoder, operand, dwords);
+    require(encoder, operand->value < ISA_M0, "an operand cannot be a special register");
+    return field;
+}
+
 /* The nine bits that name a register or a constant. */
 static inline unsigned source_field(struct encoder *encoder, const struct isa_operand *operand,
                                     unsigned type)
 {
     unsigned dwords = type_dwords(encoder->target, type);
+    if (type & TYPE_LITERAL)
+        return isa_constant_field(encoder, operand, type);
     if (operand->kind == ISA_VGPR || type & TYPE_ONLY_VGPR) {
         require(encoder, !(type & TYPE_NO_VGPR), "an operand cannot be a VGPR");
         return SOURCE_FIRST_VGPR + vgpr_field(encoder, operand, dwords);

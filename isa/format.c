@@ -1,4 +1,5 @@
-/* The fields that hold more than a plain number: inline constants, DPP controls and wait counts. */
+/* The fields that hold more than a plain number: inline constants, DPP controls, export targets and
+ * wait counts. */
 #include "isa/format.h"
 
 #include "support/bits.h"
@@ -78,22 +79,44 @@ const struct isa_dpp_pattern *isa_dpp_pattern(const struct isa_target *target, u
     return NULL;
 }
 
-/* A compute kernel exports nothing, so expcnt is always "no wait". */
-enum { MAX_EXPCNT = 7 };
+static const struct isa_export_targets export_targets[] = {
+    {"mrt", ISA_TARGET_MRT0, 8, GCN | RDNA},
+    {"mrtz", ISA_TARGET_MRTZ, 1, GCN | RDNA},
+    {"null", ISA_TARGET_NULL, 1, GCN | 1 << ISA_GFX10_3},
+    {"pos", ISA_TARGET_POS0, 4, GCN},
+    {"pos", ISA_TARGET_POS0, 5, RDNA},
+    {"prim", ISA_TARGET_PRIMITIVE, 1, RDNA},
+    {"dual_src_blend", ISA_TARGET_DUAL_SOURCE0, 2, 1 << ISA_GFX11},
+    {"param", ISA_TARGET_PARAM0, 32, GCN | 1 << ISA_GFX10_3},
+};
 
-int32_t isa_waitcnt(const struct isa_target *target, unsigned vmcnt, unsigned lgkmcnt)
+const struct isa_export_targets *isa_export_targets(const struct isa_target *target,
+                                                    unsigned number)
 {
+    for (size_t i = 0; i < ARRAY_LENGTH(export_targets); i++) {
+        const struct isa_export_targets *run = &export_targets[i];
+        if (number - run->first < run->count && run->generations >> target->chip->generation & 1)
+            return run;
+    }
+    return NULL;
+}
+
+int32_t(isa_waitcnt)(const struct isa_target *target, unsigned vmcnt, unsigned lgkmcnt,
+                     unsigned expcnt)
+{
+    expcnt = min_u32(expcnt, ISA_MAX_EXPCNT);
     vmcnt = min_u32(vmcnt, target->chip->max_vmcnt);
     lgkmcnt = min_u32(lgkmcnt, target->chip->max_lgkmcnt);
     if (target->chip->generation >= ISA_GFX11)
-        return (int32_t)(MAX_EXPCNT | lgkmcnt << 4 | vmcnt << 10);
-    return (int32_t)((vmcnt & 0xf) | MAX_EXPCNT << 4 | lgkmcnt << 8 | vmcnt >> 4 << 14);
+        return (int32_t)(expcnt | lgkmcnt << 4 | vmcnt << 10);
+    return (int32_t)((vmcnt & 0xf) | expcnt << 4 | lgkmcnt << 8 | vmcnt >> 4 << 14);
 }
 
 struct isa_wait_counts isa_wait_counts(const struct isa_target *target, int32_t imm)
 {
     unsigned bits = (uint16_t)imm, max_lgkmcnt = target->chip->max_lgkmcnt;
     if (target->chip->generation >= ISA_GFX11)
-        return (struct isa_wait_counts){bits >> 10, bits >> 4 & max_lgkmcnt};
-    return (struct isa_wait_counts){(bits & 0xf) | bits >> 14 << 4, bits >> 8 & max_lgkmcnt};
+        return (struct isa_wait_counts){bits >> 10, bits >> 4 & max_lgkmcnt, bits & ISA_MAX_EXPCNT};
+    return (struct isa_wait_counts){(bits & 0xf) | bits >> 14 << 4, bits >> 8 & max_lgkmcnt,
+                                    bits >> 4 & ISA_MAX_EXPCNT};
 }

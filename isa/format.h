@@ -20,6 +20,13 @@ enum isa_format {
     FORMAT_GLOBAL,
     FORMAT_SCRATCH,
     FORMAT_DS,
+    FORMAT_MTBUF,
+    FORMAT_MIMG,
+    FORMAT_VINTRP,
+    FORMAT_VINTERP,
+    FORMAT_LDSDIR,
+    FORMAT_EXP,
+    FORMAT_SEQUENCE, /* stands for several instructions */
 };
 
 /* An operand's type is an enum isa_data, these flags, and its dwords (0 for a lane mask). */
@@ -28,7 +35,9 @@ enum {
     TYPE_ONLY_VGPR = 1 << 4,
     TYPE_NO_VGPR = 1 << 5,
     TYPE_NO_CONSTANT = 1 << 6,
-    TYPE_DWORDS_SHIFT = 8,
+    TYPE_LITERAL = 1 << 7,
+    TYPE_GRADIENTS = 1 << 8,
+    TYPE_DWORDS_SHIFT = 9,
 };
 
 static inline enum isa_data type_data(unsigned type)
@@ -102,8 +111,18 @@ static inline struct isa_dpp_fields isa_dpp_fields(const struct isa_inst *inst)
     return (struct isa_dpp_fields){imm & 0xfff, imm >> 12 & 0xf, imm >> 16};
 }
 
+/* A run of export targets. Assembly names one by `name` and, if there are several, a number. */
+struct isa_export_targets {
+    const char *name;
+    uint8_t first, count, generations;
+};
+
+/* NULL if the chip has no such export target. */
+const struct isa_export_targets *isa_export_targets(const struct isa_target *target,
+                                                    unsigned number);
+
 struct isa_wait_counts {
-    unsigned vmcnt, lgkmcnt;
+    unsigned vmcnt, lgkmcnt, expcnt;
 };
 
 /* The inverse of isa_waitcnt(). */
@@ -118,11 +137,40 @@ static inline unsigned isa_ds_data_slot(const struct isa_target *target, unsigne
     return reversed ? 2 - field : 1 + field;
 }
 
+static inline bool isa_is_one_of(unsigned op, uint32_t properties)
+{
+    return isa_ops[op].properties & properties;
+}
+
+/* The low bits of a buffer instruction's immediate; a typed one has its format above them. */
+static inline uint32_t isa_buffer_offset(const struct isa_inst *inst, enum isa_format format)
+{
+    return (uint32_t)inst->imm & (format == FORMAT_MTBUF ? 0xffff : UINT32_MAX);
+}
+
+static inline bool isa_buffer_has_offset(const struct isa_inst *inst)
+{
+    return inst->srcs[1].kind != ISA_NONE && inst->srcs[1].dwords > !!(inst->flags & ISA_IDXEN);
+}
+
+/* gfx9 takes an image's type from the descriptor, and needs to know only this. */
+static inline bool isa_declares_array(enum isa_dimension dimension)
+{
+    return dimension >= ISA_DIM_CUBE && dimension != ISA_DIM_2D_MSAA;
+}
+
+/* gfx11 knows from the colour's format that it is packed, and always takes EXEC as the coverage. */
+static inline unsigned isa_export_bits(const struct isa_target *target, const struct isa_inst *inst)
+{
+    unsigned unused = target->chip->generation >= ISA_GFX11 ? ISA_PACKED | ISA_VALID_MASK : 0;
+    return (unsigned)inst->imm & ~unused;
+}
+
 /* An atomic returns the old value exactly when glc is set. */
 static inline unsigned isa_cache_flags(const struct isa_inst *inst)
 {
     bool returns = isa_ops[inst->op].properties & ISA_MAY_STORE && inst->defs[0].kind != ISA_NONE;
-    return inst->flags | (returns ? ISA_GLC : 0);
+    return (inst->flags & (ISA_GLC | ISA_SLC | ISA_DLC)) | (returns ? ISA_GLC : 0);
 }
 
 #endif

@@ -1,7 +1,8 @@
 /* One machine instruction, and what is known about each opcode.
  *
- * Opcodes have their gfx11 names on every generation. Operands are all explicit, VCC included, and
- * stand in these places; an absent one is ISA_NONE, and ISA_NONE ends neither list.
+ * Opcodes have their gfx11 names on every generation. Operands are explicit, VCC included, except
+ * for the M0 of ISA_READS_M0 and what a branch tests. They stand in these places; an absent one is
+ * ISA_NONE, and ISA_NONE ends neither list.
  *
  *            defs             srcs                                        imm
  *   ALU      result, carry    as in assembly
@@ -9,13 +10,33 @@
  *   SOPP                                                                  the 16 bits, or a label
  *   SMEM     data             base or descriptor, SGPR offset             offset in bytes
  *   MUBUF    data             descriptor, VGPR offset, data, SGPR offset  offset in bytes
+ *   MTBUF    data             as MUBUF                                    isa_typed_offset()
+ *   MIMG     data             descriptor, address, data, sampler          isa_image()
  *   global   data             SGPR base, VGPR address or offset, data     offset in bytes
  *   scratch  data             SGPR offset, VGPR offset, data              offset in bytes
  *   DS       data             address, data, second data                  both offset fields
+ *   EXP                       four channels, enabled if present           target | export flags
+ *   CALL     return address                                               a label
  *
- * A compare's mask is defs[0]. An accumulating opcode (v_fmac, v_writelane) has its result again as
- * srcs[2]. A returning atomic has a def, and the encoder sets glc for it; on MUBUF the def is the
- * start of the data's registers. ds_cmpstore takes the new value, then the comparand.
+ *   v_interp_p1_f32        result    i                   isa_attribute()
+ *   v_interp_p2_f32        result    j, none, result     isa_attribute()
+ *   v_interp_mov_f32       result                        isa_attribute() | enum isa_parameter
+ *   lds_param_load         result                        isa_attribute() | isa_wait_vdst()
+ *   v_interp_p10_f32       result    loaded, i, loaded   wait_exp: the expcnt to wait for
+ *   V_INTERP_P2_F32_INREG  result    loaded, j, p10's    likewise
+ *
+ * A compare's mask is defs[0]. An accumulating opcode (v_fmac, v_mac, v_writelane) has its result
+ * again as srcs[2]. A returning atomic has a def, and the encoder sets glc for it; on MUBUF and
+ * MIMG the def is the start of the data's registers. ds_cmpstore takes the new value, then the
+ * comparand. v_fmaak and v_fmamk are a * b + c, with a literal for c or b, and a VGPR for the
+ * other. v_mad_f32 and v_mac_f32 round twice and flush denormals.
+ *
+ * With ISA_IDXEN, a buffer's VGPR operand is an index, or an index and then an offset. A transfer
+ * between memory and LDS has no data operand. An image's address is one run of VGPRs, or else a
+ * list in `addresses`. The encoder sets unorm where there is no sampler.
+ *
+ * CALL is s_getpc, s_add, s_addc and s_swappc, all on its one pair of SGPRs. The callee returns
+ * with s_setpc.
  *
  * The encoder picks the shortest encoding. It exchanges srcs[0] and srcs[1] where that gives a
  * shorter one with the same meaning, and so does the printer. */
@@ -50,6 +71,10 @@ enum isa_inst_flag {
     ISA_DLC = 1 << 3,
     ISA_DPP = 1 << 4,        /* VOP1 and VOP2 only; imm is isa_dpp() */
     ISA_BOUND_CTRL = 1 << 5, /* DPP: a lane with no source reads 0 rather than being disabled */
+    ISA_IDXEN = 1 << 6,
+    /* A load's def has one more dword, which is 0 if all texels were resident. The hardware may
+       leave any of the def unwritten, so it must start as zeros. */
+    ISA_TFE = 1 << 7,
 };
 
 enum isa_dpp_control {
@@ -67,13 +92,74 @@ static inline int32_t isa_dpp(unsigned control, unsigned row_mask, unsigned bank
     return (int32_t)(control | row_mask << 12 | bank_mask << 16);
 }
 
-enum { ISA_MAX_DEFS = 2, ISA_MAX_SRCS = 4 };
+/* The coordinates that an image instruction has. gfx9 has no 1D images: it addresses them as 2D. */
+enum isa_dimension {
+    ISA_DIM_1D,
+    ISA_DIM_2D,
+    ISA_DIM_3D,
+    ISA_DIM_CUBE,
+    ISA_DIM_1D_ARRAY,
+    ISA_DIM_2D_ARRAY,
+    ISA_DIM_2D_MSAA,
+    ISA_DIM_2D_MSAA_ARRAY,
+};
+
+static inline int32_t isa_image(unsigned dmask, enum isa_dimension dimension)
+{
+    return (int32_t)(dmask | (unsigned)dimension << 4);
+}
+
+/* The format is the chip's own seven bits: on gfx9, the data format | the number format << 4. */
+static inline int32_t isa_typed_offset(uint32_t offset_bytes, unsigned format)
+{
+    return (int32_t)(offset_bytes | format << 16);
+}
+
+enum isa_export_target {
+    ISA_TARGET_MRT0 = 0,
+    ISA_TARGET_MRTZ = 8,
+    ISA_TARGET_NULL = 9, /* before gfx11 */
+    ISA_TARGET_POS0 = 12,
+    ISA_TARGET_PRIMITIVE = 20,    /* from gfx10.3 */
+    ISA_TARGET_DUAL_SOURCE0 = 21, /* from gfx11 */
+    ISA_TARGET_PARAM0 = 32,       /* before gfx11 */
+    ISA_TARGET_BITS = 63,
+};
+
+/* gfx11 needs no bit for the first or the last, and the encoder drops them there. */
+enum isa_export_flag {
+    ISA_PACKED = 1 << 6, /* compr: srcs[0] and srcs[1] hold two 16-bit channels each */
+    ISA_DONE = 1 << 7,
+    ISA_VALID_MASK = 1 << 8, /* vm: EXEC says which pixels are alive */
+};
+
+static inline int32_t isa_attribute(unsigned slot, unsigned channel)
+{
+    return (int32_t)(slot << 2 | channel);
+}
+
+/* Vertex 1 less vertex 0, vertex 2 less vertex 0, and vertex 0. */
+enum isa_parameter { ISA_P10 = 0 << 8, ISA_P20 = 1 << 8, ISA_P0 = 2 << 8 };
+
+/* How many VALU instructions may still be under way when a parameter load starts; 15 is any. */
+static inline int32_t isa_wait_vdst(unsigned count)
+{
+    return (int32_t)(count << 8);
+}
+
+enum { ISA_GS_ALLOC_REQ = 9 }; /* a message of s_sendmsg */
+
+/* gfx11 lists no more addresses. gfx10.3 could, but its longer forms have a hazard of their own. */
+enum { ISA_MAX_DEFS = 2, ISA_MAX_SRCS = 4, ISA_MAX_ADDRESSES = 5 };
 
 struct isa_inst {
     uint16_t op;
-    uint16_t flags;
+    uint8_t flags;
+    uint8_t address_count; /* 0, or from 2 to ISA_MAX_ADDRESSES where the chip has ISA_NSA */
     int32_t imm;
     struct isa_operand defs[ISA_MAX_DEFS], srcs[ISA_MAX_SRCS];
+    struct isa_operand
+        *addresses; /* a VGPR for each dword of an image's address, in place of srcs[1] */
 };
 
 enum isa_op {
@@ -103,13 +189,20 @@ enum isa_property {
     ISA_ONE_LANE =
         1 << 15, /* v_readlane and v_writelane: srcs[1] selects it, EXEC does not count */
     ISA_ACCUMULATES = 1 << 16,   /* srcs[2] is the result's register */
-    ISA_BUFFER = 1 << 17,        /* MUBUF and s_buffer_load */
+    ISA_BUFFER = 1 << 17,        /* MUBUF, MTBUF and s_buffer_load */
     ISA_SHIFT64 = 1 << 18,       /* reads at most one SGPR or literal, whatever the chip's limit */
     ISA_SATURATES = 1 << 19,     /* takes ISA_CLAMP, though its result is no float */
     ISA_NO_VOP3 = 1 << 20,       /* has its short form alone, without DPP */
     ISA_NO_IMMEDIATE = 1 << 21,  /* a SOPP opcode that ignores its 16 bits */
     ISA_TWO_OFFSETS = 1 << 22,   /* imm holds two 8-bit offsets, in units of the data's size */
     ISA_COMPARE_STORE = 1 << 23, /* the chip takes its data in the other order before gfx11 */
+    ISA_IMAGE = 1 << 24,
+    ISA_SAMPLES = 1 << 25,      /* an image instruction with a sampler */
+    ISA_EXPORT = 1 << 26,       /* a unit of its own */
+    ISA_INTERPOLATES = 1 << 27, /* VALU, but with VGPRs for sources and no other form */
+    ISA_PARAM_LOAD = 1 << 28,   /* a unit of its own; counts in expcnt */
+    ISA_LDS_DMA = 1 << 29, /* both VMEM and VALU; loads from one memory and stores to the other */
+    ISA_READS_M0 = 1 << 30,
 };
 
 /* What a source holds, which decides its inline constants and whether it takes modifiers. */
@@ -129,10 +222,17 @@ const char *isa_op_name(const struct isa_target *target, enum isa_op op);
 /* Whether a constant operand's value needs no literal. */
 bool isa_is_inline(enum isa_data data, uint32_t value);
 
-/* The immediate of s_waitcnt. A count above its field's range means "no wait". */
-int32_t isa_waitcnt(const struct isa_target *target, unsigned vmcnt, unsigned lgkmcnt);
+enum { ISA_MAX_EXPCNT = 7 };
 
-/* Appends the instruction in LLVM's syntax, without an indent or a newline. It need not be legal.
+/* The immediate of s_waitcnt. A count above its field's range means "no wait". */
+int32_t isa_waitcnt(const struct isa_target *target, unsigned vmcnt, unsigned lgkmcnt,
+                    unsigned expcnt);
+/* Without an expcnt, it does not wait for exports. */
+#define ISA_WAITCNT_OF(target, vm, lgkm, exp, ...) (isa_waitcnt)(target, vm, lgkm, exp)
+#define isa_waitcnt(...) ISA_WAITCNT_OF(__VA_ARGS__, ISA_MAX_EXPCNT, 0)
+
+/* Appends the instruction in LLVM's syntax, without an indent or a last newline; a call takes
+ * several lines. It need not be legal.
  */
 void isa_print_inst(const struct isa_target *target, const struct isa_inst *inst, struct text *out);
 

@@ -15,6 +15,13 @@ struct isa_long_branch {
 struct isa_long_branch isa_long_branch(const struct isa_kernel *kernel, enum isa_op branch,
                                        int32_t distance_bytes);
 
+/* What a CALL stands for. Its two additions take literals, whatever their values. */
+struct isa_call {
+    struct isa_inst get_pc, wait, add_low, add_high, swap_pc; /* the wait may be ISA_NO_OP */
+};
+
+struct isa_call isa_call(const struct isa_target *target, const struct isa_inst *call);
+
 /* The instruction prefetcher reads past the last instruction, so s_code_end follows it. */
 #define ISA_CODE_END 0xbf9f0000u
 

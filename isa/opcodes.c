@@ -18,7 +18,11 @@ enum {
     V32 = B32 | TYPE_ONLY_VGPR,
     S32 = B32 | TYPE_NO_VGPR,
     R64 = B64 | TYPE_NO_VGPR | TYPE_NO_CONSTANT,
+    K32 = F32 | TYPE_LITERAL,
+    TEXEL = TYPE(B32, 0),
 };
+#define ADDRESS(dwords) TYPE(B32, dwords)
+#define GRADIENTS(dwords) (TYPE(B32, dwords) | TYPE_GRADIENTS)
 
 enum {
     MAY_LOAD = ISA_MAY_LOAD,
@@ -40,6 +44,9 @@ enum {
     NO_IMMEDIATE = ISA_NO_IMMEDIATE,
     TWO_OFFSETS = ISA_TWO_OFFSETS,
     COMPARE_STORE = ISA_COMPARE_STORE,
+    SAMPLES = ISA_SAMPLES,
+    READS_M0 = ISA_READS_M0,
+    LDS_DMA = ISA_LDS_DMA | ISA_VALU | ISA_READS_M0 | ISA_MAY_LOAD | ISA_MAY_STORE,
 };
 
 /* A generation's column is a list: format, number, implied properties, whether it is long. */
@@ -55,9 +62,16 @@ enum {
 #define VOP3(number) (FORMAT_VOP3, number, ISA_VALU, true)
 #define SMEM(number) (FORMAT_SMEM, number, ISA_SMEM, true)
 #define MUBUF(number) (FORMAT_MUBUF, number, ISA_VMEM | ISA_BUFFER, true)
+#define MTBUF(number) (FORMAT_MTBUF, number, ISA_VMEM | ISA_BUFFER, true)
+#define MIMG(number) (FORMAT_MIMG, number, ISA_VMEM | ISA_IMAGE, true)
 #define GLOBAL(number) (FORMAT_GLOBAL, number, ISA_VMEM, true)
 #define SCRATCH(number) (FORMAT_SCRATCH, number, ISA_VMEM, true)
 #define DS(number) (FORMAT_DS, number, ISA_DS, true)
+#define VINTRP(number) (FORMAT_VINTRP, number, ISA_VALU | ISA_INTERPOLATES | ISA_READS_M0, true)
+#define VINTERP(number) (FORMAT_VINTERP, number, ISA_VALU | ISA_INTERPOLATES, true)
+#define LDSDIR(number) (FORMAT_LDSDIR, number, ISA_PARAM_LOAD | ISA_READS_M0, true)
+#define EXPORT (FORMAT_EXP, 0, ISA_EXPORT, true)
+#define SEQUENCE (FORMAT_SEQUENCE, 0, ISA_SALU, true)
 
 /* Each of these is applied to a column that is a list, by standing in front of it. */
 #define OPCODE(format, number, implied, is_long) {format, number}

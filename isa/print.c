@@ -1,29 +1,10 @@
 /* One instruction in LLVM's assembly syntax. Every VALU mnemonic that has several encodings names
  * the one that our encoder takes, so the assembler has no choice to make. An illegal instruction is
  * printed as well as it can be, for error messages. */
-#include <string.h>
-
+#include "isa/layout.h"
+#include "isa/printer.h"
 #include "isa/vector_form.h"
 #include "support/context.h"
-
-struct printer {
-    const struct isa_target *target;
-    const struct isa_inst *inst;
-    const struct isa_row *row;
-    struct text *out;
-    const char *separator;
-};
-
-static void put(const struct printer *printer, const char *string)
-{
-    text_append(printer->out, string, strlen(string));
-}
-
-static void begin_operand(struct printer *printer)
-{
-    put(printer, printer->separator);
-    printer->separator = ", ";
-}
 
 static const char *special_sgpr_name(const struct isa_operand *operand)
 {
@@ -79,7 +60,7 @@ static void print_constant(const struct printer *printer, uint32_t value, enum i
                                                 : SOURCE_MAX_INTEGER - source);
 }
 
-static void print_operand(struct printer *printer, const struct isa_operand *operand, unsigned type)
+void isa_print_operand(struct printer *printer, const struct isa_operand *operand, unsigned type)
 {
     bool neg = operand->modifiers & ISA_NEG, abs = operand->modifiers & ISA_ABS;
     /* A minus sign next to a constant would be read as part of it. */
@@ -89,6 +70,8 @@ static void print_operand(struct printer *printer, const struct isa_operand *ope
     put(printer, abs ? "|" : "");
     if (operand->kind == ISA_NONE)
         put(printer, "off");
+    else if (operand->kind == ISA_CONSTANT && type & TYPE_LITERAL)
+        print_literal(printer, operand->value, type_data(type));
     else if (operand->kind == ISA_CONSTANT)
         print_constant(printer, operand->value, type_data(type));
     else
@@ -96,24 +79,21 @@ static void print_operand(struct printer *printer, const struct isa_operand *ope
     put(printer, abs ? "|" : spells_neg ? ")" : "");
 }
 
-/* An operand that the row describes; nothing if it has no such one. */
-static void print_typed(struct printer *printer, const struct isa_operand *operand, unsigned type)
-{
-    if (type)
-        print_operand(printer, operand, type);
-}
-
 static void print_waitcnt(const struct printer *printer)
 {
     const struct isa_chip *chip = printer->target->chip;
     struct isa_wait_counts counts = isa_wait_counts(printer->target, printer->inst->imm);
-    if (isa_waitcnt(printer->target, counts.vmcnt, counts.lgkmcnt) != printer->inst->imm) {
+    if (isa_waitcnt(printer->target, counts.vmcnt, counts.lgkmcnt, counts.expcnt) !=
+        printer->inst->imm) {
         text_print(printer->out, " 0x%x", (uint16_t)printer->inst->imm);
         return;
     }
     if (counts.vmcnt < chip->max_vmcnt)
         text_print(printer->out, " vmcnt(%u)", counts.vmcnt);
-    if (counts.lgkmcnt < chip->max_lgkmcnt || counts.vmcnt == chip->max_vmcnt)
+    if (counts.expcnt < ISA_MAX_EXPCNT)
+        text_print(printer->out, " expcnt(%u)", counts.expcnt);
+    if (counts.lgkmcnt < chip->max_lgkmcnt ||
+        (counts.vmcnt == chip->max_vmcnt && counts.expcnt == ISA_MAX_EXPCNT))
         text_print(printer->out, " lgkmcnt(%u)", counts.lgkmcnt);
 }
 
@@ -150,6 +130,8 @@ static void print_sopp(struct printer *printer)
         text_print(printer->out, " .L%d", inst->imm);
     else if (inst->op == S_WAITCNT)
         print_waitcnt(printer);
+    else if (inst->op == S_SENDMSG && inst->imm == ISA_GS_ALLOC_REQ)
+        put(printer, " sendmsg(MSG_GS_ALLOC_REQ)");
     else if (inst->op == S_DELAY_ALU)
         print_delay(printer);
     else if (!(isa_ops[inst->op].properties & ISA_NO_IMMEDIATE))
@@ -159,7 +141,7 @@ static void print_sopp(struct printer *printer)
 static void print_sopk(struct printer *printer)
 {
     static const struct isa_operand null = {.kind = ISA_SGPR, .dwords = 1, .value = ISA_NULL};
-    print_operand(printer, printer->row->results[0] ? &printer->inst->defs[0] : &null, ISA_B32);
+    isa_print_operand(printer, printer->row->results[0] ? &printer->inst->defs[0] : &null, ISA_B32);
     print_immediate(printer);
 }
 
@@ -219,77 +201,41 @@ static void print_vector(struct printer *printer)
         print_dpp(printer);
 }
 
-static void print_offset(const struct printer *printer, const char *name, int32_t offset)
+/* Adds one half of a distance to a register. `behind_bytes` back from here, s_getpc ended. */
+static void print_call_addition(const struct printer *printer, const struct isa_inst *add,
+                                unsigned behind_bytes, unsigned shift)
 {
-    if (offset)
-        text_print(printer->out, " %s:%d", name, offset);
+    uint32_t sgpr = add->defs[0].value;
+    text_print(printer->out, "\n\t%s s%u, s%u, ((.L%d-.+%u)>>%u)&0xffffffff",
+               isa_op_name(printer->target, add->op), sgpr, sgpr, printer->inst->imm, behind_bytes,
+               shift);
 }
 
-static void print_cache_policy(const struct printer *printer)
+static void print_scalar_inst(const struct printer *outer, const struct isa_inst *inst)
 {
-    unsigned flags = isa_cache_flags(printer->inst);
-    put(printer, flags & ISA_GLC ? " glc" : "");
-    put(printer, flags & ISA_SLC ? " slc" : "");
-    put(printer, flags & ISA_DLC ? " dlc" : "");
-}
-
-static void print_smem(struct printer *printer)
-{
-    const struct isa_inst *inst = printer->inst;
-    print_operand(printer, &inst->defs[0], ISA_B32);
-    print_operand(printer, &inst->srcs[0], ISA_B32);
-    if (inst->srcs[1].kind == ISA_NONE) {
-        text_print(printer->out, ", %d", inst->imm);
-    } else {
-        print_operand(printer, &inst->srcs[1], ISA_B32);
-        print_offset(printer, "offset", inst->imm);
+    struct printer printer = {outer->target, inst, &isa_rows[inst->op], outer->out, " "};
+    put(&printer, isa_op_name(printer.target, inst->op));
+    switch (isa_opcode(printer.target, inst->op).format) {
+    case FORMAT_SOPP: print_sopp(&printer); break;
+    case FORMAT_SOPK: print_sopk(&printer); break;
+    default: print_scalar(&printer);
     }
-    print_cache_policy(printer);
 }
 
-static void print_mubuf(struct printer *printer)
+/* The distance is left to the assembler, so that the code between can be edited. */
+static void print_call(const struct printer *printer)
 {
-    const struct isa_inst *inst = printer->inst;
-    if (isa_ops[inst->op].properties & ISA_ORDERED)
-        return;
-    print_operand(printer, printer->row->sources[0] ? &inst->srcs[2] : &inst->defs[0], ISA_B32);
-    print_operand(printer, &inst->srcs[1], ISA_B32);
-    print_operand(printer, &inst->srcs[0], ISA_B32);
-    if (inst->srcs[3].kind == ISA_NONE)
-        put(printer, ", 0");
-    else
-        print_operand(printer, &inst->srcs[3], ISA_B32);
-    put(printer, inst->srcs[1].kind != ISA_NONE ? " offen" : "");
-    print_offset(printer, "offset", inst->imm);
-    print_cache_policy(printer);
-}
-
-static void print_flat(struct printer *printer)
-{
-    const struct isa_inst *inst = printer->inst;
-    if (inst->defs[0].kind != ISA_NONE)
-        print_operand(printer, &inst->defs[0], ISA_B32);
-    print_operand(printer, &inst->srcs[1], ISA_B32);
-    print_typed(printer, &inst->srcs[2], printer->row->sources[0]);
-    print_operand(printer, &inst->srcs[0], ISA_B32);
-    print_offset(printer, "offset", inst->imm);
-    print_cache_policy(printer);
-}
-
-static void print_ds(struct printer *printer)
-{
-    const struct isa_inst *inst = printer->inst;
-    print_typed(printer, &inst->defs[0], printer->row->results[0]);
-    print_operand(printer, &inst->srcs[0], ISA_B32);
-    for (unsigned field = 0; field < 2; field++)
-        print_typed(printer, &inst->srcs[isa_ds_data_slot(printer->target, inst->op, field)],
-                    printer->row->sources[field]);
-    if (isa_ops[inst->op].properties & ISA_TWO_OFFSETS) {
-        print_offset(printer, "offset0", inst->imm & 0xff);
-        print_offset(printer, "offset1", inst->imm >> 8);
-    } else {
-        print_offset(printer, "offset", inst->imm);
+    struct isa_call call = isa_call(printer->target, printer->inst);
+    unsigned wait_bytes = call.wait.op != ISA_NO_OP ? 4 : 0;
+    print_scalar_inst(printer, &call.get_pc);
+    if (wait_bytes) {
+        put(printer, "\n\t");
+        print_scalar_inst(printer, &call.wait);
     }
+    print_call_addition(printer, &call.add_low, wait_bytes, 0);
+    print_call_addition(printer, &call.add_high, wait_bytes + 8, 32);
+    put(printer, "\n\t");
+    print_scalar_inst(printer, &call.swap_pc);
 }
 
 void isa_print_inst(const struct isa_target *target, const struct isa_inst *inst, struct text *out)
@@ -303,20 +249,16 @@ void isa_print_inst(const struct isa_target *target, const struct isa_inst *inst
         return;
     }
     struct printer printer = {target, inst, &isa_rows[inst->op], out, " "};
-    if (isa_ops[inst->op].properties & ISA_VALU) {
+    if (inst->op == CALL)
+        print_call(&printer);
+    else if (isa_opcode(target, inst->op).format == FORMAT_NONE)
+        put(&printer, isa_op_name(target, inst->op));
+    else if (isa_is_one_of(inst->op, ISA_SMEM | ISA_VMEM | ISA_DS))
+        isa_print_memory(&printer);
+    else if (isa_is_one_of(inst->op, ISA_INTERPOLATES | ISA_PARAM_LOAD | ISA_EXPORT))
+        isa_print_graphics(&printer);
+    else if (isa_is_one_of(inst->op, ISA_VALU))
         print_vector(&printer);
-        return;
-    }
-    put(&printer, isa_op_name(target, inst->op));
-    switch (isa_opcode(target, inst->op).format) {
-    case FORMAT_NONE: break;
-    case FORMAT_SOPP: print_sopp(&printer); break;
-    case FORMAT_SOPK: print_sopk(&printer); break;
-    case FORMAT_SMEM: print_smem(&printer); break;
-    case FORMAT_MUBUF: print_mubuf(&printer); break;
-    case FORMAT_GLOBAL:
-    case FORMAT_SCRATCH: print_flat(&printer); break;
-    case FORMAT_DS: print_ds(&printer); break;
-    default: print_scalar(&printer);
-    }
+    else
+        print_scalar_inst(&printer, inst);
 }

@@ -25,6 +25,8 @@ enum isa_feature {
     ISA_BARRIER_NEEDS_DRAIN = 1 << 13, /* s_barrier may not be met with memory operations pending */
     ISA_WIDE_SIN_RANGE = 1 << 14,      /* v_sin and v_cos take more than 256 turns */
     ISA_SRAM_ECC = 1 << 15,            /* ECC may be on; our code runs either way */
+    ISA_NSA = 1 << 24,                 /* an image's address may lie in any VGPRs */
+    ISA_1D_IMAGES = 1 << 25,           /* else they are 2D images of one row */
 
     /* Errata and hazards. */
     ISA_GCN_WAIT_STATES = 1 << 16, /* software pads results that are not interlocked */

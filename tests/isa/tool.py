@@ -151,7 +151,7 @@ def run_tool(*arguments: object, stdin: str = "") -> list[str]:
 
 
 def unpack_types(target: Target, types: list[int]) -> tuple[Type, ...]:
-    return tuple(Type(Data(bits & 15), bits >> 8 or target.wave // 32, bool(bits & 16),
+    return tuple(Type(Data(bits & 15), bits >> 9 or target.wave // 32, bool(bits & 16),
                       bool(bits & 32)) for bits in types if bits)
 
 
