@@ -147,7 +147,8 @@ static inline int32_t isa_wait_vdst(unsigned count)
     return (int32_t)(count << 8);
 }
 
-enum { ISA_GS_ALLOC_REQ = 9 }; /* a message of s_sendmsg */
+/* Messages of s_sendmsg. The first came with gfx11. */
+enum { ISA_DEALLOC_VGPRS = 3, ISA_GS_ALLOC_REQ = 9 };
 
 /* gfx11 lists no more addresses. gfx10.3 could, but its longer forms have a hazard of their own. */
 enum { ISA_MAX_DEFS = 2, ISA_MAX_SRCS = 4, ISA_MAX_ADDRESSES = 5 };
