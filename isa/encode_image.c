@@ -83,6 +83,7 @@ void isa_encode_image(struct encoder *encoder, struct isa_opcode opcode)
     const struct isa_inst *inst = encoder->inst;
     const struct layout *layout = &layouts[encoder->generation];
     unsigned dmask = (unsigned)inst->imm & 0xf;
+    bool is_scattered = isa_is_scattered(inst);
     require(encoder, (unsigned)inst->imm >> 4 < ARRAY_LENGTH(dimensions),
             "there is no such dimension");
     require_flags(encoder, CACHE_FLAGS | (isa_is_one_of(inst->op, ISA_MAY_STORE) ? 0 : ISA_TFE));
@@ -90,7 +91,7 @@ void isa_encode_image(struct encoder *encoder, struct isa_opcode opcode)
 
     uint64_t bits = 0xf0000000 | (uint32_t)opcode.number << 18 | dmask << 8;
     bits |= dimension_field(encoder, layout, dimension) | isa_cache_policy(encoder, &layout->cache);
-    bits |= (inst->flags & ISA_TFE ? layout->tfe : 0) | (inst->address_count ? layout->nsa : 0);
+    bits |= (inst->flags & ISA_TFE ? layout->tfe : 0) | (is_scattered ? layout->nsa : 0);
     bits |= data_field(encoder, dmask) << 40;
     bits |= plain_sgpr_field(encoder, &inst->srcs[0], 8) / 4 << 48;
     if (isa_is_one_of(inst->op, ISA_SAMPLES))
@@ -100,6 +101,6 @@ void isa_encode_image(struct encoder *encoder, struct isa_opcode opcode)
 
     uint64_t addresses = address_fields(encoder, dimension);
     emit_pair(encoder, bits | (addresses & 0xff) << 32);
-    if (inst->address_count)
+    if (is_scattered)
         emit(encoder, (uint32_t)(addresses >> 8));
 }

@@ -153,6 +153,15 @@ static inline bool isa_buffer_has_offset(const struct isa_inst *inst)
     return inst->srcs[1].kind != ISA_NONE && inst->srcs[1].dwords > !!(inst->flags & ISA_IDXEN);
 }
 
+/* Whether an image's address needs the encoding that lists its VGPRs. */
+static inline bool isa_is_scattered(const struct isa_inst *inst)
+{
+    for (unsigned i = 1; i < inst->address_count; i++)
+        if (inst->addresses[i].value != inst->addresses[0].value + i)
+            return true;
+    return false;
+}
+
 /* gfx9 takes an image's type from the descriptor, and needs to know only this. */
 static inline bool isa_declares_array(enum isa_dimension dimension)
 {

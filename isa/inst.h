@@ -33,7 +33,8 @@
  *
  * With ISA_IDXEN, a buffer's VGPR operand is an index, or an index and then an offset. A transfer
  * between memory and LDS has no data operand. An image's address is one run of VGPRs, or else a
- * list in `addresses`. The encoder sets unorm where there is no sampler.
+ * list in `addresses`, which takes a word more unless it is a run too. The encoder sets unorm where
+ * there is no sampler.
  *
  * CALL is s_getpc, s_add, s_addc and s_swappc, all on its one pair of SGPRs. The callee returns
  * with s_setpc.

@@ -88,8 +88,11 @@ static void print_ds(struct printer *printer)
 static void print_image_address(struct printer *printer)
 {
     const struct isa_inst *inst = printer->inst;
-    if (!inst->address_count) {
-        isa_print_operand(printer, &inst->srcs[1], ISA_B32);
+    if (!isa_is_scattered(inst)) {
+        struct isa_operand run = inst->address_count ? inst->addresses[0] : inst->srcs[1];
+        if (inst->address_count)
+            run.dwords = inst->address_count;
+        isa_print_operand(printer, &run, ISA_B32);
         return;
     }
     printer->separator = ", [";
