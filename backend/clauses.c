@@ -16,7 +16,7 @@ static unsigned load_kind(const struct mir_inst *inst)
 static void form_hard_clauses(struct mir_function *function, struct mir_block *block)
 {
     uint32_t limit =
-        min_u32(function->target->chip->max_clause_length, function->options.max_memory_clause);
+        min_u32(function->target->chip->max_clause_length, mir_max_clause(function, block));
     for (struct mir_inst *inst = block->first; inst;) {
         struct mir_inst *first = inst;
         unsigned kind = load_kind(first), length = 1;

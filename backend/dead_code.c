@@ -47,8 +47,8 @@ static void sweep(struct mir_function *function, uint32_t index, bool *needed)
             continue;
         }
         scc_needed = mir_has(inst, ISA_READS_SCC) || (scc_needed && !mir_has(inst, ISA_WRITES_SCC));
-        for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-            need(needed, inst->isa.srcs[i]);
+        for (unsigned i = 0; i < mir_source_count(inst); i++)
+            need(needed, *mir_source(inst, i));
     }
 }
 

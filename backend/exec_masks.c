@@ -95,15 +95,14 @@ static bool is_else_gate(const struct placer *p, uint32_t gate)
 
 static void anchor_gates(struct placer *p)
 {
-    uint32_t exit = p->function->block_count - 1;
-    for (uint32_t gate = exit - 1; gate; gate--) {
+    for (uint32_t gate = p->function->block_count - 1; gate; gate--) {
         if (!block_at(p, gate)->is_gate)
             continue;
         struct node *node = &p->nodes[gate];
         node->anchor = find_anchor(p, gate);
         if (is_else_gate(p, gate))
             continue;
-        if (gate + 1 == exit && !block_at(p, exit)->first) {
+        if (!block_at(p, gate + 1)->successors[0] && !block_at(p, gate + 1)->first) {
             node->anchor = 0;
             continue;
         }

@@ -34,7 +34,7 @@ struct isa_kernel *mir_finish(struct mir_function *function)
     mir_for_each_block (function, block) {
         mir_for_each_inst (&function->blocks[block], inst) {
             count++;
-            if (mir_has(inst, ISA_BRANCH))
+            if (mir_has(inst, ISA_BRANCH) || inst->isa.op == CALL)
                 is_target[inst->isa.imm] = true;
         }
     }

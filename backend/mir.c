@@ -68,9 +68,9 @@ void mir_remove(struct mir_block *block, struct mir_inst *inst)
 
 void mir_copy_sources(const struct mir_inst *copy, mir_operand sources[MIR_MAX_DWORDS])
 {
-    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-        for (unsigned k = 0; k < copy->isa.srcs[i].dwords; k++)
-            *sources++ = mir_dword(copy->isa.srcs[i], k);
+    for (unsigned i = 0; i < mir_source_count(copy); i++)
+        for (unsigned k = 0; k < mir_source(copy, i)->dwords; k++)
+            *sources++ = mir_dword(*mir_source(copy, i), k);
 }
 
 bool mir_writes_exec(const struct mir_inst *inst)
@@ -80,8 +80,8 @@ bool mir_writes_exec(const struct mir_inst *inst)
 
 bool mir_reads(const struct mir_inst *inst, mir_operand registers)
 {
-    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-        if (mir_overlap(inst->isa.srcs[i], registers))
+    for (unsigned i = 0; i < mir_source_count(inst); i++)
+        if (mir_overlap(*mir_source(inst, i), registers))
             return true;
     return false;
 }

@@ -75,7 +75,7 @@ struct mir_inst {
     bool whole_wave;     /* runs with every lane turned on */
     bool early_clobber;  /* the defs may not share registers with the sources */
     /* Set by liveness: a bit for each dword that is not needed after this instruction. */
-    uint16_t dying_srcs[ISA_MAX_SRCS], dying_defs[ISA_MAX_DEFS];
+    uint16_t dying_srcs[ISA_MAX_SRCS], dying_addresses, dying_defs[ISA_MAX_DEFS];
 };
 
 struct mir_block {
@@ -92,7 +92,7 @@ struct mir_block {
      */
     mir_operand condition;
     bool negated;
-    bool is_gate;
+    bool is_gate, has_call;
     uint32_t routine;
     uint32_t next_gate; /* the earliest at which lanes may be parked while this block runs */
 
@@ -106,7 +106,9 @@ struct mir_block {
 struct mir_routine {
     const struct ir_function *ir;
     uint32_t first_block, end_block;
-    uint32_t file_size[MIR_FILE_COUNT]; /* of the places that it and its callees overwrite */
+    uint8_t implicit_inputs;                 /* of a callee: what it needs from the launch */
+    uint32_t boundary_sgprs, boundary_vgprs; /* of a callee: how many its convention names */
+    uint32_t file_size[MIR_FILE_COUNT];      /* of the places that it and its callees overwrite */
 };
 
 struct mir_function {
@@ -233,6 +235,24 @@ static inline bool mir_has(const struct mir_inst *inst, uint32_t properties)
     return inst->properties & properties;
 }
 
+/* An image instruction's separate addresses, and the further dwords of a long copy, follow srcs. */
+static inline unsigned mir_source_count(const struct mir_inst *inst)
+{
+    return ISA_MAX_SRCS + inst->isa.address_count;
+}
+
+static inline const mir_operand *mir_source(const struct mir_inst *inst, unsigned index)
+{
+    return index < ISA_MAX_SRCS ? &inst->isa.srcs[index]
+                                : &inst->isa.addresses[index - ISA_MAX_SRCS];
+}
+
+static inline unsigned mir_dying(const struct mir_inst *inst, unsigned source)
+{
+    return source < ISA_MAX_SRCS ? inst->dying_srcs[source]
+                                 : inst->dying_addresses >> (source - ISA_MAX_SRCS) & 1;
+}
+
 static inline enum isa_op mir_mask_op(const struct mir_function *function, enum isa_op b32,
                                       enum isa_op b64)
 {
@@ -281,6 +301,13 @@ static inline uint32_t mir_workgroup_waves(const struct mir_function *function)
     const uint32_t *size = function->kernel->workgroup_size;
     uint32_t wave_size = function->target->wave_size;
     return (size[0] * size[1] * size[2] + wave_size - 1) / wave_size;
+}
+
+static inline uint32_t mir_max_clause(const struct mir_function *function,
+                                      const struct mir_block *block)
+{
+    uint32_t own = function->routines[block->routine].ir->max_memory_clause;
+    return own ? own : function->options.max_memory_clause;
 }
 
 /* The routine that a call enters. */

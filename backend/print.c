@@ -46,6 +46,9 @@ static void print_with_temps(const struct mir_function *function, const struct m
     if (mir_is_phi(inst))
         print_operands(function, inst->incoming, block->predecessor_count, out);
     print_operands(function, isa->srcs, ISA_MAX_SRCS, out);
+    if (isa->address_count)
+        text_print(out, " + ");
+    print_operands(function, isa->addresses, isa->address_count, out);
     if (isa->imm)
         text_print(out, " imm:%d", isa->imm);
     for (unsigned i = 0; i < ARRAY_LENGTH(flags); i++)

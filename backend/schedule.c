@@ -59,9 +59,10 @@ static bool holds_back(const struct scheduler *s, const struct mir_inst *earlier
 
 static void want_sources(struct scheduler *s, const struct mir_inst *inst)
 {
-    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-        for (unsigned k = 0; mir_is_temp(inst->isa.srcs[i]) && k < inst->isa.srcs[i].dwords; k++)
-            s->wanted[inst->isa.srcs[i].value + k] = s->attempt;
+    for (unsigned i = 0; i < mir_source_count(inst); i++)
+        for (unsigned k = 0; mir_is_temp(*mir_source(inst, i)) && k < mir_source(inst, i)->dwords;
+             k++)
+            s->wanted[mir_source(inst, i)->value + k] = s->attempt;
 }
 
 static bool is_wanted(const struct scheduler *s, const struct mir_inst *inst)

@@ -39,9 +39,11 @@ static uint32_t idle_path(const struct tidier *t, uint32_t skip, unsigned budget
         if (!next || next > block_at(t, skip)->taken || block_at(t, next)->branch)
             return 0;
         index = next;
-        mir_for_each_inst (block_at(t, index), inst)
-            if ((cost += idle_cost(inst)) > budget)
+        mir_for_each_inst (block_at(t, index), inst) {
+            cost += idle_cost(inst);
+            if (cost > budget)
                 return 0;
+        }
     }
     return 0;
 }
@@ -112,7 +114,7 @@ static void remove_dead_exec_writes(struct tidier *t, uint32_t index)
             continue;
         }
         needed = (needed && !mir_is_exec(inst->isa.defs[0])) ||
-                 mir_has(inst, ISA_VALU | ISA_VMEM | ISA_DS | ISA_WRITES_EXEC) ||
+                 mir_has(inst, ISA_VALU | ISA_VMEM | ISA_DS | ISA_WRITES_EXEC | ISA_ORDERED) ||
                  mir_reads(inst, mir_exec(t->function));
     }
     t->reads_exec[index] = needed;
@@ -137,7 +139,8 @@ static void tidy_block(struct tidier *t, uint32_t index)
 static void mark_reachable(struct tidier *t)
 {
     mir_for_each_block (t->function, index)
-        block_at(t, index)->unreachable = index != 1;
+        block_at(t, index)->unreachable =
+            index != t->function->routines[block_at(t, index)->routine].first_block;
     mir_for_each_block (t->function, index) {
         struct mir_block *block = block_at(t, index);
         if (block->unreachable)
@@ -172,9 +175,9 @@ static void write_branches(struct mir_function *function, struct mir_block *bloc
     }
     if (block->branch)
         mir_append(block, mir_new_control(function, block->branch, (int32_t)block->taken));
-    if (!block->next)
+    if (!block->next && !block->routine)
         mir_append(block, mir_new_control(function, S_ENDPGM, 0));
-    else if (block->next != following)
+    else if (block->next && block->next != following)
         mir_append(block, mir_new_control(function, S_BRANCH, (int32_t)block->next));
 }
 
@@ -190,7 +193,7 @@ void mir_tidy_branches(struct mir_function *function)
     for (uint32_t index = function->block_count - 1; index; index--) {
         struct mir_block *block = &function->blocks[index];
         if (block->unreachable) {
-            *block = (struct mir_block){.unreachable = true};
+            *block = (struct mir_block){.routine = block->routine, .unreachable = true};
             continue;
         }
         write_branches(function, block, index, following);

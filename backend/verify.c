@@ -71,8 +71,8 @@ static void check_inst(struct verifier *v)
             "a scalar load reads memory that nothing writes");
     require(v, v->scc_is_set || !mir_has(inst, ISA_READS_SCC), "SCC is set in the reader's block");
     v->scc_is_set |= mir_has(inst, ISA_WRITES_SCC);
-    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-        check_use(v, inst->isa.srcs[i]);
+    for (unsigned i = 0; i < mir_source_count(inst); i++)
+        check_use(v, *mir_source(inst, i));
     for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
         check_def(v, inst->isa.defs[i]);
 }

@@ -7,6 +7,9 @@
 
 enum { NO_WAIT = UINT8_MAX, VGPR_BASE = ISA_SGPR_NUMBERS };
 
+/* Loads are done at a call and at a return, but stores need not be. */
+enum { UNFINISHED_AT_CALLS = MIR_VECTOR_STORES | MIR_VECTOR_ATOMICS | MIR_LDS_ACCESSES };
+
 struct pending {
     uint16_t first; /* SGPRs, then VGPRs from VGPR_BASE */
     uint8_t dwords;
@@ -78,11 +81,16 @@ static void await_operand(const struct waiter *w, mir_operand operand, struct wa
     }
 }
 
-static void await_traffic(const struct waiter *w, unsigned traffic, struct wait *wait)
+static void await_loads(const struct waiter *w, unsigned traffic, struct wait *wait)
 {
     for (uint32_t i = 0; i < w->now.loads.count; i++)
         if (w->now.loads.items[i].traffic & traffic)
             await_load(w, &w->now.loads.items[i], wait);
+}
+
+static void await_traffic(const struct waiter *w, unsigned traffic, struct wait *wait)
+{
+    await_loads(w, traffic, wait);
     traffic &= w->now.unfinished;
     if (traffic & MIR_LDS_ACCESSES)
         wait->lgkmcnt = 0;
@@ -98,9 +106,11 @@ static struct wait wait_before(struct waiter *w, const struct mir_inst *inst)
     if (inst->isa.op == MIR_FENCE) {
         w->has_fences = true;
         await_traffic(w, (unsigned)inst->isa.imm, &wait);
+    } else if (inst->isa.op == CALL || inst->isa.op == S_SETPC_B64) {
+        await_loads(w, UINT8_MAX, &wait);
     } else if (w->now.loads.count) {
-        for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-            await_operand(w, inst->isa.srcs[i], &wait);
+        for (unsigned i = 0; i < mir_source_count(inst); i++)
+            await_operand(w, *mir_source(inst, i), &wait);
         for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
             await_operand(w, inst->isa.defs[i], &wait);
     }
@@ -133,7 +143,8 @@ static void insert_wait(struct waiter *w, struct mir_block *block, struct mir_in
     if (counted)
         mir_insert_before(block, inst,
                           mir_new_control(function, S_WAITCNT,
-                                          isa_waitcnt(function->target, wait.vmcnt, wait.lgkmcnt)));
+                                          isa_waitcnt(function->target, wait.vmcnt, wait.lgkmcnt,
+                                                      ISA_MAX_EXPCNT)));
     if (wait.stores)
         mir_insert_before(block, inst, mir_new_control(function, S_WAITCNT_VSCNT, 0));
     if (counted || wait.stores)
@@ -217,6 +228,8 @@ static void visit(struct waiter *w, uint32_t index)
         insert_wait(w, block, inst, wait_before(w, inst));
         if (mir_has(inst, ISA_SMEM | ISA_VMEM | ISA_DS))
             issue(w, inst);
+        if (inst->isa.op == CALL)
+            w->now.unfinished = UNFINISHED_AT_CALLS;
     }
     flow_to(w, block->next);
     flow_to(w, block->taken);
@@ -232,7 +245,10 @@ void mir_insert_waits(struct mir_function *function)
     struct waiter w = {.function = function, .arena = &function->context->scratch};
     w.entries = ARENA_NEW(w.arena, struct state, function->block_count);
     w.counts_stores_apart = isa_has(function->target, ISA_STORE_COUNTER);
-    flow_to(&w, 1);
+    for (uint32_t i = 0; i < function->routine_count; i++) {
+        w.now.unfinished = i ? UNFINISHED_AT_CALLS : 0;
+        flow_to(&w, function->routines[i].first_block);
+    }
     for (uint32_t index = 1; index < function->block_count;) {
         const struct mir_block *block = &function->blocks[index];
         if (w.entries[index].stale)

@@ -70,6 +70,8 @@ static bool inst_is_divergent(const struct analysis *analysis, const struct ir_i
         return phi_is_divergent(function, inst);
     if (inst->op == IR_reduce)
         return ir_cluster_size(inst) < analysis->module->wave_size;
+    if (inst->op == IR_image_load && ir_image_needs_quad(&ir_access(function, inst)->image))
+        return true;
     if (inst->op == IR_load && ir_access(function, inst)->space == IR_SPACE_PRIVATE)
         return true;
     for (unsigned i = 0; i < ir_ops[inst->op].argument_count; i++)

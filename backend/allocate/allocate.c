@@ -14,6 +14,15 @@ static _Noreturn void fail_budget(struct mir_function *function)
          function->options.max_vgprs, function->options.no_spill ? " without spilling" : "");
 }
 
+/* Those that the launch or a call fills cannot be spilled. */
+static uint32_t fixed_vgprs(const struct mir_function *function)
+{
+    uint32_t count = max_u32(function->launch_vgprs, MIN_VGPRS);
+    for (uint32_t i = 0; i < function->routine_count; i++)
+        count = max_u32(count, function->routines[i].boundary_vgprs);
+    return count;
+}
+
 static void count_spills(struct mir_function *function)
 {
     for (uint32_t temp = 1; temp < function->temps.count; temp++) {
@@ -25,8 +34,10 @@ static void count_spills(struct mir_function *function)
 void mir_allocate_registers(struct mir_function *function)
 {
     uint32_t max_vgprs = function->options.max_vgprs, set_aside = 0;
+    if (function->routine_count > 1)
+        detach_inputs(function);
     for (bool first = true;; first = false) {
-        if (set_aside + MIN_VGPRS > max_vgprs)
+        if (set_aside + fixed_vgprs(function) > max_vgprs)
             fail_budget(function);
         struct liveness liveness = find_liveness(function);
         const bool *evicted = assign_places(function, &liveness, max_vgprs - set_aside);

@@ -25,6 +25,13 @@ static inline bool leaves_block(const struct liveness *liveness, uint32_t temp)
 const bool *assign_places(struct mir_function *function, const struct liveness *liveness,
                           uint32_t vgpr_limit);
 
+/* calls.c */
+/* Copies each input out of the register that it arrives in, which a call may overwrite. */
+void detach_inputs(struct mir_function *function);
+/* For each temporary, whether it is live across a call. */
+const bool *find_call_survivors(const struct mir_function *function,
+                                const struct liveness *liveness);
+
 /* spill.c */
 /* For each temporary, how much its register saves for as long as it is held. */
 const uint64_t *spill_costs(const struct mir_function *function);

@@ -17,6 +17,8 @@ struct assigner {
     struct files files;
     struct wish *wishes;
     uint64_t *live;
+    const bool *survives_call;          /* NULL if there are no calls */
+    uint32_t clobbered[MIR_FILE_COUNT]; /* by the current routine's callees */
 };
 
 static struct mir_temp *temp_at(const struct assigner *a, uint32_t temp)
@@ -44,8 +46,8 @@ static void gather_wishes(struct assigner *a, uint32_t index)
             for (uint32_t i = 0; i < block->predecessor_count; i++)
                 bequeath(a, inst->incoming[i], def, block->predecessors[i] >= index);
         } else if (inst->isa.op == MIR_COPY) {
-            for (unsigned i = 0; i < ISA_MAX_SRCS; def += inst->isa.srcs[i++].dwords)
-                bequeath(a, inst->isa.srcs[i], def, false);
+            for (unsigned i = 0; i < mir_source_count(inst); def += mir_source(inst, i++)->dwords)
+                bequeath(a, *mir_source(inst, i), def, false);
         }
     }
 }
@@ -171,8 +173,21 @@ static uint32_t place_on_sources(const struct assigner *a, const struct mir_inst
     return best;
 }
 
+static void set_floor(struct assigner *a, mir_operand def)
+{
+    enum mir_file file = temp_at(a, def.value)->file;
+    bool survives = false;
+    for (unsigned i = 0; a->survives_call && i < def.dwords; i++)
+        survives |= a->survives_call[def.value + i];
+    a->files.file[file].floor = survives ? a->clobbered[file] : 0;
+}
+
 static void settle(struct assigner *a, mir_operand def, uint32_t place)
 {
+    if (place == NO_PLACE) {
+        evict(&a->files, def.value);
+        place = 0;
+    }
     enum mir_file file = temp_at(a, def.value)->file;
     for (unsigned i = 0; i < def.dwords; i++) {
         uint32_t plan = a->wishes[def.value + i].plan;
@@ -192,8 +207,8 @@ static void release(struct assigner *a, mir_operand operand, unsigned dying)
 
 static void release_sources(struct assigner *a, const struct mir_inst *inst)
 {
-    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-        release(a, inst->isa.srcs[i], inst->dying_srcs[i]);
+    for (unsigned i = 0; i < mir_source_count(inst); i++)
+        release(a, *mir_source(inst, i), mir_dying(inst, i));
 }
 
 static void assign_inst(struct assigner *a, const struct mir_inst *inst)
@@ -204,6 +219,7 @@ static void assign_inst(struct assigner *a, const struct mir_inst *inst)
         mir_operand def = inst->isa.defs[i];
         if (!mir_is_temp(def) || def.marks & MIR_UPDATE)
             continue;
+        set_floor(a, def);
         uint32_t place = inst->isa.op == MIR_INPUT  ? (uint32_t)inst->isa.imm
                          : inst->isa.op == MIR_COPY ? place_on_sources(a, inst)
                                                     : NO_PLACE;
@@ -221,6 +237,7 @@ static const struct mir_inst *assign_phis(struct assigner *a, const struct mir_b
 {
     const struct mir_inst *phi;
     for (phi = block->first; mir_is_phi(phi); phi = phi->next) {
+        set_floor(a, phi->isa.defs[0]);
         uint32_t place = try_phi_inputs(a, phi->isa.defs[0], 0, phi);
         if (place != NO_PLACE)
             settle(a, phi->isa.defs[0], place);
@@ -228,6 +245,7 @@ static const struct mir_inst *assign_phis(struct assigner *a, const struct mir_b
     for (phi = block->first; mir_is_phi(phi); phi = phi->next) {
         mir_operand def = phi->isa.defs[0];
         const struct mir_temp *info = temp_at(a, def.value);
+        set_floor(a, def);
         if (info->place == NO_PLACE)
             settle(a, def, choose_place(a, phi, def));
         for (unsigned i = 0; block->latch && i < def.dwords; i++)
@@ -274,9 +292,9 @@ static void assign_block(struct assigner *a, uint32_t index)
         assign_inst(a, inst);
         for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
             track(a, inst->isa.defs[i]);
-        for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-            if (inst->dying_srcs[i])
-                track(a, inst->isa.srcs[i]);
+        for (unsigned i = 0; i < mir_source_count(inst); i++)
+            if (mir_dying(inst, i))
+                track(a, *mir_source(inst, i));
     }
     for (const struct mir_inst *phi = mir_fed_phis(a->function, block); mir_is_phi(phi);
          phi = phi->next) {
@@ -286,12 +304,35 @@ static void assign_block(struct assigner *a, uint32_t index)
     }
 }
 
-static void reserve_launch_registers(struct assigner *a)
+static void find_clobbered(struct assigner *a, const struct mir_routine *routine)
 {
-    note_used(&a->files, MIR_SGPRS, a->function->launch_sgprs);
-    note_used(&a->files, MIR_VGPRS, a->function->launch_vgprs);
-    if (mir_needs_scratch_descriptor(a->function))
-        set_aside(&a->files, MIR_SGPRS, mir_scratch_descriptor(a->function).value, 4);
+    memset(a->clobbered, 0, sizeof a->clobbered);
+    for (uint32_t index = routine->first_block; index < routine->end_block; index++) {
+        const struct mir_block *block = &a->function->blocks[index];
+        for (const struct mir_inst *inst = block->first; block->has_call && inst; inst = inst->next)
+            for (enum mir_file file = 0; inst->isa.op == CALL && file < MIR_FILE_COUNT; file++)
+                a->clobbered[file] =
+                    max_u32(a->clobbered[file], mir_callee(a->function, inst)->file_size[file]);
+    }
+}
+
+static void assign_routine(struct assigner *a, struct mir_routine *routine)
+{
+    struct mir_function *function = a->function;
+    find_clobbered(a, routine);
+    for (enum mir_file file = 0; file < MIR_FILE_COUNT; file++)
+        a->files.file[file].used = a->clobbered[file];
+    bool is_entry = routine == function->routines;
+    note_used(&a->files, MIR_SGPRS, is_entry ? function->launch_sgprs : routine->boundary_sgprs);
+    note_used(&a->files, MIR_VGPRS, is_entry ? function->launch_vgprs : routine->boundary_vgprs);
+    if (is_entry && mir_needs_scratch_descriptor(function))
+        note_used(&a->files, MIR_SGPRS, mir_scratch_descriptor(function).value + 4);
+    for (uint32_t block = routine->first_block; block < routine->end_block; block++)
+        assign_block(a, block);
+    for (enum mir_file file = 0; file < MIR_FILE_COUNT; file++) {
+        routine->file_size[file] = a->files.file[file].used;
+        function->file_size[file] = max_u32(function->file_size[file], routine->file_size[file]);
+    }
 }
 
 const bool *assign_places(struct mir_function *function, const struct liveness *liveness,
@@ -302,11 +343,14 @@ const bool *assign_places(struct mir_function *function, const struct liveness *
     a.wishes = ARENA_NEW(arena, struct wish, function->temps.count);
     a.live = ARENA_NEW(arena, uint64_t, liveness->words);
     open_files(&a.files, function, vgpr_limit);
-    reserve_launch_registers(&a);
+    if (mir_needs_scratch_descriptor(function))
+        set_aside(&a.files, MIR_SGPRS, mir_scratch_descriptor(function).value, 4);
+    if (function->routine_count > 1)
+        a.survives_call = find_call_survivors(function, liveness);
     mir_for_each_block (function, block)
         gather_wishes(&a, block);
-    mir_for_each_block (function, block)
-        assign_block(&a, block);
-    close_files(&a.files);
+    memset(function->file_size, 0, sizeof function->file_size);
+    for (uint32_t routine = function->routine_count; routine--;)
+        assign_routine(&a, &function->routines[routine]);
     return a.files.evicted;
 }

@@ -29,12 +29,6 @@ void open_files(struct files *files, struct mir_function *function, uint32_t vgp
     files->file[MIR_SGPRS].cheap = CHEAP_SGPRS;
 }
 
-void close_files(struct files *files)
-{
-    for (enum mir_file file = 0; file < MIR_FILE_COUNT; file++)
-        files->function->file_size[file] = files->file[file].used;
-}
-
 void note_used(struct files *files, enum mir_file index, uint32_t end)
 {
     struct file *file = &files->file[index];
@@ -52,15 +46,15 @@ void set_aside(struct files *files, enum mir_file file, uint32_t first, uint32_t
 {
     for (uint32_t place = first; place < first + count; place++)
         bitset_add(files->file[file].busy, place);
-    note_used(files, file, first + count);
 }
 
 bool is_in_range(const struct files *files, enum mir_file file, uint32_t first, unsigned dwords)
 {
     if (file == MIR_SGPRS && first == ISA_VCC)
-        return dwords <= 2;
+        return dwords <= 2 && !files->file[file].floor;
     uint32_t limit = files->file[file].limit;
-    return first < limit && first + dwords <= limit && !(first & (mir_alignment(file, dwords) - 1));
+    return first >= files->file[file].floor && first < limit && first + dwords <= limit &&
+           !(first & (mir_alignment(file, dwords) - 1));
 }
 
 bool is_free(const struct files *files, enum mir_file file, uint32_t first, unsigned dwords)
@@ -131,9 +125,9 @@ void leave(struct files *files, uint32_t temp)
 
 static bool is_source(const struct mir_inst *inst, uint32_t temp)
 {
-    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-        if (mir_is_temp(inst->isa.srcs[i]) &&
-            temp - inst->isa.srcs[i].value < inst->isa.srcs[i].dwords)
+    for (unsigned i = 0; i < mir_source_count(inst); i++)
+        if (mir_is_temp(*mir_source(inst, i)) &&
+            temp - mir_source(inst, i)->value < mir_source(inst, i)->dwords)
             return true;
     return false;
 }
@@ -153,9 +147,19 @@ static uint64_t cost_of_freeing(const struct files *files, const struct file *fi
     return cost;
 }
 
-/* A tuple is spilled whole, so that its operands stay runs within one file. */
-static void evict(struct files *files, uint32_t temp)
+static void start_evicting(struct files *files)
 {
+    struct mir_function *function = files->function;
+    if (files->evicted)
+        return;
+    files->evicted = ARENA_NEW(&function->context->scratch, bool, function->temps.count);
+    files->costs = spill_costs(function);
+}
+
+/* A tuple is spilled whole, so that its operands stay runs within one file. */
+void evict(struct files *files, uint32_t temp)
+{
+    start_evicting(files);
     const struct mir_temp *info = mir_temp(files->function, temp);
     for (uint32_t i = temp - info->index; i < temp - info->index + info->dwords; i++) {
         files->evicted[i] = true;
@@ -167,10 +171,7 @@ uint32_t make_room(struct files *files, enum mir_file index, unsigned dwords,
                    const struct mir_inst *inst)
 {
     struct mir_function *function = files->function;
-    if (!files->evicted) {
-        files->evicted = ARENA_NEW(&function->context->scratch, bool, function->temps.count);
-        files->costs = spill_costs(function);
-    }
+    start_evicting(files);
     struct file *file = &files->file[index];
     uint32_t best = NO_PLACE;
     uint64_t best_cost = UNAFFORDABLE;
@@ -178,11 +179,13 @@ uint32_t make_room(struct files *files, enum mir_file index, unsigned dwords,
         uint64_t cost = 0;
         for (unsigned i = 0; i < dwords; i++)
             cost += cost_of_freeing(files, file, first + i, inst);
-        if (cost < best_cost) {
+        if (cost < best_cost && first >= file->floor) {
             best = first;
             best_cost = cost;
         }
     }
+    if (best == NO_PLACE && file->floor)
+        return NO_PLACE;
     if (best == NO_PLACE)
         fail(function->context, index == MIR_VGPRS ? FAILURE_BUDGET : FAILURE_INTERNAL,
              "one instruction needs more than the %u registers that are left for it", file->limit);

@@ -23,8 +23,8 @@ static void note_uses(const struct mir_function *function, uint32_t *leaves, uin
 {
     const struct mir_block *block = &function->blocks[index];
     mir_for_each_inst (block, inst) {
-        for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-            note_use(function, leaves, inst->isa.srcs[i], index);
+        for (unsigned i = 0; i < mir_source_count(inst); i++)
+            note_use(function, leaves, *mir_source(inst, i), index);
         note_use(function, leaves, inst->isa.defs[0], index);
         for (uint32_t i = 0; mir_is_phi(inst) && i < block->predecessor_count; i++)
             note_use(function, leaves, inst->incoming[i], block->predecessors[i]);
@@ -129,8 +129,12 @@ static void walk_block(struct walk *walk, uint32_t index)
     mir_for_each_inst_reverse (block, inst) {
         for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
             inst->dying_defs[i] = define(walk, inst->isa.defs[i], block->loop);
-        for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-            inst->dying_srcs[i] = use(walk, inst->isa.srcs[i], block->loop);
+        for (unsigned k = 0; k < ISA_MAX_SRCS; k++)
+            inst->dying_srcs[k] = use(walk, inst->isa.srcs[k], block->loop);
+        inst->dying_addresses = 0;
+        for (unsigned k = 0; k < inst->isa.address_count; k++)
+            inst->dying_addresses |=
+                (uint16_t)(use(walk, inst->isa.addresses[k], block->loop) << k);
     }
     memcpy(live_in(walk, index), walk->live, walk->result.words * sizeof *walk->live);
 }

@@ -26,6 +26,9 @@ static struct location location_of(const struct mir_function *function, mir_oper
 {
     if (dword.kind == ISA_CONSTANT)
         return (struct location){.is_constant = true, .number = dword.value};
+    if (!mir_is_temp(dword))
+        return (struct location){false, dword.kind == ISA_SGPR ? MIR_SGPRS : MIR_VGPRS,
+                                 dword.value};
     const struct mir_temp *temp = mir_temp(function, dword.value);
     if (temp->file == MIR_WHOLE_WAVE_VGPRS)
         return (struct location){false, MIR_VGPRS, function->file_size[MIR_VGPRS] + temp->place};
@@ -111,6 +114,17 @@ static void lower_copy(struct lowering *l, struct mir_inst *copy)
     emit_moves(l, copy);
 }
 
+static void lower_argument(struct lowering *l, struct mir_inst *argument)
+{
+    uint32_t number = (uint32_t)argument->isa.imm;
+    mir_operand to = mir_register(number >= MIR_VGPR_ARGUMENT ? ISA_VGPR : ISA_SGPR,
+                                  number % MIR_VGPR_ARGUMENT, 1);
+    for (unsigned i = 0; i < argument->isa.srcs[0].dwords; i++)
+        add_move(l, mir_dword(to, i), mir_dword(argument->isa.srcs[0], i));
+    if (argument->next->isa.op != MIR_ARGUMENT)
+        emit_moves(l, argument);
+}
+
 static void lower_edge(struct lowering *l, const struct mir_block *block)
 {
     for (const struct mir_inst *phi = mir_fed_phis(l->function, block); mir_is_phi(phi);
@@ -126,10 +140,10 @@ static void lower_edge(struct lowering *l, const struct mir_block *block)
 static void name_registers(const struct mir_function *function, mir_operand *operands,
                            unsigned count)
 {
-    for (mir_operand *operand = operands; operand < operands + count; operand++) {
-        if (mir_is_temp(*operand))
-            operand->value = location_of(function, *operand).number;
-        operand->marks = 0;
+    for (unsigned i = 0; i < count; i++) {
+        if (mir_is_temp(operands[i]))
+            operands[i].value = location_of(function, operands[i]).number;
+        operands[i].marks = 0;
     }
 }
 
@@ -139,11 +153,14 @@ static void lower_block(struct lowering *l, struct mir_block *block)
     mir_for_each_inst (block, inst) {
         if (inst->isa.op == MIR_COPY)
             lower_copy(l, inst);
-        if (inst->isa.op == MIR_COPY || inst->isa.op == MIR_INPUT) {
+        else if (inst->isa.op == MIR_ARGUMENT)
+            lower_argument(l, inst);
+        if (inst->isa.op == MIR_COPY || inst->isa.op == MIR_INPUT || inst->isa.op == MIR_ARGUMENT) {
             mir_remove(block, inst);
         } else if (inst->isa.op != MIR_PHI) {
             name_registers(l->function, inst->isa.defs, ISA_MAX_DEFS);
             name_registers(l->function, inst->isa.srcs, ISA_MAX_SRCS);
+            name_registers(l->function, inst->isa.addresses, inst->isa.address_count);
         }
     }
     lower_edge(l, block);

@@ -39,8 +39,8 @@ const uint64_t *spill_costs(const struct mir_function *function)
             position++;
             for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
                 note(usages, inst->isa.defs[i], position, runs);
-            for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-                note(usages, inst->isa.srcs[i], position, runs);
+            for (unsigned i = 0; i < mir_source_count(inst); i++)
+                note(usages, *mir_source(inst, i), position, runs);
         }
         for (const struct mir_inst *phi = mir_fed_phis(function, block); mir_is_phi(phi);
              phi = phi->next)
@@ -83,10 +83,10 @@ static void insert_copy(struct spiller *s, struct mir_inst *position, mir_operan
 static void redirect(mir_operand *operands, unsigned count, mir_operand spilled,
                      mir_operand stand_in)
 {
-    for (mir_operand *operand = operands; operand < operands + count; operand++)
-        if (mir_is_temp(*operand) && operand->value >= spilled.value &&
-            operand->value + operand->dwords <= spilled.value + spilled.dwords)
-            operand->value += stand_in.value - spilled.value;
+    for (unsigned i = 0; i < count; i++)
+        if (mir_is_temp(operands[i]) && operands[i].value >= spilled.value &&
+            operands[i].value + operands[i].dwords <= spilled.value + spilled.dwords)
+            operands[i].value += stand_in.value - spilled.value;
 }
 
 static void reload(struct spiller *s, struct mir_inst *inst, mir_operand spilled)
@@ -100,6 +100,7 @@ static void reload(struct spiller *s, struct mir_inst *inst, mir_operand spilled
     mir_operand stand_in = stand_in_for(s, spilled), def = inst->isa.defs[0];
     insert_copy(s, position, stand_in, spilled);
     redirect(inst->isa.srcs, ISA_MAX_SRCS, spilled, stand_in);
+    redirect(inst->isa.addresses, inst->isa.address_count, spilled, stand_in);
     if (def.marks & MIR_UPDATE && mir_overlap(def, spilled)) {
         redirect(inst->isa.defs, 1, spilled, mir_make_mutable(s->function, stand_in));
         mir_operand result = inst->isa.defs[0];
@@ -108,11 +109,22 @@ static void reload(struct spiller *s, struct mir_inst *inst, mir_operand spilled
     }
 }
 
+static mir_operand whole_tuple(const struct spiller *s, mir_operand operand)
+{
+    const struct mir_temp *temp = mir_temp(s->function, operand.value);
+    operand.value -= temp->index;
+    operand.dwords = temp->dwords;
+    return operand;
+}
+
 static void rewrite(struct spiller *s, struct mir_inst *inst)
 {
-    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-        if (is_in_slot(s, inst->isa.srcs[i]))
-            reload(s, inst, inst->isa.srcs[i]);
+    mir_operand first = inst->isa.defs[0];
+    if (first.marks & MIR_UPDATE && is_in_slot(s, first))
+        reload(s, inst, whole_tuple(s, first));
+    for (unsigned i = 0; i < mir_source_count(inst); i++)
+        if (is_in_slot(s, *mir_source(inst, i)))
+            reload(s, inst, *mir_source(inst, i));
     for (mir_operand *def = inst->isa.defs; def < inst->isa.defs + ISA_MAX_DEFS; def++) {
         if (!is_in_slot(s, *def))
             continue;
@@ -134,7 +146,7 @@ void spill(struct mir_function *function, const bool *evicted)
     mir_for_each_block (function, block) {
         struct spiller spiller = {function, block};
         mir_for_each_inst (&function->blocks[block], inst)
-            if (inst->isa.op != MIR_COPY && inst->isa.op != MIR_PHI)
+            if (inst->isa.op != MIR_COPY && inst->isa.op != MIR_PHI && inst->isa.op != MIR_ARGUMENT)
                 rewrite(&spiller, inst);
     }
 }

@@ -43,9 +43,11 @@ struct mir_function *new_function(const struct ir_module *module,
     function->temps.capacity = module->main->insts.count + 32;
     function->temps.items = ARENA_RAW(arena, struct mir_temp, function->temps.capacity);
     function->temps.items[function->temps.count++] = (struct mir_temp){0};
-    function->routine_count = 1;
-    function->routines = ARENA_NEW(arena, struct mir_routine, 1);
+    function->routine_count = 1 + module->callees.count;
+    function->routines = ARENA_NEW(arena, struct mir_routine, function->routine_count);
     function->routines[0].ir = module->main;
+    for (uint32_t i = 1; i < function->routine_count; i++)
+        function->routines[i].ir = module->callees.items[module->callees.count - i];
     fit_workgroup(function);
     return function;
 }
@@ -79,7 +81,8 @@ uint32_t *lay_out_objects(struct mir_function *function)
     const struct ir_module *module = function->module;
     uint32_t *offsets = ARENA_NEW(&function->context->scratch, uint32_t, module->objects.count + 1);
     uint64_t lds_bytes = 0, private_bytes = 0;
-    mark_used_objects(module->main, offsets);
+    for (uint32_t i = 0; i < function->routine_count; i++)
+        mark_used_objects(function->routines[i].ir, offsets);
     for (uint32_t i = 1; i < module->objects.count; i++) {
         const struct ir_object *object = &module->objects.items[i];
         if (offsets[i] && is_overlaid(object)) {
@@ -105,9 +108,10 @@ uint32_t *lay_out_objects(struct mir_function *function)
     return offsets;
 }
 
-static void link_lanes(struct mir_function *function, const uint32_t *numbers, uint32_t index)
+static void link_lanes(struct mir_function *function, uint32_t routine, const uint32_t *numbers,
+                       uint32_t index)
 {
-    const struct ir_block *from = ir_block(function->module->main, index);
+    const struct ir_block *from = ir_block(function->routines[routine].ir, index);
     struct mir_block *block = &function->blocks[numbers[index]];
     uint32_t *predecessors =
         ARENA_RAW(&function->context->shader, uint32_t, from->predecessors.count);
@@ -115,6 +119,7 @@ static void link_lanes(struct mir_function *function, const uint32_t *numbers, u
         predecessors[i] = numbers[from->predecessors.items[i]];
         function->blocks[predecessors[i]].edge = i;
     }
+    block->routine = routine;
     block->predecessors = predecessors;
     block->predecessor_count = from->predecessors.count;
     block->successors[0] = numbers[from->successors[0]];
@@ -130,22 +135,37 @@ static void link_lanes(struct mir_function *function, const uint32_t *numbers, u
     if (from->gathers)
         block[-1] = (struct mir_block){
             .is_gate = true,
+            .routine = routine,
             .successors = {numbers[index]},
             .loop = block->loop,
             .next_gate = block->next_gate,
         };
 }
 
-const uint32_t *lay_out_blocks(struct mir_function *function)
+void count_blocks(struct mir_function *function)
 {
-    const struct ir_function *ir = function->module->main;
-    uint32_t *numbers = ARENA_NEW(&function->context->scratch, uint32_t, ir->blocks.count);
-    ir_for_each_block (ir, block)
-        numbers[block] = numbers[block - 1] + 1 + ir_block(ir, block)->gathers;
-    function->block_count = numbers[ir->blocks.count - 1] + 1;
+    function->block_count = 1;
+    for (uint32_t i = 0; i < function->routine_count; i++) {
+        struct mir_routine *routine = &function->routines[i];
+        routine->first_block = function->block_count;
+        ir_for_each_block (routine->ir, block)
+            function->block_count += 1 + ir_block(routine->ir, block)->gathers;
+        routine->end_block = function->block_count;
+    }
     function->blocks =
         ARENA_NEW(&function->context->shader, struct mir_block, function->block_count);
+}
+
+const uint32_t *lay_out_blocks(struct mir_function *function, uint32_t routine)
+{
+    const struct ir_function *ir = function->routines[routine].ir;
+    uint32_t *numbers = ARENA_NEW(&function->context->scratch, uint32_t, ir->blocks.count);
+    uint32_t next = function->routines[routine].first_block;
+    ir_for_each_block (ir, block) {
+        next += ir_block(ir, block)->gathers;
+        numbers[block] = next++;
+    }
     ir_for_each_block (ir, block)
-        link_lanes(function, numbers, block);
+        link_lanes(function, routine, numbers, block);
     return numbers;
 }

@@ -8,7 +8,9 @@ struct mir_function *new_function(const struct ir_module *module,
                                   const struct backend_options *options);
 /* Returns each object's offset in LDS or scratch. */
 uint32_t *lay_out_objects(struct mir_function *function);
-/* Returns the machine block of each IR block. */
-const uint32_t *lay_out_blocks(struct mir_function *function);
+/* Makes room for all routines' blocks. */
+void count_blocks(struct mir_function *function);
+/* Returns the machine block of each of a routine's IR blocks. */
+const uint32_t *lay_out_blocks(struct mir_function *function, uint32_t routine);
 
 #endif

@@ -82,8 +82,13 @@ static bool is_run(const struct selector *s, enum isa_operand_kind kind, const m
 static struct mir_inst *emit_copy(struct selector *s, mir_operand def, const mir_operand *parts)
 {
     struct mir_inst *copy = emit(s, MIR_COPY, def, MIR_NONE, MIR_NONE);
-    for (unsigned i = 0; i < def.dwords; i++)
-        copy->isa.srcs[i] = parts[i];
+    memcpy(copy->isa.srcs, parts, min_u32(def.dwords, ISA_MAX_SRCS) * sizeof *parts);
+    if (def.dwords > ISA_MAX_SRCS) {
+        size_t bytes = (def.dwords - ISA_MAX_SRCS) * sizeof *parts;
+        copy->isa.address_count = (uint8_t)(def.dwords - ISA_MAX_SRCS);
+        copy->isa.addresses =
+            memcpy(arena_take(&s->mir->context->shader, bytes), parts + ISA_MAX_SRCS, bytes);
+    }
     return copy;
 }
 
@@ -93,7 +98,7 @@ static bool copies(const struct mir_inst *copy, enum isa_operand_kind kind,
     if (copy->isa.defs[0].kind != kind || copy->isa.defs[0].dwords != dwords)
         return false;
     for (unsigned i = 0; i < dwords; i++)
-        if (!mir_same(copy->isa.srcs[i], parts[i]))
+        if (!mir_same(*mir_source(copy, i), parts[i]))
             return false;
     return true;
 }
@@ -136,8 +141,9 @@ mir_operand to_scalar(struct selector *s, mir_operand operand)
 
 mir_operand to_sgprs(struct selector *s, const mir_operand *parts, unsigned dwords)
 {
-    mir_operand scalars[ISA_MAX_SRCS] = {0};
-    for (unsigned i = 0; i < dwords; i++)
+    mir_operand scalars[MIR_MAX_DWORDS];
+    scalars[0] = to_scalar(s, parts[0]);
+    for (unsigned i = 1; i < dwords; i++)
         scalars[i] = to_scalar(s, parts[i]);
     return collect(s, ISA_SGPR, scalars, dwords);
 }

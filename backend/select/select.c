@@ -39,21 +39,31 @@ static void select_arithmetic(struct selector *s, ir_value value, mir_operand *o
         select_integer(s, inst, out);
 }
 
+static void join_parts(struct selector *s, const struct ir_inst *inst, mir_operand *out)
+{
+    for (unsigned i = 0; i < ir_ops[inst->op].argument_count && inst->args[i]; i++) {
+        unsigned count = part_count(ir_inst(s->ir, inst->args[i]));
+        memcpy(out, parts_of(s, inst->args[i]), count * sizeof *out);
+        out += count;
+    }
+}
+
 static void select_inst(struct selector *s, ir_value value, mir_operand *out)
 {
     const struct ir_inst *inst = ir_inst(s->ir, value);
     switch (inst->op) {
     case IR_phi: select_phi(s, value, out); break;
     case IR_vector:
-    case IR_pack64:
-        for (unsigned i = 0; i < part_count(inst); i++)
-            out[i] = operand_of(s, inst->args[i]);
-        break;
+    case IR_concat:
+    case IR_pack64: join_parts(s, inst, out); break;
     case IR_extract: *out = parts_of(s, inst->args[0])[inst->aux]; break;
     case IR_trunc: *out = operand_of(s, inst->args[0]); break;
     case IR_high32: *out = parts_of(s, inst->args[0])[1]; break;
     case IR_local_id:
-    case IR_workgroup_id: select_launch_value(s, inst, out); break;
+    case IR_workgroup_id:
+    case IR_parameter: *out = routine_input(s, inst); break;
+    case IR_call: select_call(s, inst, out); break;
+    case IR_return: select_return(s, inst); break;
     case IR_lane_id:
     case IR_ballot:
     case IR_inverse_ballot:
@@ -144,28 +154,52 @@ static void feed_phis(struct selector *s)
     }
 }
 
-struct mir_function *mir_select(const struct ir_module *module,
-                                const struct backend_options *options)
+static void begin_entry_point(struct selector *s)
 {
-    struct selector s = {.module = module, .ir = module->main, .arena = &module->context->scratch};
-    s.mir = new_function(module, options);
-    s.target = s.mir->target;
-    s.values = ARENA_NEW(s.arena, struct value, s.ir->insts.count);
-    s.object_offsets = lay_out_objects(s.mir);
-    const uint32_t *blocks = lay_out_blocks(s.mir);
-    survey_values(&s);
+    begin_launch(s);
+}
 
-    s.block = 1;
-    begin_launch(&s);
+static void finish_entry_point(struct selector *s)
+{
+    (void)s;
+}
+
+static void select_routine(struct mir_function *mir, uint32_t routine, uint32_t *object_offsets)
+{
+    struct selector s = {.module = mir->module,
+                         .ir = mir->routines[routine].ir,
+                         .mir = mir,
+                         .target = mir->target,
+                         .arena = &mir->context->scratch,
+                         .object_offsets = object_offsets};
+    s.values = ARENA_NEW(s.arena, struct value, s.ir->insts.count);
+    const uint32_t *blocks = lay_out_blocks(mir, routine);
+    survey_values(&s);
+    s.ir_block = 1;
+    s.block = blocks[1];
+    (routine ? begin_callee : begin_entry_point)(&s);
     ir_for_each_block (s.ir, block) {
         s.ir_block = block;
         s.block = blocks[block];
         select_block(&s);
     }
+    if (!routine)
+        finish_entry_point(&s);
     ir_for_each_block (s.ir, block) {
         s.ir_block = block;
         s.block = blocks[block];
         feed_phis(&s);
     }
-    return s.mir;
+}
+
+struct mir_function *mir_select(const struct ir_module *module,
+                                const struct backend_options *options)
+{
+    struct mir_function *mir = new_function(module, options);
+    uint32_t *object_offsets = lay_out_objects(mir);
+    count_blocks(mir);
+    survey_callees(mir);
+    for (uint32_t routine = 0; routine < mir->routine_count; routine++)
+        select_routine(mir, routine, object_offsets);
+    return mir;
 }

@@ -94,6 +94,12 @@ bool select_launch_argument(struct selector *s, const struct ir_inst *load, mir_
 /* calls.c */
 /* launch_argument_base(), in any routine. */
 mir_operand argument_base(struct selector *s);
+/* A parameter, local_id or workgroup_id, in any routine. */
+mir_operand routine_input(struct selector *s, const struct ir_inst *inst);
+void survey_callees(struct mir_function *mir);
+void begin_callee(struct selector *s);
+void select_call(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+void select_return(struct selector *s, const struct ir_inst *inst);
 
 /* integer.c */
 bool has_scalar_form(const struct ir_inst *inst);

@@ -36,6 +36,8 @@ static bool wants_vgprs(const struct selector *s, const struct ir_inst *inst)
         return true;
     if (ir_has(inst, IR_CONVERGENT))
         return false;
+    if (inst->op == IR_image_load)
+        return true;
     if (inst->op == IR_load)
         return !is_scalar_load(s, inst);
     if (inst->op == IR_phi)
