@@ -101,8 +101,8 @@ const struct isa_export_targets *isa_export_targets(const struct isa_target *tar
     return NULL;
 }
 
-int32_t(isa_waitcnt)(const struct isa_target *target, unsigned vmcnt, unsigned lgkmcnt,
-                     unsigned expcnt)
+int32_t isa_waitcnt(const struct isa_target *target, unsigned vmcnt, unsigned lgkmcnt,
+                    unsigned expcnt)
 {
     expcnt = min_u32(expcnt, ISA_MAX_EXPCNT);
     vmcnt = min_u32(vmcnt, target->chip->max_vmcnt);

@@ -229,9 +229,6 @@ enum { ISA_MAX_EXPCNT = 7 };
 /* The immediate of s_waitcnt. A count above its field's range means "no wait". */
 int32_t isa_waitcnt(const struct isa_target *target, unsigned vmcnt, unsigned lgkmcnt,
                     unsigned expcnt);
-/* Without an expcnt, it does not wait for exports. */
-#define ISA_WAITCNT_OF(target, vm, lgkm, exp, ...) (isa_waitcnt)(target, vm, lgkm, exp)
-#define isa_waitcnt(...) ISA_WAITCNT_OF(__VA_ARGS__, ISA_MAX_EXPCNT, 0)
 
 /* Appends the instruction in LLVM's syntax, without an indent or a last newline; a call takes
  * several lines. It need not be legal.

@@ -6,16 +6,17 @@ import subprocess
 import pytest
 
 from isa import check_roundtrip, mnemonics
+from isa.graphics_samples import PACKED
 from isa.samples import alu_text, samples
 from isa.tool import (ABS, EXEC, GENERATIONS, M0, NEG, NONE, NULL, VCC, Flag, Inst, Kernel, Kind,
                       Property, Target, build, constant, encode_each, rows, sgpr, vgpr)
 
 GFX9, GFX10, GFX11 = Target("gfx900"), Target("gfx1030", 32), Target("gfx1100", 32)
-UNITS = ("SALU", "VALU", "SMEM", "VMEM", "DS")
+UNITS = ("SALU", "VALU", "SMEM", "VMEM", "DS", "EXPORT", "PARAM_LOAD")
 MIRRORED = {"LT": "GT", "GT": "LT", "LE": "GE", "GE": "LE", "NLT": "NGT", "NGT": "NLT",
             "NLE": "NGE", "NGE": "NLE", "SUB": "SUBREV", "SUBREV": "SUB"}
 COMMUTES = re.compile(
-    r"[SV]_(ADDC?3?|MUL|MAD|FMAC?|MIN3?|MAX3?|AND|OR3?|XOR|XNOR)_(?!NOT|SAVE).*"
+    r"[SV]_(ADDC?3?|MUL|MA[CD]|FMAC?|MED3|MIN3?|MAX3?|AND|OR3?|XOR|XNOR)_(?!NOT|SAVE).*"
     r"|[SV]_CMP_(EQ|NE|LG|O|U|NEQ|NLG)_.*")
 
 
@@ -56,11 +57,17 @@ def everything(target, *insts):
     return Kernel(insts).with_all_registers(target)
 
 
-@pytest.mark.parametrize("unit", UNITS)
-@pytest.mark.parametrize("target", GENERATIONS, ids=str)
+def units(row):
+    return [unit for unit in UNITS if row.properties & Property[unit]]
+
+
+@pytest.mark.parametrize("target, unit", [
+    (target, unit) for target in GENERATIONS for unit in UNITS
+    if unit != "PARAM_LOAD" or target.major >= 11], ids=str)
 def test_rows_encode_as_llvm_does_and_refuse_what_it_refuses(target, unit):
     table = {name: row for name, row in rows(target).items()
-             if row.properties & Property[unit] and not row.properties & Property.BRANCH}
+             if units(row)[-1:] == [unit]
+             and not row.properties & Property.BRANCH and name != "CALL"}
     cases = [sample for row in table.values() for sample in samples(target, row)]
     ours = encode_each(target, everything(target, *(case.inst for case in cases)))
     direct = assemble_each(target, [case.text for case in cases])
@@ -84,9 +91,13 @@ def test_rows_encode_as_llvm_does_and_refuse_what_it_refuses(target, unit):
 
 
 @pytest.mark.parametrize("target", GENERATIONS, ids=str)
-def test_every_row_belongs_to_one_unit(target):
+def test_every_row_belongs_to_one_unit_but_lds_dma_to_two(target):
     for name, row in rows(target).items():
-        assert sum(bool(row.properties & Property[unit]) for unit in UNITS) == (name != "LABEL")
+        if "_LDS_" in name:
+            assert units(row) == ["VALU", "VMEM"]
+            assert Property.LDS_DMA | Property.READS_M0 in row.properties
+        else:
+            assert len(units(row)) == (name != "LABEL"), name
 
 
 def test_swapped_column_agrees_with_the_names():
@@ -116,7 +127,21 @@ def test_literals_that_look_like_inline_constants_stay_literals(target):
     check_roundtrip(*build(target, kernel)[:2])
 
 
+@pytest.mark.parametrize("target", GENERATIONS, ids=str)
+def test_calls_reach_their_labels_from_either_side(target):
+    pair = sgpr(30, 2)
+    back = Inst("S_SETPC_B64", (), (pair,))
+    insts = (Inst("LABEL", imm=0), back, Inst("CALL", (pair,), imm=0), Inst("CALL", (pair,), imm=1),
+             Inst("LABEL", imm=1), Inst("CALL", (pair,), imm=2), Inst("S_BRANCH", imm=2),
+             Inst("S_NOP", repeats=33000), Inst("LABEL", imm=2), Inst("CALL", (pair,), imm=0), back)
+    built = build(target, Kernel(insts, labels=3, sgprs=32))
+    check_roundtrip(built.asm, built.elf)
+    assert built.facts["instructions"] == len(re.findall(r"^\ts_", built.asm, re.M))
+    assert ("s_waitcnt_depctr" in built.asm) == (target == Target("gfx1100", 64))
+
+
 V, S, V2, S4 = vgpr(1), sgpr(1), vgpr(2, 2), sgpr(4, 4)
+S8, X_2D = sgpr(8, 8), 0x11
 
 
 @pytest.mark.parametrize("target, inst, reason", [
@@ -152,6 +177,28 @@ V, S, V2, S4 = vgpr(1), sgpr(1), vgpr(2, 2), sgpr(4, 4)
     (GFX10, Inst("BUFFER_ATOMIC_ADD_U32", (), (S4, NONE, V), flags=Flag.GLC), "return a value"),
     (GFX10, Inst("GLOBAL_LOAD_B32", (V,), (sgpr(NULL, 2), V)), "special register"),
     (GFX10, Inst("GLOBAL_LOAD_B32", (), (NONE, V2)), "must be a VGPR"),
+    (GFX10, Inst("GLOBAL_LOAD_B32", (V,), (NONE, V2), flags=Flag.IDXEN), "flag"),
+    (GFX10, Inst("BUFFER_STORE_B32", (), (S4, NONE, V), flags=Flag.TFE), "flag"),
+    (GFX9, Inst("BUFFER_LOAD_LDS_B32", (V,), (S4, V)), "too many"),
+    (GFX9, Inst("IMAGE_LOAD", (V,), (S8, V), X_2D), "wrong size"),
+    (GFX9, Inst("IMAGE_LOAD", (V,), (S8,), X_2D, addresses=(V, vgpr(2))), "no list"),
+    (GFX10, Inst("IMAGE_LOAD", (V,), (S8,), X_2D, addresses=(V, V, V)), "wrong length"),
+    (GFX10, Inst("IMAGE_SAMPLE_D", (V,), (S8, NONE, NONE, S4), X_2D, addresses=(V,) * 6),
+     "wrong length"),
+    (GFX10, Inst("IMAGE_LOAD", (V,), (S8, V2), X_2D, addresses=(V, V)), "too many"),
+    (GFX10, Inst("IMAGE_LOAD", (V,), (S8, V2), X_2D & ~1), "dmask"),
+    (GFX10, Inst("IMAGE_LOAD", (V,), (S8, V2), 0x81), "no such dimension"),
+    (GFX10, Inst("IMAGE_LOAD", (V,), (S8, V2), X_2D, Flag.TFE), "wrong size"),
+    (GFX10, Inst("IMAGE_LOAD", (V,), (S8, V2, NONE, S4), X_2D), "too many"),
+    (GFX10, Inst("IMAGE_STORE", (), (S8, V2, V), X_2D, Flag.DLC), "only a load"),
+    (GFX10, Inst("IMAGE_ATOMIC_CMPSWAP", (), (S8, V2, V), X_2D), "dmask"),
+    (GFX10, Inst("IMAGE_ATOMIC_ADD", (V,), (S8, V2, vgpr(4)), X_2D), "replace the data"),
+    (GFX10, Inst("IMAGE_ATOMIC_ADD", (), (S8, V2, V), X_2D, Flag.GLC), "return a value"),
+    (GFX10, Inst("V_INTERP_P2_F32", (V,), (V, NONE, vgpr(2))), "accumulate"),
+    (GFX10, Inst("V_INTERP_P1_F32", (V,), (V,), 32 << 2), "no such attribute"),
+    (GFX11, Inst("V_INTERP_P10_F32", (V,), (V, V, V), 8), "out of range"),
+    (GFX11, Inst("LDS_PARAM_LOAD", (V,), (), 16 << 8), "out of range"),
+    (GFX11, Inst("EXP", (), (V, V, V), PACKED), "too many"),
 ], ids=lambda value: value.op if isinstance(value, Inst) else str(value))
 def test_refusals_that_llvm_cannot_judge(target, inst, reason):
     (message,) = encode_each(target, everything(target, inst))

@@ -7,18 +7,14 @@ what each operand means, whether it is allowed, and which encoding is the shorte
 import itertools
 import struct
 from collections.abc import Iterator
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from .tool import (ABS, EXEC, M0, NEG, NONE, NULL, VCC, Data, Flag, Format, Inst, Kind, Operand,
-                   Property, Row, Target, Type, constant, sgpr, vgpr)
+from .graphics_samples import GRAPHICS_SAMPLERS
+from .spelling import POLICIES, SPECIAL_NAMES, Sample, policies, policy_text, spell
+from .tool import (ABS, M0, NEG, NONE, VCC, Data, Flag, Format, Inst, Kind, Operand, Property, Row,
+                   Target, Type, constant, sgpr, vgpr)
 
 Address = TypeVar("Address")
-
-
-class Sample(NamedTuple):
-    inst: Inst
-    text: str
-
 
 FLOATS = (0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0, 0.25, 8.0, 1.5, -0.0)
 INTEGERS = (0, 1, 64, 65, -1, -16, -17)
@@ -34,9 +30,6 @@ CONSTANTS = {
     Data.F16: [x & 0xFFFF for x in INTEGERS] + HALVES,
     Data.MASK: [],
 }
-SPECIAL_NAMES = {(VCC, 1): "vcc_lo", (VCC, 2): "vcc", (VCC + 1, 1): "vcc_hi", (M0, 1): "m0",
-                 (NULL, 1): "null", (NULL, 2): "null", (EXEC, 1): "exec_lo", (EXEC, 2): "exec",
-                 (EXEC + 1, 1): "exec_hi"}
 DPP_CONTROLS = {
     0x01B: "quad_perm:[3,2,1,0]", 0x0B1: "quad_perm:[1,0,3,2]", 0x101: "row_shl:1",
     0x111: "row_shr:1", 0x11F: "row_shr:15", 0x128: "row_ror:8", 0x130: "wave_shl:1",
@@ -44,30 +37,6 @@ DPP_CONTROLS = {
     0x141: "row_half_mirror", 0x142: "row_bcast:15", 0x143: "row_bcast:31", 0x15F: "row_share:15",
     0x161: "row_xmask:1", 0x110: "row_shr:0",
 }
-POLICIES = (Flag.GLC, Flag.SLC, Flag.DLC, Flag.GLC | Flag.SLC | Flag.DLC)
-
-
-def spell(operand: Operand, data: Data = Data.B32, true16: bool = False) -> str:
-    bank, value = "v" if operand.kind == Kind.VGPR else "s", operand.value
-    if operand.kind == Kind.NONE:
-        text = "off"
-    elif operand.kind == Kind.CONSTANT and data == Data.F64 and value != 0x3FC45F30:
-        text = repr(struct.unpack("<d", struct.pack("<II", 0, value))[0])
-    elif operand.kind == Kind.CONSTANT:
-        text = str(value - (value >> 31 << 32)) if data == Data.B64 else hex(value)
-    elif bank == "s" and value >= VCC:
-        text = SPECIAL_NAMES[value, operand.dwords]
-    elif operand.dwords > 1:
-        text = f"{bank}[{value}:{value + operand.dwords - 1}]"
-    else:
-        half = true16 and bank == "v" and data in (Data.F16, Data.I16)
-        text = f"{bank}{value}{'.l' if half else ''}"
-    text = f"abs({text})" if operand.modifiers & ABS else text
-    return f"neg({text})" if operand.modifiers & NEG else text
-
-
-def policy_text(flags: int) -> str:
-    return "".join(f" {name.lower()}" for name in ("GLC", "SLC", "DLC") if flags & Flag[name])
 
 
 def alu_text(target: Target, row: Row, inst: Inst) -> str:
@@ -87,6 +56,8 @@ def alu_text(target: Target, row: Row, inst: Inst) -> str:
 def usual_operand(row: Row, kind: Type, place: int) -> Operand:
     if kind.data == Data.MASK:
         return sgpr(VCC, kind.dwords)
+    if kind.literal:
+        return constant(0x4321)
     is_scalar = kind.no_vgpr or row.properties & Property.SALU
     return sgpr(4 + 4 * place, kind.dwords) if is_scalar else vgpr(3 + 19 * place, kind.dwords)
 
@@ -173,7 +144,7 @@ def immediate_samples(_: Target, row: Row) -> Iterator[Sample]:
         return
     defs = (sgpr(7),) if row.results else ()
     register = "" if row.format == Format.SOPP else "s7, " if defs else "null, "
-    for imm in (0, 1, 0x91, 0x3F70, 0x7FFF, 0xC07F, 0xFC07, 0xFF9E, 0xFFFF):
+    for imm in (0, 1, 9, 0x91, 0x3F70, 0x7FFF, 0xC07F, 0xFC07, 0xFF9E, 0xFFFF):
         yield Sample(Inst(row.name, defs, imm=imm), f"{row.mnemonic} {register}{imm}")
 
 
@@ -204,17 +175,6 @@ def data_variants(row: Row, first: int) -> Iterator[tuple[Operand, Operand]]:
         yield NONE, stored
 
 
-def policies(target: Target, row: Row, loaded: Operand,
-             stored: Operand) -> Iterator[tuple[int, str]]:
-    """Flags, and how they are written. On an atomic, glc follows from the result."""
-    is_atomic = row.results and row.sources
-    for flags in (0, *POLICIES):
-        given = flags & ~Flag.GLC if is_atomic else flags
-        if target.major == 10 and stored != NONE:
-            given &= ~Flag.DLC  # LLVM allows it, but it is unsafe
-        yield given, policy_text(given | (Flag.GLC if NONE not in (loaded, stored) else 0))
-
-
 def each_once(addresses: list[Address],
               flags: Iterator[tuple[int, str]]) -> list[tuple[Address, tuple[int, str]]]:
     """Each address with the first policy, and each other policy with the first address."""
@@ -222,22 +182,42 @@ def each_once(addresses: list[Address],
     return [(address, plain) for address in addresses] + [(addresses[0], x) for x in others]
 
 
-def mubuf_samples(target: Target, row: Row) -> Iterator[Sample]:
+def buffer_text(row: Row, inst: Inst, policy: str) -> str:
+    descriptor, vector, stored, scalar = inst.srcs
+    operands = [spell(vector), spell(descriptor), "0" if scalar == NONE else spell(scalar)]
+    if not row.properties & Property.LDS_DMA:
+        operands.insert(0, spell(inst.defs[0] if stored == NONE else stored))
+    indexed = bool(inst.flags & Flag.IDXEN)
+    modes = f" format:{inst.imm >> 16}" if row.format == Format.MTBUF else ""
+    modes += " idxen" * indexed + " offen" * (vector.dwords > indexed)
+    modes += f" offset:{inst.imm & 0xFFFF}"
+    if row.name == "BUFFER_STORE_LDS_B32":
+        return f"{row.mnemonic} {', '.join(operands[vector == NONE:])}{modes} lds{policy}"
+    return (f"{row.mnemonic} {', '.join(operands)}{modes}{policy}"
+            + " lds" * bool(row.properties & Property.LDS_DMA)
+            + " tfe" * bool(inst.flags & Flag.TFE))
+
+
+def buffer_samples(target: Target, row: Row) -> Iterator[Sample]:
     if row.properties & Property.ORDERED:
         yield Sample(Inst(row.name), row.mnemonic)
         return
-    addresses = [(4, NONE, NONE, 0), (96, vgpr(255), sgpr(101), 4095), (8, vgpr(1), NONE, 0),
-                 (8, NONE, constant(64), 16), (8, NONE, constant(65), 0), (8, NONE, sgpr(M0), 1),
-                 (6, vgpr(1), NONE, 0)]
-    for loaded, stored in (*data_variants(row, 7), *data_variants(row, 252)):
-        for (descriptor, vector, scalar, imm), (flags, policy) in each_once(
-                addresses, policies(target, row, loaded, stored)):
-            srcs = (sgpr(descriptor, 4), vector, stored, scalar)
-            yield Sample(Inst(row.name, (loaded,), srcs, imm, flags),
-                         f"{row.mnemonic} {spell(loaded if stored == NONE else stored)}, "
-                         f"{spell(vector)}, {spell(srcs[0])}, "
-                         f"{0 if scalar == NONE else spell(scalar)}"
-                         f"{'' if vector == NONE else ' offen'} offset:{imm}{policy}")
+    addresses = [(4, NONE, NONE, 0, 0), (96, vgpr(255), sgpr(101), 4095, 0),
+                 (8, vgpr(1), NONE, 0, 0), (8, NONE, constant(64), 16, 0),
+                 (8, NONE, constant(65), 0, 0), (8, NONE, sgpr(M0), 1, 0), (6, vgpr(1), NONE, 0, 0),
+                 (8, vgpr(3), NONE, 4, Flag.IDXEN), (8, vgpr(254, 2), sgpr(2), 0, Flag.IDXEN),
+                 (8, NONE, NONE, 0, Flag.IDXEN), (8, vgpr(2, 2), NONE, 0, 0)]
+    if row.format == Format.MTBUF:
+        addresses += [(8, vgpr(3), NONE, 8 | x << 16, Flag.IDXEN) for x in (1, 22, 77, 127, 128)]
+    elif not row.properties & Property.MAY_STORE:
+        addresses += [(8, vgpr(3), NONE, 0, Flag.IDXEN | Flag.TFE)]
+    for loaded, stored in (*data_variants(row, 7), *data_variants(row, 251)):
+        for (descriptor, vector, scalar, imm, modes), (flags, policy) in each_once(
+                addresses, policies(target, bool(row.results and row.sources), loaded, stored)):
+            result = loaded._replace(dwords=loaded.dwords + bool(modes & Flag.TFE))
+            inst = Inst(row.name, (result,), (sgpr(descriptor, 4), vector, stored, scalar), imm,
+                        flags | modes)
+            yield Sample(inst, buffer_text(row, inst, policy))
 
 
 def flat_samples(target: Target, row: Row) -> Iterator[Sample]:
@@ -248,13 +228,15 @@ def flat_samples(target: Target, row: Row) -> Iterator[Sample]:
                  (sgpr(3, 2), vgpr(1)), (NONE, vgpr(1)), (sgpr(2, 2), vgpr(2, 2))]
     offsets = (2047, 2048, 4095, 4096, -1, -2048, -2049, -4096, -4097)
     addresses = [(*base, 0) for base in bases] + [(*bases[0], imm) for imm in offsets]
+    lds = " lds" if row.properties & Property.LDS_DMA else ""
     for loaded, stored in data_variants(row, 131):
         loaded = loaded._replace(value=200) if loaded != NONE else NONE
         for (base, vector, imm), (flags, policy) in each_once(
-                addresses, policies(target, row, loaded, stored)):
+                addresses, policies(target, bool(row.results and row.sources), loaded, stored)):
             operands = [*{loaded} - {NONE}, vector, *{stored} - {NONE}, base]
             yield Sample(Inst(row.name, (loaded,), (base, vector, stored), imm, flags),
-                         f"{row.mnemonic} {', '.join(map(spell, operands))} offset:{imm}{policy}")
+                         f"{row.mnemonic} {', '.join(map(spell, operands))} offset:{imm}{policy}"
+                         + lds)
 
 
 def ds_samples(target: Target, row: Row) -> Iterator[Sample]:
@@ -270,10 +252,11 @@ def ds_samples(target: Target, row: Row) -> Iterator[Sample]:
 
 
 SAMPLERS = {Format.SOPK: immediate_samples, Format.SOPP: immediate_samples,
-            Format.SMEM: smem_samples, Format.MUBUF: mubuf_samples, Format.GLOBAL: flat_samples,
-            Format.SCRATCH: flat_samples, Format.DS: ds_samples}
+            Format.SMEM: smem_samples, Format.MUBUF: buffer_samples, Format.MTBUF: buffer_samples,
+            Format.GLOBAL: flat_samples, Format.SCRATCH: flat_samples, Format.DS: ds_samples,
+            **GRAPHICS_SAMPLERS}
 
 
 def samples(target: Target, row: Row) -> list[Sample]:
-    """For any row but LABEL and the branches."""
+    """For any row but LABEL, CALL and the branches."""
     return list(SAMPLERS.get(row.format, alu_samples)(target, row))

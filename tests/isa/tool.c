@@ -35,21 +35,28 @@ static const char *rest_of_line(const char *cursor)
     return text.bytes;
 }
 
+static void read_operands(char **cursor, struct isa_operand *operands, unsigned count)
+{
+    for (struct isa_operand *operand = operands; operand < operands + count; operand++) {
+        operand->kind = (uint8_t)number(cursor);
+        operand->dwords = (uint8_t)number(cursor);
+        operand->modifiers = (uint8_t)number(cursor);
+        operand->value = number(cursor);
+    }
+}
+
 static void read_inst(char *cursor)
 {
     struct isa_inst *inst = ARENA_NEW(&context.shader, struct isa_inst, 1);
     uint32_t repeats = number(&cursor);
     inst->op = (uint16_t)number(&cursor);
-    inst->flags = (uint16_t)number(&cursor);
+    inst->flags = (uint8_t)number(&cursor);
     inst->imm = (int32_t)number(&cursor);
-    for (unsigned i = 0; i < ISA_MAX_DEFS + ISA_MAX_SRCS; i++) {
-        struct isa_operand *operand =
-            i < ISA_MAX_DEFS ? &inst->defs[i] : &inst->srcs[i - ISA_MAX_DEFS];
-        operand->kind = (uint8_t)number(&cursor);
-        operand->dwords = (uint8_t)number(&cursor);
-        operand->modifiers = (uint8_t)number(&cursor);
-        operand->value = number(&cursor);
-    }
+    inst->address_count = (uint8_t)number(&cursor);
+    inst->addresses = ARENA_NEW(&context.shader, struct isa_operand, inst->address_count + 1U);
+    read_operands(&cursor, inst->defs, ISA_MAX_DEFS);
+    read_operands(&cursor, inst->srcs, ISA_MAX_SRCS);
+    read_operands(&cursor, inst->addresses, inst->address_count);
     while (repeats--)
         VECTOR_PUSH(&context.shader, insts, inst);
 }

@@ -16,14 +16,15 @@ from devices.make import make
 Kind = IntEnum("Kind", "NONE SGPR VGPR CONSTANT", start=0)
 Data = IntEnum("Data", "UNUSED B32 B64 I16 F16 F32 F64 MASK", start=0)
 Format = IntEnum(
-    "Format", "NONE SOP1 SOP2 SOPC SOPK SOPP VOP1 VOP2 VOPC VOP3 SMEM MUBUF GLOBAL SCRATCH DS",
-    start=0)
-Flag = IntFlag("Flag", "CLAMP GLC SLC DLC DPP BOUND_CTRL")
+    "Format", "NONE SOP1 SOP2 SOPC SOPK SOPP VOP1 VOP2 VOPC VOP3 SMEM MUBUF GLOBAL SCRATCH DS "
+    "MTBUF MIMG VINTRP VINTERP LDSDIR EXP SEQUENCE", start=0)
+Flag = IntFlag("Flag", "CLAMP GLC SLC DLC DPP BOUND_CTRL IDXEN TFE")
 Property = IntFlag(
     "Property",
     "SALU VALU SMEM VMEM DS MAY_LOAD MAY_STORE READS_SCC WRITES_SCC WRITES_EXEC BRANCH ORDERED "
     "TRANS SHORT_FORM READS_MASK ONE_LANE ACCUMULATES BUFFER SHIFT64 SATURATES NO_VOP3 "
-    "NO_IMMEDIATE TWO_OFFSETS COMPARE_STORE")
+    "NO_IMMEDIATE TWO_OFFSETS COMPARE_STORE IMAGE SAMPLES EXPORT INTERPOLATES PARAM_LOAD LDS_DMA "
+    "READS_M0")
 VCC, M0, NULL, EXEC = 106, 124, 125, 126
 NEG, ABS = 1, 2
 
@@ -57,6 +58,7 @@ class Type(NamedTuple):
     dwords: int
     only_vgpr: bool
     no_vgpr: bool
+    literal: bool
 
 
 class Row(NamedTuple):
@@ -99,6 +101,7 @@ class Inst(NamedTuple):
     imm: int = 0
     flags: int = 0
     repeats: int = 1
+    addresses: tuple[Operand, ...] = ()
 
 
 class Argument(NamedTuple):
@@ -152,7 +155,7 @@ def run_tool(*arguments: object, stdin: str = "") -> list[str]:
 
 def unpack_types(target: Target, types: list[int]) -> tuple[Type, ...]:
     return tuple(Type(Data(bits & 15), bits >> 9 or target.wave // 32, bool(bits & 16),
-                      bool(bits & 32)) for bits in types if bits)
+                      bool(bits & 32), bool(bits & 128)) for bits in types if bits)
 
 
 @functools.cache
@@ -170,7 +173,8 @@ def rows(target: Target) -> dict[str, Row]:
 
 def mnemonics(chip: str) -> list[str]:
     """LLVM's name on that chip, without an encoding suffix, of each opcode that we can emit."""
-    return [row.mnemonic for row in rows(Target(chip)).values() if row.name != "LABEL"]
+    return [row.mnemonic for row in rows(Target(chip)).values()
+            if row.name not in ("LABEL", "CALL")]
 
 
 def describe(kernel: Kernel) -> str:
@@ -185,8 +189,9 @@ def describe(kernel: Kernel) -> str:
     # The enumerators are the same everywhere, so that a test can ask for one that the chip lacks.
     known = {name: row.number for other in GENERATIONS for name, row in rows(other).items()}
     for inst in kernel.insts:
-        operands = (*(*inst.defs, NONE, NONE)[:2], *inst.srcs)
+        operands = (*(*inst.defs, NONE, NONE)[:2], *(*inst.srcs, *[NONE] * 4)[:4], *inst.addresses)
         lines.append(line("inst", inst.repeats, known[inst.op], inst.flags, inst.imm,
+                          len(inst.addresses),
                           *(field for operand in operands for field in operand)))
     return "".join(lines)
 
