@@ -2,7 +2,7 @@
 """Compiles random programs, runs them in the simulator and compares with the host's results.
 
 Each seed gives one program and one target, on which it runs at -O0, at -O2 and with few
-registers. The first failure of each kind is reduced, printed and saved as an Amber script.
+registers. A few of the failures are reduced, printed and saved as Amber scripts.
 `-t lavapipe` checks the generator and the host's evaluation themselves. The environment
 variable SPV2GCN names a compiler to use in place of building build/spv2gcn.
 """
@@ -90,7 +90,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--wave", type=int, choices=(32, 64))
     parser.add_argument("-j", "--jobs", type=int, default=1, metavar="N")
     parser.add_argument("--reduce", type=int, default=3, metavar="N",
-                        help="reduces at most this many kinds of failure (3)")
+                        help="reduces at most this many failures, of different kinds first (3)")
     parser.add_argument("--keep", type=Path, default=BUILD / "random", metavar="DIR",
                         help="where reduced programs are saved (build/random)")
     parser.add_argument("--show", action="store_true", help="prints the programs and runs nothing")
@@ -109,6 +109,16 @@ def search(seeds: range, chosen: Target | None, jobs: int) -> list[Failure]:
     return failures
 
 
+def varied_first(failures: list[Failure]) -> list[Failure]:
+    """The first of each kind, then the second of each, and so on."""
+    seen: Counter[str] = Counter()
+    ranks = {}
+    for failure in failures:
+        seen[fault_kind(failure.fault)] += 1
+        ranks[failure] = seen[fault_kind(failure.fault)]
+    return sorted(failures, key=ranks.__getitem__)
+
+
 def main() -> int:
     arguments = parse_arguments()
     seeds = range(arguments.seed, arguments.seed + arguments.count)
@@ -125,11 +135,8 @@ def main() -> int:
     print(f"{len(seeds) - len(failures)} of {len(seeds)} programs passed")
     for kind, count in Counter(fault_kind(failure.fault) for failure in failures).most_common():
         print(f"{count:6} {kind}", flush=True)
-    firsts: dict[str, Failure] = {}
-    for failure in failures:
-        firsts.setdefault(fault_kind(failure.fault), failure)
     for text in ordered_map(functools.partial(report, folder=arguments.keep),
-                            list(firsts.values())[:arguments.reduce], arguments.jobs):
+                            varied_first(failures)[:arguments.reduce], arguments.jobs):
         print(text, flush=True)
     return 1 if failures else 0
 

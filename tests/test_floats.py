@@ -103,18 +103,24 @@ def precision_operands(dtype):
 def algebraic_ranges(kind, a, b, p, x, y, z, unit, **_):
     vector, other = f"{kind}vec3(x, y, z)", f"{kind}vec3(y, unit, x)"
     u, v = [x, y, z], [y, unit, x]
-    gaps = [x - y.like(9), y - y.like(9), z - y.like(9)]
+    gaps = [x - 9, y - 9, z - 9]
+    facing = dot(u, v)
+    k = x.like(1) - (x.like(1) - facing * facing) * 0.25
     return {
         "a + b": a + b, "a - b": a - b, "a * b": a * b, "a / b": a / b, "T(1) / p": p.like(1) / p,
         "a / T(3)": a / 3, "fma(x, y, z)": x * y + z, "inversesqrt(p)": inverse_sqrt(p),
         "sqrt(p)": sqrt(p), "mod(x, y)": x - y * (x / y).image(np.floor),
         "mix(x, y, unit)": x * (x.like(1) - unit) + y * unit | x + (y - x) * unit,
         "smoothstep(T(-1), abs(y), x)": smoothstep(x.like(-1), y.image(np.abs), x),
-        f"dot({vector}, {other})": dot(u, v), f"length({vector})": sqrt(dot(u, u)),
+        f"dot({vector}, {other})": facing, f"length({vector})": sqrt(dot(u, u)),
         f"distance({vector}, {kind}vec3(9))": sqrt(dot(gaps, gaps)),
         f"normalize({vector}).y": y * inverse_sqrt(dot(u, u)) | y / sqrt(dot(u, u)),
         f"cross({vector}, {other}).x": y * x - unit * z,
-        f"reflect({vector}, {other}).z": z - dot(u, v) * 2 * x,
+        f"reflect({vector}, {other}).z": z - facing * 2 * x,
+        f"refract({vector}, {other}, T(0.5)).x": x * 0.5 - (facing * 0.5 + sqrt(k)) * y,
+        f"faceforward({vector}, {vector}, {other}).x":
+            x * facing.image(lambda value: np.where(value < 0, 1, -1)),
+        "rem(x, y)": x - y * (x / y).image(np.trunc),
         f"determinant({kind}mat2(x, y, z, unit))": x * unit - z * y}
 
 

@@ -34,6 +34,9 @@ layout(binding = 1) writeonly buffer Results { uint64_t results[]; };
 #define float32_bits(x) floatBitsToUint(x)
 #define float64_bits(x) doubleBitsToUint64(x)
 spirv_instruction(id = 116) float quantize(float x);
+spirv_instruction(id = 140) float16_t rem(float16_t x, float16_t y);
+spirv_instruction(id = 140) float rem(float x, float y);
+spirv_instruction(id = 140) double rem(double x, double y);
 """
 
 

@@ -22,15 +22,16 @@ STATEMENTS = {"declare": (4, 1), "assign": (10, 1), "rotate": (1, 0.5), "store":
               "if": (6, 0.95), "loop": (5, 0.85), "switch": (2, 0.5), "jump": (5, 0.8),
               "call": (4, 0.5), "unset": (1, 0.3)}
 #: How many divergent integers, uniform integers and bools main keeps alive, and how often.
-PRESSURES = {(3, 2, 1): 10, (8, 5, 3): 10, (30, 4, 2): 3, (4, 110, 2): 1.5, (4, 4, 60): 1,
-             (40, 70, 25): 1, (270, 8, 2): 0.3}
+PRESSURES = {(3, 2, 1): 10, (2, 1, 6): 7, (8, 5, 3): 10, (30, 4, 2): 4, (4, 110, 2): 2,
+             (4, 4, 60): 1.5, (40, 70, 25): 1, (300, 8, 2): 0.7}
 
 
 class Generator:
     def __init__(self, seed: int) -> None:
         self.rng = rng = random.Random(seed)
         self.size = rng.choice(SIZES)
-        types = [U32] * 4 + [BOOL] * 2 + [kind for kind in (U8, U16, U64) if rng.random() < 0.4]
+        types = [U32] * 4 + [BOOL] * rng.choice((1, 2, 6))
+        types += [kind for kind in (U8, U16, U64) if rng.random() < 0.4]
         types += [kind for kind in FLOATS if rng.random() < 0.15]
         self.integers = [kind for kind in types if kind in INTEGERS]
         self.expressions = Expressions(rng, types)

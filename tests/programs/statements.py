@@ -118,6 +118,10 @@ class Body:
         value = self.value(scope, variable.type, spread)
         if variable.type in INTEGERS and self.rng.random() < 0.6:
             value = apply(self.rng.choice(("IAdd", "BitwiseXor", "ISub")), variable, value)
+        elif variable.type is BOOL:
+            # A flip is sure to show, and phis of constants have rewrites of their own.
+            value = self.rng.choice((value, value, apply("LogicalNot", variable),
+                                     constant(BOOL, self.rng.getrandbits(1))))
         yield Assign(variable, value)
 
     def rotation(self, scope: Scope) -> Statements:
