@@ -3,9 +3,12 @@
 #define BACKEND_BACKEND_H
 
 #include "ir/ir.h"
+#include "ir/pipeline.h"
 #include "isa/kernel.h"
 
 struct mir_function;
+
+enum backend_lds_dma { BACKEND_LDS_DMA_DEFAULT, BACKEND_LDS_DMA_OFF, BACKEND_LDS_DMA_ON };
 
 struct backend_options {
     struct isa_target target;
@@ -14,6 +17,8 @@ struct backend_options {
     uint32_t max_vgprs;         /* 0 for the hardware's limit */
     uint32_t max_memory_clause; /* 1 for no clauses */
     bool no_spill;
+    enum backend_lds_dma lds_dma;
+    const struct ir_pipeline *pipeline;
 };
 
 /* What ir_module.shuffle_reach must be for a target. */

@@ -61,6 +61,8 @@ enum mir_traffic {
     MIR_VECTOR_STORES = 1 << 1,
     MIR_LDS_ACCESSES = 1 << 2,
     MIR_SCALAR_LOADS = 1 << 3,
+    MIR_EXPORTS = 1 << 5,
+    MIR_PARAMETER_LOADS = 1 << 6,
     MIR_VECTOR_ATOMICS = 1 << 4, /* those of the vector loads and stores that read atomically */
 };
 
@@ -73,6 +75,8 @@ struct mir_inst {
     };
     uint32_t properties; /* enum isa_property */
     bool whole_wave;     /* runs with every lane turned on */
+    bool is_filler;      /* has changed places to cover a hazard, and stays where it is now */
+    bool bundled;        /* in one clause with the next instruction */
     bool early_clobber;  /* the defs may not share registers with the sources */
     /* Set by liveness: a bit for each dword that is not needed after this instruction. */
     uint16_t dying_srcs[ISA_MAX_SRCS], dying_addresses, dying_defs[ISA_MAX_DEFS];
@@ -155,6 +159,11 @@ static inline mir_operand mir_register(enum isa_operand_kind kind, uint32_t numb
 static inline mir_operand mir_exec(const struct mir_function *function)
 {
     return mir_register(ISA_SGPR, ISA_EXEC, function->mask_dwords);
+}
+
+static inline mir_operand mir_m0(void)
+{
+    return mir_register(ISA_SGPR, ISA_M0, 1);
 }
 
 static inline mir_operand mir_mask_constant(const struct mir_function *function, bool value)
@@ -291,6 +300,14 @@ static inline bool mir_is_phi(const struct mir_inst *inst)
 
 /* Lists what each dword of a copy's def gets. */
 void mir_copy_sources(const struct mir_inst *copy, mir_operand sources[MIR_MAX_DWORDS]);
+/* The s_waitcnt_depctr that waits for all VALU results. */
+enum { MIR_AWAIT_VALU = 0x0fff };
+
+static inline bool mir_awaits_valu(const struct mir_inst *inst)
+{
+    return inst->isa.op == S_WAITCNT_DEPCTR && inst->isa.imm == MIR_AWAIT_VALU;
+}
+
 bool mir_writes_exec(const struct mir_inst *inst);
 /* These two compare registers, so they need them. */
 bool mir_reads(const struct mir_inst *inst, mir_operand registers);
@@ -324,6 +341,9 @@ bool mir_needs_scratch_descriptor(const struct mir_function *function);
 void mir_enable_scratch(struct mir_function *function);
 /* Puts what prepares scratch at the very start, in registers. */
 void mir_set_up_scratch(struct mir_function *function);
+
+/* ngg.c. Puts an NGG shader's work on primitives at the very start, in registers. */
+void mir_export_primitives(struct mir_function *function);
 
 void mir_print_inst(const struct mir_function *function, const struct mir_block *block,
                     const struct mir_inst *inst, struct text *out);

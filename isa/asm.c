@@ -1,7 +1,7 @@
 /* A whole kernel as assembly, which llvm-mc turns into the code, descriptor and metadata of our own
  * ELF. It needs -mattr for the wave size and XNACK, and the file's first line gives them. */
-#include "isa/hsa.h"
 #include "isa/layout.h"
+#include "isa/object.h"
 #include "support/bits.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
@@ -22,13 +22,17 @@ static const char *symbol(struct context *context, const char *name)
     return quoted.bytes;
 }
 
-static void print_heading(const struct isa_target *target, struct text *out)
+static void print_heading(const struct isa_kernel *kernel, struct text *out)
 {
+    const struct isa_target *target = &kernel->target;
     static const char *const xnack[] = {
         [ISA_XNACK_ANY] = "", [ISA_XNACK_OFF] = ",-xnack", [ISA_XNACK_ON] = ",+xnack"};
-    text_print(out, "; llvm-mc -triple=amdgcn-amd-amdhsa -mcpu=%s -mattr=+wavefrontsize%u%s%s\n",
-               target->chip->name, target->wave_size, xnack[target->xnack],
+    text_print(out, "; llvm-mc -triple=amdgcn-amd-%s -mcpu=%s -mattr=+wavefrontsize%u%s%s\n",
+               kernel->abi == ISA_ABI_HSA ? "amdhsa" : "amdpal", target->chip->name,
+               target->wave_size, xnack[target->xnack],
                target->chip->generation >= ISA_GFX11 ? ",+real-true16" : "");
+    if (kernel->abi != ISA_ABI_HSA)
+        return;
     text_print(out, "\t.amdgcn_target \"" HSA_TRIPLE "%s%s\"\n", target->chip->name,
                isa_xnack_suffix(target));
     text_print(out, "\t.amdhsa_code_object_version 5\n\n");
@@ -113,21 +117,39 @@ static void print_padding(const struct isa_target *target, struct text *out)
                    ISA_CODE_END);
 }
 
+static void print_hsa_directives(const struct isa_kernel *kernel, const char *name,
+                                 struct text *out)
+{
+    text_print(out, "\n\t.rodata\n\t.p2align 6\n\t.amdhsa_kernel %s\n", name);
+    isa_print_descriptor(kernel, out);
+    text_print(out, "\t.end_amdhsa_kernel\n\n\t.amdgpu_metadata\n---");
+    isa_write_hsa_metadata(kernel, METADATA_YAML, out);
+    text_print(out, "\n...\n\t.end_amdgpu_metadata\n");
+}
+
+static void print_pal_directives(const struct isa_kernel *kernel, struct text *out)
+{
+    text_print(out, "\n\t.amdgpu_pal_metadata\n---");
+    isa_write_pal_metadata(kernel, METADATA_YAML, out);
+    text_print(out, "\n...\n\t.end_amdgpu_pal_metadata\n");
+}
+
 void isa_write_asm(struct context *context, const struct isa_kernel *kernel, struct text *out)
 {
     const char *name = symbol(context, kernel->name);
-    print_heading(&kernel->target, out);
+    if (kernel->abi == ISA_ABI_PAL)
+        name = isa_hardware_stage(kernel)->symbol;
+    print_heading(kernel, out);
 
     text_print(out, "\t.text\n\t.globl %s\n\t.protected %s\n", name, name);
-    text_print(out, "\t.p2align %u\n\t.type %s,@function\n%s:\n", lowest_bit(HSA_CODE_ALIGNMENT),
-               name, name);
+    text_print(out, "\t.p2align %u\n\t.type %s,@function\n%s:\n", lowest_bit(CODE_ALIGNMENT), name,
+               name);
     print_code(context, kernel, out);
     text_print(out, ".Lend:\n\t.size %s, .Lend-%s\n", name, name);
     print_padding(&kernel->target, out);
 
-    text_print(out, "\n\t.rodata\n\t.p2align 6\n\t.amdhsa_kernel %s\n", name);
-    isa_print_descriptor(kernel, out);
-    text_print(out, "\t.end_amdhsa_kernel\n\n\t.amdgpu_metadata\n---");
-    isa_write_metadata(kernel, METADATA_YAML, out);
-    text_print(out, "\n...\n\t.end_amdgpu_metadata\n");
+    if (kernel->abi == ISA_ABI_HSA)
+        print_hsa_directives(kernel, name, out);
+    else
+        print_pal_directives(kernel, out);
 }

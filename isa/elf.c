@@ -1,7 +1,8 @@
-/* A kernel as an AMDHSA code object: a shared object with three loaded segments, as a linker would
- * make it. Its two symbols stand in both .dynsym and .symtab, since loaders differ in which they
- * read. Every field is written a byte at a time, so the host's byte order does not matter. */
-#include "isa/hsa.h"
+/* A kernel as a code object. For AMDHSA that is a shared object with three loaded segments, as a
+ * linker would make it; its two symbols stand in both .dynsym and .symtab, since loaders differ in
+ * which they read. For AMDPAL it is a relocatable object with some of the same sections. Every
+ * field is written a byte at a time, so the host's byte order does not matter. */
+#include "isa/object.h"
 #include "support/bits.h"
 
 enum section {
@@ -55,7 +56,7 @@ static const struct section_kind {
     [HASH] = {".hash", SHT_HASH, SHF_ALLOC, DYNSYM, 4, 0, 4},
     [DYNSTR] = {".dynstr", SHT_STRTAB, SHF_ALLOC, 0, 0, 0, 1},
     [RODATA] = {".rodata", SHT_PROGBITS, SHF_ALLOC, 0, 0, 0, 64},
-    [TEXT] = {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 0, 0, 1, HSA_CODE_ALIGNMENT},
+    [TEXT] = {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 0, 0, 1, CODE_ALIGNMENT},
     [DYNAMIC] = {".dynamic", SHT_DYNAMIC, SHF_ALLOC | SHF_WRITE, DYNSTR, DYNAMIC_ENTRY_BYTES, 2, 8},
     [SYMTAB] = {".symtab", SHT_SYMTAB, 0, STRTAB, SYMBOL_BYTES, 0, 8},
     [STRTAB] = {".strtab", SHT_STRTAB, 0, 0, 0, 0, 1},
@@ -75,8 +76,18 @@ static const struct segment {
     {PT_NOTE, PF_R, NOTE, NOTE},
 };
 
+/* Each section's place among the headers, or 0 if the object has none such. */
+static const uint8_t section_numbers[][SECTION_COUNT] = {
+    [ISA_ABI_HSA] = {0, NOTE, DYNSYM, HASH, DYNSTR, RODATA, TEXT, DYNAMIC, SYMTAB, STRTAB,
+                     SHSTRTAB},
+    [ISA_ABI_PAL] = {[NOTE] = 1, [TEXT] = 2, [SYMTAB] = 3, [STRTAB] = 4, [SHSTRTAB] = 5},
+};
+
 struct image {
     const struct isa_kernel *kernel;
+    bool is_linked;
+    const uint8_t *numbers;
+    const char *name;
     uint32_t name_length;
     uint32_t offsets[SECTION_COUNT], sizes[SECTION_COUNT];
     uint32_t section_headers;
@@ -120,7 +131,12 @@ static uint8_t *start(const struct image *image, enum section section)
 
 static uint32_t address(const struct image *image, enum section section)
 {
-    return image->offsets[section] + sections[section].pages * PAGE_BYTES;
+    return image->is_linked ? image->offsets[section] + sections[section].pages * PAGE_BYTES : 0;
+}
+
+static uint32_t segment_count(const struct image *image)
+{
+    return image->is_linked ? ARRAY_LENGTH(segments) : 0;
 }
 
 /* Returns the size of the file. */
@@ -128,7 +144,7 @@ static uint32_t lay_out(struct image *image, uint32_t metadata_bytes)
 {
     uint32_t *sizes = image->sizes;
     sizes[NOTE] = NOTE_HEADER_BYTES + round_up(metadata_bytes, 4);
-    sizes[DYNSYM] = sizes[SYMTAB] = SYMBOL_COUNT * SYMBOL_BYTES;
+    sizes[DYNSYM] = sizes[SYMTAB] = (SYMBOL_COUNT - !image->is_linked) * SYMBOL_BYTES;
     sizes[HASH] = (3 + SYMBOL_COUNT) * 4;
     sizes[DYNSTR] = sizes[STRTAB] = 2 * (1 + image->name_length) + sizeof HSA_DESCRIPTOR_SUFFIX;
     sizes[RODATA] = HSA_DESCRIPTOR_DWORDS * 4;
@@ -136,16 +152,18 @@ static uint32_t lay_out(struct image *image, uint32_t metadata_bytes)
     sizes[DYNAMIC] = DYNAMIC_ENTRY_COUNT * DYNAMIC_ENTRY_BYTES;
     sizes[SHSTRTAB] = SECTION_COUNT * SECTION_NAME_BYTES;
 
-    uint32_t end = HEADER_BYTES + ARRAY_LENGTH(segments) * SEGMENT_HEADER_BYTES;
+    uint32_t end = HEADER_BYTES + segment_count(image) * SEGMENT_HEADER_BYTES;
     for (enum section section = NOTE; section < SECTION_COUNT; section++) {
+        if (!image->numbers[section])
+            continue;
         image->offsets[section] = round_up(end, sections[section].alignment);
         end = image->offsets[section] + sizes[section];
     }
     image->section_headers = round_up(end, 8);
-    return image->section_headers + SECTION_COUNT * SECTION_HEADER_BYTES;
+    return image->section_headers + (image->numbers[SHSTRTAB] + 1U) * SECTION_HEADER_BYTES;
 }
 
-static uint32_t header_flags(const struct isa_target *target)
+static uint32_t hsa_flags(const struct isa_target *target)
 {
     enum { SRAM_ECC_ANY = 0x400 };
     static const uint32_t xnack[] = {
@@ -154,26 +172,38 @@ static uint32_t header_flags(const struct isa_target *target)
            (isa_has(target, ISA_SRAM_ECC) ? SRAM_ECC_ANY : 0);
 }
 
+/* PAL keeps the older flags, which cannot tell "on" from "any". */
+static uint32_t pal_flags(const struct isa_target *target)
+{
+    enum { XNACK = 0x100, SRAM_ECC = 0x200 };
+    return target->chip->elf_machine | (isa_may_replay(target) ? XNACK : 0) |
+           (isa_has(target, ISA_SRAM_ECC) ? SRAM_ECC : 0);
+}
+
 static void write_header(const struct image *image)
 {
-    enum { CLASS_64 = 2, LITTLE_END = 1, CURRENT = 1, OSABI_HSA = 64, CODE_OBJECT_5 = 3 };
-    enum { ET_DYN = 3, EM_AMDGPU = 224 };
-    static const uint8_t identity[16] = {0x7f,       'E',     'L',       'F',          CLASS_64,
-                                         LITTLE_END, CURRENT, OSABI_HSA, CODE_OBJECT_5};
-    uint8_t *at = put_bytes(image->bytes, identity, sizeof identity);
-    at = put16(at, ET_DYN);
+    enum { CLASS_64 = 2, LITTLE_END = 1, CURRENT = 1, OSABI_HSA = 64, OSABI_PAL = 65 };
+    enum { CODE_OBJECT_5 = 3, ET_REL = 1, ET_DYN = 3, EM_AMDGPU = 224 };
+    static const uint8_t identities[][16] = {
+        [ISA_ABI_HSA] = {0x7f, 'E', 'L', 'F', CLASS_64, LITTLE_END, CURRENT, OSABI_HSA,
+                         CODE_OBJECT_5},
+        [ISA_ABI_PAL] = {0x7f, 'E', 'L', 'F', CLASS_64, LITTLE_END, CURRENT, OSABI_PAL},
+    };
+    const struct isa_kernel *kernel = image->kernel;
+    uint8_t *at = put_bytes(image->bytes, identities[kernel->abi], sizeof identities[0]);
+    at = put16(at, image->is_linked ? ET_DYN : ET_REL);
     at = put16(at, EM_AMDGPU);
     at = put32(at, CURRENT);
     at = put64(at, 0);
-    at = put64(at, HEADER_BYTES);
+    at = put64(at, image->is_linked ? HEADER_BYTES : 0);
     at = put64(at, image->section_headers);
-    at = put32(at, header_flags(&image->kernel->target));
+    at = put32(at, (kernel->abi == ISA_ABI_HSA ? hsa_flags : pal_flags)(&kernel->target));
     at = put16(at, HEADER_BYTES);
-    at = put16(at, SEGMENT_HEADER_BYTES);
-    at = put16(at, ARRAY_LENGTH(segments));
+    at = put16(at, image->is_linked ? SEGMENT_HEADER_BYTES : 0);
+    at = put16(at, segment_count(image));
     at = put16(at, SECTION_HEADER_BYTES);
-    at = put16(at, SECTION_COUNT);
-    put16(at, SHSTRTAB);
+    at = put16(at, image->numbers[SHSTRTAB] + 1U);
+    put16(at, image->numbers[SHSTRTAB]);
 }
 
 static void write_segment_headers(const struct image *image)
@@ -198,6 +228,8 @@ static void write_section_headers(const struct image *image)
 {
     uint8_t *at = image->bytes + image->section_headers + SECTION_HEADER_BYTES;
     for (enum section section = NOTE; section < SECTION_COUNT; section++) {
+        if (!image->numbers[section])
+            continue;
         const struct section_kind *kind = &sections[section];
         bool has_symbols = kind->type == SHT_SYMTAB || kind->type == SHT_DYNSYM;
         uint32_t name = section * SECTION_NAME_BYTES;
@@ -208,7 +240,7 @@ static void write_section_headers(const struct image *image)
         at = put64(at, kind->flags & SHF_ALLOC ? address(image, section) : 0);
         at = put64(at, image->offsets[section]);
         at = put64(at, image->sizes[section]);
-        at = put32(at, kind->link);
+        at = put32(at, image->numbers[kind->link]);
         at = put32(at, has_symbols ? 1 : 0); /* the first global symbol */
         at = put64(at, kind->alignment);
         at = put64(at, kind->entry_bytes);
@@ -233,22 +265,22 @@ static uint8_t *put_symbol(const struct image *image, uint8_t *at, uint32_t name
     at = put32(at, name);
     *at++ = section == TEXT ? GLOBAL_FUNCTION : GLOBAL_OBJECT;
     *at++ = PROTECTED;
-    at = put16(at, section);
+    at = put16(at, image->numbers[section]);
     at = put64(at, address(image, section));
     return put64(at, size);
 }
 
 static void write_symbols(const struct image *image, enum section table)
 {
-    const struct isa_kernel *kernel = image->kernel;
     uint32_t code_name = 1, descriptor_name = 2 + image->name_length;
     uint8_t *names = start(image, sections[table].link);
-    put_bytes(names + code_name, kernel->name, image->name_length);
-    put_bytes(put_bytes(names + descriptor_name, kernel->name, image->name_length),
-              HSA_DESCRIPTOR_SUFFIX, sizeof HSA_DESCRIPTOR_SUFFIX);
-
+    put_bytes(names + code_name, image->name, image->name_length);
     uint8_t *at = start(image, table) + SYMBOL_BYTES;
-    at = put_symbol(image, at, code_name, TEXT, kernel->code_bytes);
+    at = put_symbol(image, at, code_name, TEXT, image->kernel->code_bytes);
+    if (!image->numbers[RODATA])
+        return;
+    put_bytes(put_bytes(names + descriptor_name, image->name, image->name_length),
+              HSA_DESCRIPTOR_SUFFIX, sizeof HSA_DESCRIPTOR_SUFFIX);
     put_symbol(image, at, descriptor_name, RODATA, image->sizes[RODATA]);
 }
 
@@ -269,24 +301,37 @@ static void write_dynamic(const struct image *image)
         at = put64(put64(at, entries[i][0]), entries[i][1]);
 }
 
+static void write_hsa_parts(const struct image *image)
+{
+    uint32_t descriptor[HSA_DESCRIPTOR_DWORDS];
+    isa_descriptor(image->kernel, address(image, TEXT) - address(image, RODATA), descriptor);
+    put_words(start(image, RODATA), descriptor, HSA_DESCRIPTOR_DWORDS);
+    write_segment_headers(image);
+    write_symbols(image, DYNSYM);
+    write_dynamic(image);
+}
+
 void isa_write_elf(struct context *context, const struct isa_kernel *kernel, struct text *out)
 {
+    bool is_hsa = kernel->abi == ISA_ABI_HSA;
     struct text metadata = {.arena = &context->scratch};
-    isa_write_metadata(kernel, METADATA_MESSAGEPACK, &metadata);
-    struct image image = {.kernel = kernel, .name_length = (uint32_t)strlen(kernel->name)};
+    (is_hsa ? isa_write_hsa_metadata : isa_write_pal_metadata)(kernel, METADATA_MESSAGEPACK,
+                                                               &metadata);
+    struct image image = {
+        .kernel = kernel,
+        .is_linked = is_hsa,
+        .numbers = section_numbers[kernel->abi],
+        .name = is_hsa ? kernel->name : isa_hardware_stage(kernel)->symbol,
+    };
+    image.name_length = (uint32_t)strlen(image.name);
     uint32_t size = lay_out(&image, (uint32_t)metadata.length);
     image.bytes = ARENA_NEW(&context->scratch, uint8_t, size);
 
-    uint32_t descriptor[HSA_DESCRIPTOR_DWORDS];
-    isa_descriptor(kernel, address(&image, TEXT) - address(&image, RODATA), descriptor);
-
     write_header(&image);
-    write_segment_headers(&image);
     write_note(&image, &metadata);
-    write_symbols(&image, DYNSYM);
     write_symbols(&image, SYMTAB);
-    write_dynamic(&image);
-    put_words(start(&image, RODATA), descriptor, HSA_DESCRIPTOR_DWORDS);
+    if (is_hsa)
+        write_hsa_parts(&image);
     put_words(start(&image, TEXT), kernel->code, kernel->padded_bytes / 4);
     write_section_headers(&image);
     text_append(out, image.bytes, size);

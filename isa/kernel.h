@@ -17,7 +17,7 @@ struct isa_float_mode {
 };
 
 /* The SGPRs that a wave starts with; see docs/abi.md. With PAL, the scratch descriptor is not one
- * of them: the shader loads it into the first four after them. */
+ * of them: the shader loads it. */
 struct isa_launch_sgprs {
     uint8_t scratch_descriptor, arguments, workgroup_id[3], scratch_wave_offset, primitive_mask;
     uint8_t first_user, user_count, count;
@@ -66,9 +66,17 @@ static inline bool isa_is_ngg(const struct isa_kernel *kernel)
     return kernel->stage == ISA_VERTEX_STAGE && kernel->target.chip->generation > ISA_GFX9;
 }
 
+/* Whether parameters go to memory rather than being exported. */
+static inline bool isa_has_attribute_ring(const struct isa_target *target)
+{
+    return target->chip->generation >= ISA_GFX11;
+}
+
 /* Depends on the ABI, stage and target, user_data_count, reads_workgroup_id and whether
  * scratch_bytes is 0. With PAL, scratch moves no other register. */
 struct isa_launch_sgprs isa_launch_sgprs(const struct isa_kernel *kernel);
+/* How many VGPRs the hardware fills in. */
+uint32_t isa_launch_vgprs(const struct isa_kernel *kernel);
 
 /* A branch beyond the 16-bit range becomes a computed jump. That overwrites SCC and the first even
  * pair above `sgprs`, which then grows; the back end leaves room for it. */

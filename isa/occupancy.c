@@ -1,6 +1,6 @@
 /* How many waves of a kernel fit on a SIMD at once. The model is the one that LLVM reports, so the
  * two can be compared: each resource is taken alone, and the scarcest decides. */
-#include "isa/hsa.h"
+#include "isa/object.h"
 #include "support/bits.h"
 
 /* What a workgroup must fit in: a CU, or in WGP mode a pair of them. */

@@ -28,6 +28,12 @@ enum { ISA_MAX_USER_DATA = 30, ISA_MAX_COMPUTE_USER_DATA = 16 };
 /* Where the global table has its descriptors, in bytes. */
 enum { ISA_GRAPHICS_SCRATCH = 0, ISA_COMPUTE_SCRATCH = 16, ISA_ATTRIBUTE_RING = 176 };
 
+/* The registers that a vertex shader starts with, on gfx9 and as an NGG primitive shader. */
+enum { ISA_VERTEX_ID_VGPR = 0, ISA_INSTANCE_ID_VGPR = 1, ISA_PRIMITIVE_ID_VGPR = 2 };
+enum { ISA_NGG_PRIMITIVE_VGPR = 0, ISA_NGG_VERTEX_ID_VGPR = 5, ISA_NGG_INSTANCE_ID_VGPR = 8 };
+/* The offset is into scratch on gfx10.3, and into the attribute ring on gfx11. */
+enum { ISA_NGG_COUNTS_SGPR = 3, ISA_NGG_OFFSET_SGPR = 5, ISA_NGG_FIRST_USER_SGPR = 8 };
+
 enum isa_varying_mode {
     ISA_INTERPOLATED,
     ISA_FLAT,
@@ -67,6 +73,11 @@ enum isa_pixel_input {
     ISA_SAMPLE_COVERAGE,
     ISA_PIXEL_INPUT_COUNT
 };
+
+static inline unsigned isa_pixel_input_vgprs(enum isa_pixel_input input)
+{
+    return input < ISA_POSITION_X ? 2 : 1;
+}
 
 /* The values of SPI_SHADER_COL_FORMAT and SPI_SHADER_Z_FORMAT. */
 enum isa_export_format {

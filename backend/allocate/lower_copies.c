@@ -187,5 +187,6 @@ void mir_lower_copies(struct mir_function *function)
         while (mir_is_phi(function->blocks[block].first))
             mir_remove(&function->blocks[block], function->blocks[block].first);
     mir_set_up_scratch(function);
+    mir_export_primitives(function);
     function->has_registers = true;
 }

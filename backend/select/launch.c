@@ -1,9 +1,6 @@
-/* What a wave finds in its registers when it starts; see docs/abi.md. */
-#include "backend/select/selector.h"
-
-struct launch {
-    mir_operand arguments, workgroup_id[3], local_id[3];
-};
+/* What a wave finds in its registers when it starts; see docs/abi.md. A survey of the shader
+ * decides which registers to ask for, and then the entry block names them all. */
+#include "backend/select/launch.h"
 
 static void add_argument(struct mir_function *function, const char *name, uint32_t offset_bytes,
                          uint32_t size_bytes, bool is_address)
@@ -32,40 +29,129 @@ static void describe_arguments(struct mir_function *function)
                      interface->push_constant_bytes, false);
     add_argument(function, "num_workgroups", ir_num_workgroups_offset(interface), 12, false);
     add_argument(function, "base_workgroup", ir_base_workgroup_offset(interface), 12, false);
+    if (interface->dynamic_descriptor_count)
+        add_argument(function, "dynamic_buffers", ir_dynamic_descriptors_offset(interface),
+                     16 * interface->dynamic_descriptor_count, false);
 }
 
-static void note_needs(struct isa_kernel *kernel, const struct ir_function *ir)
+void need_lane_value(struct selector *s, enum ir_lane_value which)
 {
-    ir_for_each_block (ir, block) {
-        ir_for_each_inst (ir, block, value) {
-            const struct ir_inst *inst = ir_inst(ir, value);
-            if (inst->op == IR_local_id)
-                kernel->local_id_axes = (uint8_t)max_u32(kernel->local_id_axes, inst->aux + 1);
-            else if (inst->op == IR_workgroup_id)
-                kernel->reads_workgroup_id[inst->aux] = true;
-        }
+    if (which == IR_VERTEX_INDEX) {
+        s->launch->draw_values |= 1U << IR_BASE_VERTEX;
+    } else if (which == IR_INSTANCE_INDEX) {
+        s->launch->draw_values |= 1U << IR_BASE_INSTANCE;
+        s->mir->kernel->vertex.reads_instance_id = true;
+    } else {
+        need_pixel_input(s, which);
+    }
+}
+
+static void survey_inst(struct selector *s, const struct ir_function *ir,
+                        const struct ir_inst *inst)
+{
+    struct isa_kernel *kernel = s->mir->kernel;
+    switch (inst->op) {
+    case IR_local_id:
+        kernel->local_id_axes = (uint8_t)max_u32(kernel->local_id_axes, inst->aux + 1);
+        break;
+    case IR_workgroup_id: kernel->reads_workgroup_id[inst->aux] = true; break;
+    case IR_draw_value: s->launch->draw_values |= 1U << inst->aux; break;
+    case IR_lane_value: need_lane_value(s, inst->aux); break;
+    case IR_attribute: survey_attribute(s, inst); break;
+    case IR_output:
+        if (s->vertex)
+            survey_vertex_output(s, inst);
+        break;
+    case IR_load:
+        /* A callee gets the arguments' address, not the user SGPRs. */
+        if (ir != s->ir && ir_access(ir, inst)->space == IR_SPACE_ARGUMENT)
+            s->launch->reads_argument_memory = true;
+        break;
+    default: break;
+    }
+}
+
+static void survey_launch(struct selector *s)
+{
+    const struct isa_kernel *kernel = s->mir->kernel;
+    for (uint32_t i = 0; i < s->mir->routine_count; i++) {
+        const struct ir_function *ir = s->mir->routines[i].ir;
+        ir_for_each_block (ir, block)
+            ir_for_each_inst (ir, block, value)
+                survey_inst(s, ir, ir_inst(ir, value));
+    }
+    if (kernel->stage == ISA_VERTEX_STAGE)
+        finish_vertex_survey(s);
+    if (kernel->stage == ISA_FRAGMENT_STAGE)
+        finish_pixel_survey(s);
+    if (kernel->abi == ISA_ABI_PAL) {
+        survey_arguments(s);
+        assign_user_data(s);
+    }
+}
+
+static void emit_compute_inputs(struct selector *s, const struct isa_launch_sgprs *sgprs)
+{
+    struct launch *launch = s->launch;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if (s->mir->kernel->reads_workgroup_id[axis])
+            launch->workgroup_id[axis] = emit_input(s, new_sgprs(s, 1), sgprs->workgroup_id[axis]);
+        if (axis < s->mir->launch_vgprs)
+            launch->local_id[axis] = emit_input(s, new_vgprs(s, 1), axis);
+    }
+}
+
+static void emit_vertex_inputs(struct selector *s)
+{
+    struct launch *launch = s->launch;
+    bool is_ngg = isa_is_ngg(s->mir->kernel);
+    launch->vertex_id =
+        emit_input(s, new_vgprs(s, 1), is_ngg ? ISA_NGG_VERTEX_ID_VGPR : ISA_VERTEX_ID_VGPR);
+    if (s->mir->kernel->vertex.reads_instance_id)
+        launch->instance_id = emit_input(s, new_vgprs(s, 1),
+                                         is_ngg ? ISA_NGG_INSTANCE_ID_VGPR : ISA_INSTANCE_ID_VGPR);
+    if (isa_has_attribute_ring(s->target))
+        launch->ring_offset = emit_input(s, new_sgprs(s, 1), ISA_NGG_OFFSET_SGPR);
+}
+
+static void emit_inputs(struct selector *s)
+{
+    const struct isa_kernel *kernel = s->mir->kernel;
+    struct isa_launch_sgprs sgprs = isa_launch_sgprs(kernel);
+    s->mir->launch_sgprs = sgprs.count;
+    s->mir->launch_vgprs = isa_launch_vgprs(kernel);
+    if (kernel->abi == ISA_ABI_HSA)
+        s->launch->arguments = emit_input(s, new_sgprs(s, 2), sgprs.arguments);
+    else
+        emit_user_data(s, sgprs.first_user);
+
+    switch (kernel->stage) {
+    case ISA_COMPUTE_STAGE: emit_compute_inputs(s, &sgprs); break;
+    case ISA_VERTEX_STAGE: emit_vertex_inputs(s); break;
+    case ISA_FRAGMENT_STAGE:
+        s->launch->primitive_mask = emit_input(s, new_sgprs(s, 1), sgprs.primitive_mask);
+        emit_pixel_inputs(s);
+        break;
     }
 }
 
 void begin_launch(struct selector *s)
 {
-    struct mir_function *mir = s->mir;
-    struct isa_kernel *kernel = mir->kernel;
-    describe_arguments(mir);
-    for (uint32_t i = 0; i < mir->routine_count; i++)
-        note_needs(kernel, mir->routines[i].ir);
-    struct isa_launch_sgprs sgprs = isa_launch_sgprs(kernel);
-    mir->launch_sgprs = sgprs.count;
-    mir->launch_vgprs = isa_has(s->target, ISA_PACKED_LOCAL_ID) ? 1 : kernel->local_id_axes;
+    static const enum isa_stage stages[] = {[IR_STAGE_COMPUTE] = ISA_COMPUTE_STAGE,
+                                            [IR_STAGE_VERTEX] = ISA_VERTEX_STAGE,
+                                            [IR_STAGE_FRAGMENT] = ISA_FRAGMENT_STAGE};
+    struct isa_kernel *kernel = s->mir->kernel;
+    kernel->stage = stages[s->module->interface.stage];
+    kernel->abi = kernel->stage == ISA_COMPUTE_STAGE ? s->mir->options.abi : ISA_ABI_PAL;
+    s->launch = ARENA_NEW(s->arena, struct launch, 1);
+    if (kernel->stage == ISA_VERTEX_STAGE)
+        s->vertex = ARENA_NEW(s->arena, struct vertex_stage, 1);
 
-    struct launch *launch = s->launch = ARENA_NEW(s->arena, struct launch, 1);
-    launch->arguments = emit_input(s, new_sgprs(s, 2), sgprs.arguments);
-    for (unsigned axis = 0; axis < 3; axis++) {
-        if (kernel->reads_workgroup_id[axis])
-            launch->workgroup_id[axis] = emit_input(s, new_sgprs(s, 1), sgprs.workgroup_id[axis]);
-        if (axis < mir->launch_vgprs)
-            launch->local_id[axis] = emit_input(s, new_vgprs(s, 1), axis);
-    }
+    describe_arguments(s->mir);
+    survey_launch(s);
+    emit_inputs(s);
+    if (kernel->abi == ISA_ABI_PAL && s->launch->reads_argument_memory)
+        s->launch->arguments = table_address(s, ISA_SPILL_TABLE);
 }
 
 static mir_operand local_id(struct selector *s, unsigned axis)
@@ -80,18 +166,26 @@ static mir_operand local_id(struct selector *s, unsigned axis)
                                         : integer_op(s, IR_and, packed, mir_constant(0x3ff));
 }
 
+mir_operand lane_value(struct selector *s, enum ir_lane_value which)
+{
+    if (which == IR_VERTEX_INDEX)
+        return integer_op(s, IR_iadd, draw_value(s, IR_BASE_VERTEX), s->launch->vertex_id);
+    if (which == IR_INSTANCE_INDEX)
+        return integer_op(s, IR_iadd, draw_value(s, IR_BASE_INSTANCE), s->launch->instance_id);
+    return fragment_value(s, which);
+}
+
 void select_launch_value(struct selector *s, const struct ir_inst *inst, mir_operand *out)
 {
-    *out = inst->op == IR_local_id ? local_id(s, inst->aux) : s->launch->workgroup_id[inst->aux];
+    switch (inst->op) {
+    case IR_local_id: *out = local_id(s, inst->aux); break;
+    case IR_workgroup_id: *out = s->launch->workgroup_id[inst->aux]; break;
+    case IR_draw_value: *out = draw_value(s, inst->aux); break;
+    default: *out = lane_value(s, inst->aux); break;
+    }
 }
 
 mir_operand launch_argument_base(struct selector *s)
 {
     return s->launch->arguments;
-}
-
-bool select_launch_argument(struct selector *s, const struct ir_inst *load, mir_operand *out)
-{
-    (void)s, (void)load, (void)out;
-    return false;
 }

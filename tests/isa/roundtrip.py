@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 ENTRY_OFFSET = slice(16, 24)  # in the kernel descriptor; a relocation in the assembler's output
+OSABI_PAL = 65
 
 
 def run(*command: str, stdin: bytes = b"") -> bytes:
@@ -51,20 +52,27 @@ def require_equal(part: str, ours: bytes, theirs: bytes) -> None:
                          f" llvm-mc's {theirs[at:at + 12].hex(' ', -4)}")
 
 
+def is_pal(elf: bytes) -> bool:
+    return elf[7] == OSABI_PAL
+
+
 def comparable_parts(elf: bytes) -> dict[str, bytes]:
     found = sections(elf)
-    descriptor = bytearray(found[".rodata"])
-    descriptor[ENTRY_OFFSET] = bytes(8)
-    return {"the code": found[".text"], "the kernel descriptor": bytes(descriptor),
-            "the metadata": found[".note"], "the ELF's identity": elf[:16],
-            "the ELF's machine and flags": elf[0x12:0x14] + elf[0x30:0x34]}
+    parts = {"the code": found[".text"], "the metadata": found[".note"],
+             "the ELF's identity": elf[:16],
+             "the ELF's machine and flags": elf[0x12:0x14] + elf[0x30:0x34]}
+    if not is_pal(elf):
+        descriptor = bytearray(found[".rodata"])
+        descriptor[ENTRY_OFFSET] = bytes(8)
+        parts["the kernel descriptor"] = bytes(descriptor)
+    return parts
 
 
 def check_roundtrip(asm: str, elf: bytes) -> None:
     """Raises AssertionError unless the two are the same kernel, and LLVM reads its metadata."""
     theirs = comparable_parts(assemble(asm))
     for part, ours in comparable_parts(elf).items():
-        require_equal(part, ours, theirs[part])
+        require_equal(part, ours, theirs.get(part, b""))
     notes = read_object(elf, "--notes")
-    if "amdhsa.kernels" not in notes or "Invalid" in notes:
+    if ("amdpal.pipelines" if is_pal(elf) else "amdhsa.kernels") not in notes or "Invalid" in notes:
         raise AssertionError(f"llvm-readobj cannot read the metadata:\n{notes}")
