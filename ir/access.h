@@ -77,14 +77,31 @@ struct ir_access {
     uint32_t object;     /* the variable or binding; 0 if not known */
     int32_t offset_bytes;
     struct ir_image image; /* in IR_SPACE_IMAGE */
-    uint16_t callee;       /* of a call */
+    uint32_t callee;       /* of a call */
 };
+
+_Static_assert(sizeof(struct ir_access) == 28, "without padding, accesses compare as bytes");
+
+/* Whether an access may be merged or split. */
+static inline bool ir_is_plain(const struct ir_access *access)
+{
+    return !(access->flags & (IR_VOLATILE | IR_ATOMIC)) && !access->ordering;
+}
+
+/* A load that is made visible across invocations asks for a fresh look at memory. Workgroup memory
+ * has no cache to refresh, and barriers order it. */
+static inline bool ir_wants_fresh_look(const struct ir_access *access)
+{
+    return access->scope != IR_SCOPE_INVOCATION && access->space != IR_SPACE_WORKGROUP;
+}
 
 /* A variable or binding that accesses name. */
 struct ir_object {
     uint8_t space;
-    bool may_alias; /* with other objects of its space; the back end overlays workgroup ones */
+    bool may_alias; /* with other objects that may too; the back end overlays workgroup ones */
     uint32_t size_bytes, align_bytes; /* of workgroup and private variables */
+    /* Of a Function variable in a callee, that callee's `frame`: it is dead between calls. */
+    uint32_t frame;
 };
 
 /* Appends the facts, as the IR's text form has them. */

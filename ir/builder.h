@@ -15,7 +15,8 @@ struct ir_builder *ir_builder_start(struct ir_module *module);
 /* The same, with room for about this many instructions, which spares a rebuild its regrowing. */
 struct ir_builder *ir_builder_start_sized(struct ir_module *module, uint32_t instruction_count);
 /* Starts a callee. Builders are independent, so this may happen while its caller is being built.
- * `name` must outlive the builder. Its parameters are ir_build(IR_parameter, IR_B32, 0, index). */
+ * `name` must outlive the builder. Its parameters are ir_build(IR_parameter, IR_B32, 0, index).
+ * Objects for its Function variables should get its function's `frame`. */
 struct ir_builder *ir_builder_start_callee(struct ir_module *module, const char *name,
                                            unsigned parameter_count, unsigned result_count);
 /* Returns the list `results` from the current block, which becomes the exit; if that is unreachable
@@ -53,8 +54,8 @@ void ir_synchronize(struct ir_builder *builder, enum ir_op op, const struct ir_a
 
 /* Up to IR_MAX_LIST b32 values as one operand; 0 for none. */
 ir_value ir_list(struct ir_builder *builder, const ir_value *values, unsigned count);
-/* A b32 component of a load, image load, attribute or call, however many it has. */
-ir_value ir_extract(struct ir_builder *builder, ir_value value, unsigned component);
+/* A b32 component of a list, load, image load, attribute or call, however many it has. */
+ir_value ir_extract(struct ir_builder *builder, ir_value whole, unsigned component);
 
 /* The access's `image` says how many components a load gives. An atomic's data is a list of dwords,
  * low first, and `type` is that of its result. */

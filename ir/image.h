@@ -43,9 +43,9 @@ struct ir_image {
     /* The channels that are read, packed into the result, or written. A gather's one channel gives
      * four components. */
     uint8_t channels;
-    bool arrayed : 1, multisampled : 1;
-    bool sparse : 1;  /* one more component follows: 0 if all texels were resident */
-    bool integer : 1; /* the texels are integers */
+    bool arrayed, multisampled;
+    bool sparse;  /* one more component follows: 0 if all texels were resident */
+    bool integer; /* the texels are integers */
 };
 
 /* Whether the level of detail comes from the neighbouring lanes. */

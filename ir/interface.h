@@ -64,6 +64,15 @@ struct ir_function_summary {
     bool called; /* it is a real call, not inlined */
 };
 
+enum ir_scalar_kind { IR_SCALAR_BOOL, IR_SCALAR_UNSIGNED, IR_SCALAR_SIGNED, IR_SCALAR_FLOAT };
+
+/* A specialization constant and the value that it got, for --info. */
+struct ir_specialization {
+    uint32_t id;
+    uint8_t kind, bits;
+    uint64_t value;
+};
+
 struct ir_interface {
     const char *entry_name;
     enum ir_stage stage;
@@ -71,6 +80,7 @@ struct ir_interface {
     struct ir_float_mode float32, float16_64;
     VECTOR(struct ir_binding) bindings; /* by set, then binding */
     VECTOR(struct ir_function_summary) functions;
+    VECTOR(struct ir_specialization) specializations;
     struct ir_graphics graphics;
     /* The launch arguments are the sets' addresses, the push constants, the dispatch's size and
      * base, and the descriptors of the dynamic buffers. */

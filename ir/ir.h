@@ -39,6 +39,7 @@ enum ir_op_property {
     IR_READS = 1 << 8,
     IR_WRITES = 1 << 9,
     IR_ROOT = 1 << 10, /* hands a value out of the function: it has no access, and always stays */
+    IR_TAKES_LISTS = 1 << 11, /* from argument 2 on for an image instruction, else from 0 */
 };
 
 struct ir_op_info {
@@ -94,13 +95,14 @@ struct ir_function {
     VECTOR(ir_value) phi_args;
     VECTOR(struct ir_access) accesses;
 
-    const char *name;                      /* of a callee; NULL for the entry point */
+    const char *name; /* of a callee; NULL for the entry point */
+    uint32_t frame;   /* a number that no other function has; 0 for the entry point */
     uint8_t parameter_count, result_count; /* of a callee */
     uint8_t max_memory_clause;             /* 0 for the default */
     struct ir_effects effects;             /* of a callee */
 };
 
-enum { IR_MAX_PARAMETERS = 32, IR_MAX_RESULTS = 32, IR_MAX_LIST = 64, IR_MAX_CALLEES = 65535 };
+enum { IR_MAX_PARAMETERS = 32, IR_MAX_RESULTS = 32, IR_MAX_LIST = 64 };
 
 struct ir_module {
     struct context *context;
@@ -108,6 +110,7 @@ struct ir_module {
     VECTOR(struct ir_object) objects;     /* from 1 */
     struct ir_function *main;             /* the entry point; for a pass, the function at hand */
     VECTOR(struct ir_function *) callees; /* from 0; each stands before its callers */
+    uint32_t frame_count;
     uint32_t wave_size;
     uint32_t shuffle_reach; /* a shuffle finds its lane within aligned groups of this many */
     bool optimize;
@@ -198,6 +201,16 @@ static inline bool ir_is_convergent(const struct ir_module *module,
     if (inst->op == IR_call)
         return ir_call_effects(module, function, inst)->convergent;
     return ir_has(inst, IR_CONVERGENT);
+}
+
+static inline bool ir_is_image_op(const struct ir_inst *inst)
+{
+    return inst->op == IR_image_load || inst->op == IR_image_store || inst->op == IR_image_atomic;
+}
+
+static inline bool ir_is_list_operand(const struct ir_inst *inst, unsigned index)
+{
+    return ir_has(inst, IR_TAKES_LISTS) && (index >= 2 || !ir_is_image_op(inst));
 }
 
 static inline bool ir_loop_contains(const struct ir_function *function, uint32_t header,

@@ -13,6 +13,7 @@ enum {
     READS = IR_READS,
     WRITES = IR_WRITES,
     ROOT = IR_ROOT,
+    LISTS = IR_TAKES_LISTS,
 };
 
 const struct ir_op_info ir_ops[IR_OP_COUNT] = {

@@ -59,7 +59,7 @@ def test_parser_refuses(old, new, message):
     ("%4:b64", "%4:b32", "the result has the operation's type"),
     ("ieq %2, 7:b32", "ieq %2, 0x100000000:b32", "a constant fits"),
     ("ieq %2, 7:b32", "ieq %1, 7:b32", "only extracts and accesses"),
-    ("%2:b32 ", "%2:b32x2 ", "only loads and vectors"),
+    ("%2:b32 ", "%2:b32x2 ", "only loads, calls and lists"),
     ("vector %12, %6", "vector %12, _", "number of arguments"),
     ("extract %1, 1", "extract %1, 2", "a component of a wide load"),
     ("extract %1, 1", "trunc %2", "trunc narrows"),

@@ -12,8 +12,8 @@ from passes.generator import Generator, initial_memory
 from passes.interpreter import INTEGER_OPERATIONS, Function, Lane, filled
 
 PIPELINE = ["unroll-loops", "promote-private", "dead-code", "simplify", "lower-division",
-            "dead-code", "tidy-blocks", "hoist-invariants", "merge-arguments", "merge-accesses",
-            "finalize", "check-final-form"]
+            "uniform-descriptors", "dead-code", "tidy-blocks", "hoist-invariants",
+            "merge-arguments", "merge-accesses", "finalize", "check-final-form"]
 DIVISIONS = ["udiv", "umod", "sdiv", "srem"]
 
 

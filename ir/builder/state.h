@@ -63,6 +63,17 @@ void start_values(struct ir_builder *builder, uint32_t instruction_count);
 /* Adds to the function's array, but to no block. */
 ir_value new_value(struct ir_builder *builder, const struct ir_inst *inst,
                    struct ir_known_bits known);
+/* These pass by all steps but the search for an equal value, or even that. */
+ir_value build_as_is(struct ir_builder *builder, const struct ir_inst *inst);
+ir_value build_access(struct ir_builder *builder, const struct ir_inst *inst,
+                      const struct ir_access *access, bool may_reuse);
+void build_root(struct ir_builder *builder, enum ir_op op, ir_value value, uint32_t aux);
+
+/* Whether a load always gives the same. */
+static inline bool is_repeatable(const struct ir_access *access)
+{
+    return (access->flags & (IR_INVARIANT | IR_VOLATILE)) == IR_INVARIANT;
+}
 
 /* blocks.c */
 /* The earliest dominator of `block`, itself included, that does not stand before `limit`. */

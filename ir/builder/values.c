@@ -1,6 +1,6 @@
 /* Makes values: takes each operation through the builder's steps, and numbers what is left.
- * One hash table holds constants, operations and invariant loads. An entry that is not available
- * where its equal is built gives way to the new one, so nothing is ever removed. */
+ * One hash table holds constants, operations, invariant loads and Const calls. An entry that is not
+ * available where its equal is built gives way to the new one, so nothing is ever removed. */
 #include "ir/builder/state.h"
 
 /* Rules look only a few operations deep, but a contrived chain could make them call each other
@@ -123,7 +123,10 @@ HOT struct value_slot *find_slot(struct ir_builder *builder, const struct ir_ins
 }
 
 /* A value from a loop that has ended is not taken, though it may dominate: lanes leave in
- * different iterations, so out here it could count as divergent where a new one is uniform. */
+ * different iterations, so out here it could count as divergent where a new one is uniform.
+ *
+ * A sample that needs its quad is taken from any dominator: the lanes that are here were there
+ * too, so the older one's derivatives are at least as well defined. */
 HOT bool is_available(const struct ir_builder *builder, ir_value value)
 {
     if (!value)
@@ -131,7 +134,9 @@ HOT bool is_available(const struct ir_builder *builder, ir_value value)
     const struct ir_inst *inst = inst_of(builder, value);
     if (inst->block == builder->block)
         return true;
-    if (ir_has(inst, IR_CONVERGENT))
+    if (ir_has(inst, IR_CONVERGENT) ||
+        (inst->op == IR_call &&
+         ir_call_effects(builder->module, builder->function, inst)->convergent))
         return false;
     uint32_t loop = ir_block(builder->function, inst->block)->loop;
     return !ir_block(builder->function, loop)->latch &&
@@ -204,6 +209,19 @@ static ir_value number(struct ir_builder *builder, const struct ir_inst *inst,
     return slot->value;
 }
 
+ir_value build_as_is(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    return builder->block ? number(builder, inst, unknown_bits(inst->type))
+                          : ir_undef(builder, inst->type);
+}
+
+void build_root(struct ir_builder *builder, enum ir_op op, ir_value value, uint32_t aux)
+{
+    const struct ir_inst inst = {.op = (uint8_t)op, .components = 1, .aux = aux, .args = {value}};
+    if (builder->block)
+        append(builder, &inst, unknown_bits(IR_VOID));
+}
+
 static ir_value simplify(struct ir_builder *builder, const struct ir_inst *inst)
 {
     struct ir_known_bits known =
@@ -240,14 +258,19 @@ static ir_value build_operation(struct ir_builder *builder, struct ir_inst *inst
                              : number(builder, inst, unknown_bits(inst->type));
 }
 
-static ir_value build_extract(struct ir_builder *builder, ir_value whole, uint32_t component)
+ir_value ir_extract(struct ir_builder *builder, ir_value whole, unsigned component)
 {
     const struct ir_inst *source = inst_of(builder, whole);
     if (!builder->block || source->op == IR_undef)
         return ir_undef(builder, source->type);
     if (source->op == IR_vector)
         return source->args[component];
-    if (source->components == 1)
+    if (source->op == IR_concat) {
+        unsigned split = inst_of(builder, source->args[0])->components;
+        return component < split ? ir_extract(builder, source->args[0], component)
+                                 : ir_extract(builder, source->args[1], component - split);
+    }
+    if (source->components == 1 && source->op != IR_call)
         return whole;
     const struct ir_inst inst = {
         .op = IR_extract, .type = IR_B32, .components = 1, .aux = component, .args = {whole}};
@@ -258,7 +281,7 @@ ir_value ir_build(struct ir_builder *builder, enum ir_op op, enum ir_type type, 
                   uint32_t aux)
 {
     if (op == IR_extract)
-        return build_extract(builder, a, aux);
+        return ir_extract(builder, a, aux);
     if (op == IR_undef)
         return ir_undef(builder, type);
     bool converts = op == IR_zext || op == IR_sext || op == IR_trunc || op == IR_fconvert;
@@ -324,6 +347,17 @@ static ir_value append_access(struct ir_builder *builder, struct ir_inst inst,
     return append(builder, &inst, unknown_bits(inst.type));
 }
 
+ir_value build_access(struct ir_builder *builder, const struct ir_inst *inst,
+                      const struct ir_access *access, bool may_reuse)
+{
+    if (!builder->block || !may_reuse)
+        return append_access(builder, *inst, access);
+    struct value_slot *slot = find_slot(builder, inst, access);
+    if (!is_available(builder, slot->value))
+        slot->value = append_access(builder, *inst, access);
+    return slot->value;
+}
+
 ir_value ir_load(struct ir_builder *builder, const struct ir_access *access, enum ir_type type,
                  unsigned components, ir_value base, ir_value offset)
 {
@@ -334,19 +368,11 @@ ir_value ir_load(struct ir_builder *builder, const struct ir_access *access, enu
                                  .type = (uint8_t)(wide ? IR_B32 : type),
                                  .components = (uint8_t)(wide ? 2 : components),
                                  .args = {base, offset}};
-    ir_value value = 0;
-    if (builder->block && (access->flags & (IR_INVARIANT | IR_VOLATILE)) == IR_INVARIANT) {
-        struct value_slot *slot = find_slot(builder, &inst, access);
-        if (!is_available(builder, slot->value))
-            slot->value = append_access(builder, inst, access);
-        value = slot->value;
-    } else {
-        value = append_access(builder, inst, access);
-    }
+    ir_value value = build_access(builder, &inst, access, is_repeatable(access));
     if (!wide)
         return value;
-    ir_value low = build_extract(builder, value, 0);
-    return ir_binary(builder, IR_pack64, low, build_extract(builder, value, 1));
+    ir_value low = ir_extract(builder, value, 0);
+    return ir_binary(builder, IR_pack64, low, ir_extract(builder, value, 1));
 }
 
 void ir_store(struct ir_builder *builder, const struct ir_access *access, ir_value base,
@@ -385,19 +411,37 @@ static ir_value emit_operation(struct ir_builder *builder, const struct ir_inst 
     return value;
 }
 
+static ir_value emit_concat(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    ir_value values[IR_MAX_LIST];
+    unsigned count = ir_list_values(builder->function, inst->args[0], values);
+    count += ir_list_values(builder->function, inst->args[1], values + count);
+    return ir_list(builder, values, count);
+}
+
 ir_value ir_emit(struct ir_builder *builder, const struct ir_inst *inst,
                  const struct ir_access *access)
 {
     const ir_value *args = inst->args;
     switch (inst->op) {
     case IR_const: return ir_const(builder, inst->type, ir_constant(inst));
-    case IR_extract: return build_extract(builder, args[0], inst->aux);
+    case IR_extract: return ir_extract(builder, args[0], inst->aux);
     case IR_vector: return ir_vector(builder, args, inst->components);
     case IR_load: return ir_load(builder, access, inst->type, inst->components, args[0], args[1]);
     case IR_store: ir_store(builder, access, args[0], args[1], args[2]); return 0;
     case IR_atomic: return ir_atomic(builder, access, args[0], args[1], args[2], args[3]);
     case IR_fence:
     case IR_barrier: ir_synchronize(builder, inst->op, access); return 0;
+    case IR_image_load: return ir_image_load(builder, access, args[0], args[1], args[2]);
+    case IR_image_store: ir_image_store(builder, access, args[0], args[2], args[3]); return 0;
+    case IR_image_atomic:
+        return ir_image_atomic(builder, access, inst->type, args[0], args[2], args[3]);
+    case IR_concat: return emit_concat(builder, inst);
+    case IR_attribute: return ir_attribute(builder, inst->aux, inst->components);
+    case IR_interpolate: return ir_interpolate(builder, inst->aux, args[0], args[1]);
+    case IR_call: return ir_call(builder, access->callee, args[0]);
+    case IR_output:
+    case IR_return: build_root(builder, inst->op, args[0], inst->aux); return 0;
     case IR_phi: fail(builder->module->context, FAILURE_INTERNAL, "a phi cannot be copied");
     default: return emit_operation(builder, inst);
     }

@@ -135,7 +135,7 @@ void ir_fold_address(struct ir_module *module, struct ir_builder *builder, struc
         struct sum sum = split(builder, *offset, MAX_DEPTH);
         fold(offset, access, sum.rest, (int32_t)sum.constant);
         raise_alignment(module, builder, *offset, access);
-    } else if (*offset) {
+    } else if (*offset && access->space != IR_SPACE_IMAGE) {
         struct sum sum = split_without_wrap(builder, *offset, MAX_DEPTH);
         fold(offset, access, sum.rest, (int64_t)sum.constant);
     }

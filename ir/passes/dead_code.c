@@ -1,19 +1,23 @@
 /* Remove dead code.
- * Leaves: only instructions that a store, a branch or another effect depends on. A load has no
- *         unused component at either end. Private and workgroup objects that nothing reads lose
- *         their stores, and those that nothing touches have size 0.
+ * Leaves: only instructions that a store, a branch, an output or another effect depends on. A load
+ *         has no unused component at either end, an attribute none at its end, and an image load
+ *         no unused channel. Private and workgroup objects that nothing reads lose their stores,
+ *         and those that nothing touches have size 0. After the entry point's turn, every function
+ *         in module->callees is called.
  * Method: mark in one backward walk, then sweep. Only what a loop's phi brings to life behind the
  *         walk needs a worklist. Linear. */
 #include "ir/passes/edit.h"
 #include "ir/passes/passes.h"
+#include "ir/passes/unused_callees.h"
 
-enum { ALL_COMPONENTS = 0xffff };
+#define ALL_COMPONENTS UINT32_MAX
 
 struct liveness {
     struct ir_module *module;
     struct ir_function *function;
-    uint16_t *live;             /* by value: a bit for each component that is used */
-    bool *is_read, *is_touched; /* by object */
+    uint32_t *live;                           /* by value: a bit for each component that is used */
+    bool *is_read, *is_touched;               /* by object */
+    uint64_t read_by_calls, touched_by_calls; /* sets of objects */
     ir_value *worklist;
     uint32_t pending;
     ir_value *replacements; /* for the extracts of loads that became scalar */
@@ -31,6 +35,15 @@ static void mark_later(struct liveness *liveness, ir_value value, unsigned compo
     liveness->live[value] |= components;
 }
 
+static void note_live_access(struct liveness *liveness, const struct ir_inst *inst)
+{
+    const struct ir_function *function = liveness->function;
+    liveness->is_touched[ir_access(function, inst)->object] = true;
+    if (inst->op == IR_call)
+        liveness->touched_by_calls |=
+            ir_objects_touched(ir_call_effects(liveness->module, function, inst));
+}
+
 /* Marks a value that the walk has passed, and all that it needs. */
 static void revive(struct liveness *liveness, ir_value value)
 {
@@ -38,8 +51,8 @@ static void revive(struct liveness *liveness, ir_value value)
     mark_later(liveness, value, ALL_COMPONENTS);
     while (liveness->pending) {
         struct ir_inst *inst = ir_inst(function, liveness->worklist[--liveness->pending]);
-        if (inst->op == IR_load)
-            liveness->is_touched[ir_access(function, inst)->object] = true;
+        if (ir_has(inst, IR_READS))
+            note_live_access(liveness, inst);
         struct ir_operands operands = ir_operands_of(function, inst);
         for (uint32_t i = 0; i < operands.count; i++)
             mark_later(liveness, operands.items[i], components_read(inst));
@@ -51,15 +64,15 @@ static bool is_local(unsigned space)
     return space == IR_SPACE_PRIVATE || space == IR_SPACE_WORKGROUP;
 }
 
-static bool has_effect(const struct liveness *liveness, const struct ir_inst *inst,
-                       const struct ir_access *access)
+static bool has_effect(const struct liveness *liveness, const struct ir_inst *inst)
 {
-    if (access->flags & (IR_VOLATILE | IR_ATOMIC))
-        return true;
-    if (inst->op == IR_store && is_local(access->space))
-        return liveness->is_read[access->object] ||
-               liveness->module->objects.items[access->object].may_alias;
-    return inst->op != IR_load;
+    const struct ir_module *module = liveness->module;
+    const struct ir_access *access = ir_access(liveness->function, inst);
+    if (inst->op != IR_store || !is_local(access->space) || !ir_is_plain(access))
+        return ir_has_effect(module, liveness->function, inst);
+    return liveness->is_read[access->object] ||
+           liveness->read_by_calls & ir_object_bit(access->object) ||
+           module->objects.items[access->object].may_alias || !ir_owns(module, access->object);
 }
 
 static void mark_phi(struct liveness *liveness, struct ir_inst *phi)
@@ -74,23 +87,20 @@ static void mark_phi(struct liveness *liveness, struct ir_inst *phi)
 /* Returns whether the instruction certainly stays as it is. */
 static bool visit(struct liveness *liveness, ir_value value)
 {
-    uint16_t *live = liveness->live;
+    uint32_t *live = liveness->live;
     struct ir_inst *inst = ir_inst(liveness->function, value);
-    bool is_whole = true;
-    if (ir_has(inst, IR_READS | IR_WRITES)) {
-        const struct ir_access *access = ir_access(liveness->function, inst);
-        if (has_effect(liveness, inst, access))
-            live[value] = ALL_COMPONENTS;
-        liveness->is_touched[access->object] |= live[value] != 0;
-        is_whole = live[value] & 1 && live[value] >> (inst->components - 1);
-    }
+    bool is_access = ir_has(inst, IR_READS | IR_WRITES);
+    if (is_access ? has_effect(liveness, inst) : ir_has(inst, IR_ROOT))
+        live[value] = ALL_COMPONENTS;
     if (!live[value])
         return false;
+    if (is_access)
+        note_live_access(liveness, inst);
     if (inst->op == IR_phi)
         mark_phi(liveness, inst);
     live[inst->args[0]] |= components_read(inst);
     live[inst->args[1]] = live[inst->args[2]] = live[inst->args[3]] = ALL_COMPONENTS;
-    return is_whole;
+    return !(~live[value] & low_bits(inst->components));
 }
 
 /* Returns whether there may be something to sweep. */
@@ -105,7 +115,10 @@ static bool mark_all(struct liveness *liveness)
         ir_for_each_inst (function, block, value) {
             const struct ir_inst *inst = ir_inst(function, value);
             order[count++] = value;
-            if (ir_has(inst, IR_READS))
+            if (inst->op == IR_call)
+                liveness->read_by_calls |=
+                    ir_call_effects(liveness->module, function, inst)->reads.objects;
+            else if (ir_has(inst, IR_READS))
                 liveness->is_read[ir_access(function, inst)->object] = true;
         }
     }
@@ -115,27 +128,58 @@ static bool mark_all(struct liveness *liveness)
     return !all_stay;
 }
 
-static void trim_load(struct liveness *liveness, struct ir_inst *load, unsigned used)
+/* These three return the components that stay. */
+static uint32_t trim_load(struct ir_access *access, uint32_t used)
 {
-    struct ir_access *access = ir_access(liveness->function, load);
     unsigned first = lowest_bit(used);
-    load->components = (uint8_t)(highest_bit(used) + 1 - first);
     access->offset_bytes += (int32_t)(4 * first);
     access->align_bytes = ir_align_after(access->align_bytes, 4 * first);
+    return (uint32_t)(low_bits(highest_bit(used) + 1) & ~low_bits(first));
 }
 
-static void follow_trimmed_load(struct liveness *liveness, ir_value value)
+/* The hardware reads at least one channel, and from a texel buffer only the first ones. */
+static uint32_t trim_image_load(struct ir_image *image, uint32_t used)
+{
+    unsigned count = ir_image_result_length(image) - image->sparse;
+    uint32_t residency = used & 1U << count, kept = used & ~residency;
+    image->sparse = residency != 0;
+    if (image->action == IR_IMAGE_GATHER)
+        return (uint32_t)low_bits(count) | residency;
+    if (!kept || image->dimension == IR_IMAGE_BUFFER)
+        kept = (uint32_t)low_bits(highest_bit(kept | 1) + 1);
+    for (unsigned rest = image->channels, i = 0; rest; rest &= rest - 1, i++) {
+        if (!(kept >> i & 1))
+            image->channels &= ~(rest & -rest);
+    }
+    return kept | residency;
+}
+
+static uint32_t trim(const struct ir_function *function, struct ir_inst *inst, uint32_t used)
+{
+    if (inst->op == IR_load)
+        used = trim_load(ir_access(function, inst), used);
+    else if (inst->op == IR_image_load)
+        used = trim_image_load(&ir_access(function, inst)->image, used);
+    else if (inst->op == IR_attribute)
+        used = (uint32_t)low_bits(highest_bit(used) + 1);
+    else
+        return ALL_COMPONENTS;
+    inst->components = (uint8_t)count_bits(used);
+    return used;
+}
+
+static void follow_trimmed(struct liveness *liveness, ir_value value)
 {
     const struct ir_function *function = liveness->function;
     struct ir_inst *extract = ir_inst(function, value);
-    ir_value load = extract->args[0];
-    extract->aux -= lowest_bit(liveness->live[load]);
-    if (ir_inst(function, load)->components > 1)
+    ir_value whole = extract->args[0];
+    extract->aux = count_bits(liveness->live[whole] & low_bits(extract->aux));
+    if (ir_inst(function, whole)->components > 1 || ir_inst(function, whole)->op == IR_call)
         return;
     if (!liveness->replacements)
         liveness->replacements =
             ARENA_NEW(&function->context->scratch, ir_value, function->insts.count);
-    liveness->replacements[value] = load;
+    liveness->replacements[value] = whole;
 }
 
 static void sweep(struct liveness *liveness, uint32_t block)
@@ -150,9 +194,9 @@ static void sweep(struct liveness *liveness, uint32_t block)
             continue;
         }
         if (inst->op == IR_extract)
-            follow_trimmed_load(liveness, value);
-        else if (used != ALL_COMPONENTS && inst->op == IR_load)
-            trim_load(liveness, inst, used);
+            follow_trimmed(liveness, value);
+        else if (used != ALL_COMPONENTS)
+            liveness->live[value] = trim(function, inst, used);
         previous = value;
     }
 }
@@ -164,7 +208,7 @@ void ir_remove_dead_code(struct ir_module *module)
     struct liveness liveness = {
         .module = module,
         .function = function,
-        .live = ARENA_NEW(scratch, uint16_t, function->insts.count),
+        .live = ARENA_NEW(scratch, uint32_t, function->insts.count),
         .worklist = ARENA_RAW(scratch, ir_value, function->insts.count),
         .is_read = ARENA_NEW(scratch, bool, module->objects.count + 1),
         .is_touched = ARENA_NEW(scratch, bool, module->objects.count + 1),
@@ -176,7 +220,10 @@ void ir_remove_dead_code(struct ir_module *module)
     if (liveness.replacements)
         ir_replace_values(function, liveness.replacements);
     for (uint32_t i = 1; i < module->objects.count; i++) {
-        if (!liveness.is_touched[i] && is_local(module->objects.items[i].space))
+        if (!liveness.is_touched[i] && !(liveness.touched_by_calls & ir_object_bit(i)) &&
+            is_local(module->objects.items[i].space) && ir_owns(module, i))
             module->objects.items[i].size_bytes = 0;
     }
+    if (!function->frame && module->callees.count)
+        ir_remove_unused_callees(module);
 }

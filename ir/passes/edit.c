@@ -1,7 +1,7 @@
 /* What passes need to read and change a function in place. */
 #include "ir/passes/edit.h"
 
-enum { DIVISION_COST = 24, CONSTANT_DIVISION_COST = 4, SLOW_COST = 4 };
+enum { DIVISION_COST = 24, CONSTANT_DIVISION_COST = 4, SLOW_COST = 4, CALL_COST = 12 };
 
 unsigned ir_cost(const struct ir_function *function, const struct ir_inst *inst)
 {
@@ -12,6 +12,7 @@ unsigned ir_cost(const struct ir_function *function, const struct ir_inst *inst)
     }
     switch (inst->op) {
     case IR_vector:
+    case IR_concat:
     case IR_extract:
     case IR_pack64:
     case IR_high32:
@@ -19,9 +20,16 @@ unsigned ir_cost(const struct ir_function *function, const struct ir_inst *inst)
     case IR_not:
     case IR_fneg:
     case IR_fabs:
+    case IR_draw_value:
+    case IR_lane_value:
+    case IR_attribute:
+    case IR_parameter:
     case IR_local_id:
     case IR_workgroup_id: return 0;
     case IR_load: return ir_access(function, inst)->space != IR_SPACE_ARGUMENT;
+    case IR_interpolate: return 2;
+    case IR_call: return CALL_COST;
+    case IR_image_load:
     case IR_frcp:
     case IR_frsq:
     case IR_fsqrt:
@@ -42,7 +50,17 @@ ir_value ir_whole_load(const struct ir_function *function, const ir_value *compo
         if (part->op != IR_extract || part->args[0] != load || part->aux != i)
             return 0;
     }
-    return ir_inst(function, load)->components == count ? load : 0;
+    const struct ir_inst *whole = ir_inst(function, load);
+    return whole->op == IR_load && whole->components == count ? load : 0;
+}
+
+bool ir_touches_space(const struct ir_function *function, enum ir_space space)
+{
+    for (uint32_t i = 0; i < function->accesses.count; i++) {
+        if (function->accesses.items[i].space == space)
+            return true;
+    }
+    return false;
 }
 
 ir_value ir_add_inst(struct ir_function *function, struct ir_inst inst)

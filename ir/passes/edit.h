@@ -66,6 +66,36 @@ static inline bool ir_can_speculate(const struct ir_function *function, const st
     return (ir_access(function, inst)->flags & (needed | IR_VOLATILE | IR_ATOMIC)) == needed;
 }
 
+/* Whether dead code must keep a memory instruction, if what it writes can be read. */
+static inline bool ir_has_effect(const struct ir_module *module, const struct ir_function *function,
+                                 const struct ir_inst *inst)
+{
+    if (inst->op == IR_call)
+        return !ir_is_pure(ir_call_effects(module, function, inst));
+    return ir_has(inst, IR_WRITES) || ir_access(function, inst)->flags & (IR_VOLATILE | IR_ATOMIC);
+}
+
+/* Whether a load may be of a descriptor, which must stay a load of its own. */
+static inline bool ir_loads_descriptor(const struct ir_module *module, const struct ir_inst *load,
+                                       const struct ir_access *access)
+{
+    const struct ir_interface *interface = &module->interface;
+    if (access->space != IR_SPACE_ARGUMENT)
+        return access->space == IR_SPACE_CONSTANT;
+    return interface->dynamic_descriptor_count &&
+           (load->args[1] ||
+            (uint32_t)access->offset_bytes >= ir_dynamic_descriptors_offset(interface));
+}
+
+/* Whether a private or workgroup object is dead outside the function at hand and its callees. */
+static inline bool ir_owns(const struct ir_module *module, uint32_t object)
+{
+    return module->objects.items[object].frame == module->main->frame;
+}
+
+/* May also be true if the instructions that did are gone. */
+bool ir_touches_space(const struct ir_function *function, enum ir_space space);
+
 /* The alignment of an address that lies `distance_bytes` from one of the given alignment. */
 static inline uint8_t ir_align_after(uint8_t align_bytes, uint32_t distance_bytes)
 {

@@ -1,5 +1,5 @@
 /* Give the function the form that the back end relies on.
- * Needs:  no LOWERED operation; loops as the builder makes them.
+ * Needs:  no LOWERED operation and no IR_NON_UNIFORM; loops as the builder makes them.
  * Leaves: - No dead instruction, and no unreachable block but perhaps the exit.
  *         - Each target of a conditional branch has no other predecessor and no phi, and lies in
  *           the branch's innermost loop. One, T, is the next block. The other, F, is the first

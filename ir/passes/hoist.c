@@ -1,8 +1,11 @@
 /* Hoist loop invariants.
  * Leaves: before each loop, a bounded number of the values that all of its iterations computed
  *         alike. Each then holds a register for the whole loop, so only what takes an instruction
- *         in every iteration moves, together with its operands.
+ *         in every iteration moves, together with its operands. Image loads and calls move too,
+ *         unless they depend on the lanes or on what the loop writes. One that could fault or never
+ *         end moves only out of the header, which runs in any case.
  * Method: inner loops first, over the blocks that dominate the latch. */
+#include "ir/alias.h"
 #include "ir/passes/edit.h"
 #include "ir/passes/passes.h"
 
@@ -10,6 +13,7 @@
 enum { MAX_REGISTERS = 16 };
 
 struct hoister {
+    const struct ir_module *module;
     struct ir_function *function;
     uint32_t header;
     uint32_t registers;
@@ -23,6 +27,42 @@ static bool is_inside(const struct hoister *hoister, ir_value value)
     return ir_inst(hoister->function, value)->block >= hoister->header;
 }
 
+static bool conflicts_with_loop(const struct hoister *hoister, const struct ir_inst *inst)
+{
+    const struct ir_function *function = hoister->function;
+    struct ir_location location = ir_locate(hoister->module, function, inst);
+    for (uint32_t block = hoister->header; block <= ir_block(function, hoister->header)->latch;
+         block++) {
+        ir_for_each_inst (function, block, value) {
+            if (!ir_has(ir_inst(function, value), IR_READS | IR_WRITES))
+                continue;
+            struct ir_location other =
+                ir_locate(hoister->module, function, ir_inst(function, value));
+            if (ir_could_conflict(&location, &other))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool can_run_early(const struct hoister *hoister, const struct ir_inst *inst)
+{
+    const struct ir_function *function = hoister->function;
+    if (inst->op != IR_call && inst->op != IR_image_load)
+        return ir_can_speculate(function, inst);
+    if (ir_is_convergent(hoister->module, function, inst) ||
+        ir_has_effect(hoister->module, function, inst))
+        return false;
+    bool runs_anyway = inst->block == hoister->header;
+    if (inst->op == IR_image_load) {
+        unsigned flags = ir_access(function, inst)->flags;
+        return flags & IR_INVARIANT && (runs_anyway || flags & IR_DEREFERENCEABLE);
+    }
+    const struct ir_effects *effects = ir_call_effects(hoister->module, function, inst);
+    return !effects->sees_others && (runs_anyway || !effects->may_fault) &&
+           (ir_is_const(effects) || !conflicts_with_loop(hoister, inst));
+}
+
 static bool is_invariant(const struct hoister *hoister, const struct ir_inst *inst)
 {
     for (unsigned i = 0; i < ir_ops[inst->op].argument_count; i++) {
@@ -30,7 +70,7 @@ static bool is_invariant(const struct hoister *hoister, const struct ir_inst *in
         if (is_inside(hoister, operand) && hoister->invariant_in[operand] != hoister->header)
             return false;
     }
-    return ir_can_speculate(hoister->function, inst);
+    return can_run_early(hoister, inst);
 }
 
 /* The back end folds a 64-bit sum into the access that it addresses. */
@@ -53,7 +93,7 @@ static void choose(struct hoister *hoister, ir_value value)
 static uint32_t registers_added(const struct hoister *hoister, const struct ir_inst *inst)
 {
     bool continues_chain =
-        inst->op != IR_load && hoister->invariant_in[inst->args[0]] == hoister->header;
+        !ir_has(inst, IR_READS) && hoister->invariant_in[inst->args[0]] == hoister->header;
     return continues_chain ? 0 : inst->components * (inst->type == IR_B64 ? 2U : 1U);
 }
 
@@ -113,7 +153,7 @@ void ir_hoist_invariants(struct ir_module *module)
 {
     struct arena *scratch = &module->context->scratch;
     struct ir_function *function = module->main;
-    struct hoister hoister = {.function = function};
+    struct hoister hoister = {.module = module, .function = function};
     for (uint32_t block = function->blocks.count - 1; block; block--) {
         if (!ir_block(function, block)->latch)
             continue;

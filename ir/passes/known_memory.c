@@ -13,17 +13,16 @@ void ir_known_memory_start(struct ir_known_memory *known, const struct ir_replay
     };
 }
 
-typedef bool conflict_test(const struct ir_module *, const struct ir_location *,
-                           const struct ir_location *);
+typedef bool conflict_test(const struct ir_location *, const struct ir_location *);
 
-static void forget(struct ir_known_memory *known, const struct ir_module *module,
-                   const struct ir_location *cause, conflict_test *conflicts)
+static void forget(struct ir_known_memory *known, const struct ir_location *cause,
+                   conflict_test *conflicts)
 {
     if (!cause->writes && !cause->orders && ir_is_plain(&cause->access))
         return;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < known->count; i++) {
-        if (!conflicts(module, cause, &known->facts[i].location))
+        if (!conflicts(cause, &known->facts[i].location))
             known->facts[kept++] = known->facts[i];
     }
     known->count = kept;
@@ -37,9 +36,9 @@ static void forget_for_loop(struct ir_known_memory *known, const struct ir_repla
         ir_for_each_inst (old, block, value) {
             if (!ir_has(ir_inst(old, value), IR_READS | IR_WRITES))
                 continue;
-            struct ir_location cause = ir_locate(old, ir_inst(old, value));
-            cause.offset = UINT32_MAX; /* its address is an old value, and so like no fact's */
-            forget(known, replay->module, &cause, ir_could_conflict);
+            struct ir_location cause = ir_locate(replay->module, old, ir_inst(old, value));
+            cause.offset = IR_UNKNOWN_ORIGIN; /* it is an old value, and facts have new ones */
+            forget(known, &cause, ir_could_conflict);
         }
     }
 }
@@ -55,13 +54,25 @@ void ir_known_memory_enter(struct ir_known_memory *known, const struct ir_replay
         forget_for_loop(known, replay, block);
 }
 
-/* A load that is made visible across invocations asks for a fresh look at memory. Workgroup memory
- * has no cache to refresh, and barriers order it. */
-static bool can_be_known(const struct ir_location *location)
+/* Texels are converted on their way, and Const calls are the builder's business. */
+static bool can_be_known(const struct ir_inst *inst, const struct ir_location *location)
 {
-    const struct ir_access *access = &location->access;
-    return ir_is_plain(access) && !location->orders &&
-           (access->scope == IR_SCOPE_INVOCATION || access->space == IR_SPACE_WORKGROUP);
+    const struct ir_effects *call = location->call;
+    if (call)
+        return ir_is_pure(call) && !ir_is_const(call) && !call->sees_others;
+    return (inst->op == IR_load || inst->op == IR_store) && ir_is_plain(&location->access) &&
+           !ir_wants_fresh_look(&location->access);
+}
+
+static ir_value recall_call(const struct ir_known_memory *known, const struct ir_location *wanted)
+{
+    for (uint32_t i = known->count; i--;) {
+        const struct ir_memory_fact *fact = &known->facts[i];
+        if (fact->location.call == wanted->call && fact->location.base == wanted->base &&
+            (!wanted->call->convergent || fact->block == known->block))
+            return fact->value;
+    }
+    return 0;
 }
 
 static const struct ir_memory_fact *find_fact(const struct ir_known_memory *known,
@@ -90,7 +101,7 @@ static ir_value recall(const struct ir_known_memory *known, struct ir_replay *re
         if (!fact)
             return 0;
         unsigned index = (unsigned)(start - fact->location.access.offset_bytes) / 4;
-        parts[i] = ir_replay_component(replay, fact->value, index);
+        parts[i] = ir_extract(replay->builder, fact->value, index);
     }
     return components > 1 ? ir_vector(replay->builder, parts, components) : parts[0];
 }
@@ -111,13 +122,15 @@ ir_value ir_known_memory_emit(struct ir_known_memory *known, struct ir_replay *r
     if (access->flags & IR_INVARIANT)
         return ir_emit(replay->builder, inst, access);
     struct ir_location location =
-        ir_locate_with(ir_builder_function(replay->builder), inst, access);
-    bool is_known = inst->op != IR_atomic && can_be_known(&location);
-    ir_value value =
-        is_known && inst->op == IR_load ? recall(known, replay, &location, inst->components) : 0;
+        ir_locate_with(replay->module, ir_builder_function(replay->builder), inst, access);
+    bool is_known = can_be_known(inst, &location);
+    ir_value value = 0;
+    if (is_known && !location.writes)
+        value = location.call ? recall_call(known, &location)
+                              : recall(known, replay, &location, inst->components);
     if (value)
         return value;
-    forget(known, replay->module, &location, ir_conflicts);
+    forget(known, &location, ir_conflicts);
     value = ir_emit(replay->builder, inst, access);
     if (is_known)
         learn(known, &location, location.writes ? inst->args[2] : value);

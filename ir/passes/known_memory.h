@@ -1,9 +1,10 @@
 /* Remembers, during a replay, what recent loads and stores have shown memory to hold, so that a
- * load of the same bytes can be left out. Invariant loads are the builder's business. */
+ * load of the same bytes can be left out, and likewise a Pure call that is repeated. Invariant
+ * loads are the builder's business. */
 #ifndef IR_PASSES_KNOWN_MEMORY_H
 #define IR_PASSES_KNOWN_MEMORY_H
 
-#include "ir/passes/alias.h"
+#include "ir/alias.h"
 #include "ir/passes/replay.h"
 
 enum { IR_MAX_MEMORY_FACTS = 32 };

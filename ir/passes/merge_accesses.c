@@ -1,10 +1,10 @@
 /* Merge neighbouring loads and neighbouring stores, and drop stores that are overwritten.
  * Leaves: accesses of up to 4 dwords, or 16 for an invariant load with no variable offset, each
- * with the strictest facts of its parts. Descriptors stay as they are. Leaves dead code. Method:
- * within a block, gather the accesses that differ from a leader only in `offset_bytes` and could
- * move as far as it. Loads move up and stores down; all loads move before any store does, or the
- * two could pass each other. A window bounds the search. */
-#include "ir/passes/alias.h"
+ *         with the strictest facts of its parts. Descriptors stay as they are. Leaves dead code.
+ * Method: within a block, gather the accesses that differ from a leader only in `offset_bytes` and
+ *         could move as far as it. Loads move up and stores down; all loads move before any store
+ *         does, or the two could pass each other. A window bounds the search. */
+#include "ir/alias.h"
 #include "ir/passes/edit.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/wide_loads.h"
@@ -43,11 +43,12 @@ static void add_site(struct merger *merger, ir_value value, ir_value previous, e
     const struct ir_function *function = merger->function;
     const struct ir_inst *inst = ir_inst(function, value);
     const struct ir_access *access = ir_access(function, inst);
-    bool is_free = inst->op == op && access->space != IR_SPACE_CONSTANT && ir_is_plain(access) &&
-                   ir_moved_value(function, inst)->type == IR_B32;
+    bool is_free = inst->op == op && !ir_loads_descriptor(merger->module, inst, access) &&
+                   ir_is_plain(access) && ir_moved_value(function, inst)->type == IR_B32;
     if (is_free || !(access->flags & IR_INVARIANT))
-        VECTOR_PUSH(&function->context->scratch, merger->sites,
-                    (struct site){ir_locate(function, inst), value, previous, is_free});
+        VECTOR_PUSH(
+            &function->context->scratch, merger->sites,
+            (struct site){ir_locate(merger->module, function, inst), value, previous, is_free});
 }
 
 /* Lists the block's memory instructions; those that are `op` may be free to merge. */
@@ -88,7 +89,7 @@ static void gather(struct merger *merger, uint32_t leader, int step)
         struct site *site = &merger->sites.items[i];
         const struct ir_location *other = &site->location;
         if (other->orders || !ir_same_origin(lead, other)) {
-            if (ir_could_conflict(merger->module, lead, other))
+            if (ir_could_conflict(lead, other))
                 return;
             continue;
         }
@@ -100,7 +101,7 @@ static void gather(struct merger *merger, uint32_t leader, int step)
             !(slots & blocked) && are_alike(&lead->access, &other->access))
             merger->members[merger->member_count++] =
                 (struct member){site, (uint32_t)start / 4, (uint32_t)end / 4};
-        else if (ir_could_conflict(merger->module, lead, other))
+        else if (ir_could_conflict(lead, other))
             blocked |= slots;
     }
 }

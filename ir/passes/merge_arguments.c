@@ -49,10 +49,12 @@ static uint32_t first_dword(const struct ir_function *function, ir_value load)
 }
 
 /* An indexed descriptor could differ by lane, which would put the run in vector registers. */
-static bool is_parameter(const struct ir_function *function, const struct ir_inst *load)
+static bool is_parameter(const struct ir_module *module, const struct ir_inst *load)
 {
+    const struct ir_function *function = module->main;
     const struct ir_access *access = ir_access(function, load);
-    if (load->args[1] || load->type != IR_B32 || access->offset_bytes % 4)
+    if (load->args[1] || load->type != IR_B32 || access->offset_bytes % 4 ||
+        ir_loads_descriptor(module, load, access))
         return false;
     return access->space == IR_SPACE_ARGUMENT ||
            (access->space == IR_SPACE_BUFFER && ir_can_speculate(function, load) &&
@@ -168,7 +170,7 @@ void ir_merge_arguments(struct ir_module *module)
     ir_for_each_block (function, block) {
         ir_for_each_inst (function, block, value) {
             const struct ir_inst *inst = ir_inst(function, value);
-            if (inst->op == IR_load && is_parameter(function, inst))
+            if (inst->op == IR_load && is_parameter(module, inst))
                 list_load(&merger, value);
         }
     }

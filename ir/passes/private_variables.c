@@ -1,5 +1,5 @@
 /* Turns the accesses of promoted objects into reads and writes of variables. */
-#include "ir/passes/alias.h"
+#include "ir/alias.h"
 #include "ir/passes/promotion.h"
 
 /* One component of an access to a promoted object. */
@@ -134,7 +134,7 @@ static void store_elements(struct ir_replay *replay, struct element element, ir_
         store_element(&element,
                       data->op == IR_vector
                           ? ir_replay_value(replay, data->args[i])
-                          : ir_replay_component(replay, ir_replay_value(replay, old_data), i));
+                          : ir_extract(replay->builder, ir_replay_value(replay, old_data), i));
 }
 
 ir_value ir_copy_or_promote(struct ir_replay *replay, const struct ir_promotion *promotions,

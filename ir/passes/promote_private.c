@@ -1,8 +1,10 @@
 /* Keep private objects in registers.
- * Leaves: in memory only those that are large and indexed at run time, or volatile.
+ * Leaves: in memory only those that are large and indexed at run time, or volatile, or
+ *         that another function touches, or that outlive a call of this one.
  * Method: rebuild with a variable for each dword. An access at an offset known only at run time
  *         becomes a select for each place that it could touch. */
-#include "ir/passes/alias.h"
+#include "ir/alias.h"
+#include "ir/passes/edit.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/promotion.h"
 
@@ -36,7 +38,7 @@ static void consider(const struct ir_module *module, const struct ir_inst *inst,
                      struct ir_promotion *promotion, bool will_be_constant)
 {
     const struct ir_function *function = module->main;
-    struct ir_location location = ir_locate(function, inst);
+    struct ir_location location = ir_locate(module, function, inst);
     const struct ir_access *access = &location.access;
     uint32_t size_bytes = module->objects.items[access->object].size_bytes;
     uint32_t unit = min_u32(location.size_bytes, 4);
@@ -52,26 +54,20 @@ static void consider(const struct ir_module *module, const struct ir_inst *inst,
                         places > (inst->op == IR_load ? MAX_LOAD_PLACES : MAX_STORE_PLACES);
 }
 
-static bool has_private_access(const struct ir_function *function)
-{
-    for (uint32_t i = 0; i < function->accesses.count; i++) {
-        if (function->accesses.items[i].space == IR_SPACE_PRIVATE)
-            return true;
-    }
-    return false;
-}
-
 struct ir_promotion *ir_choose_promotions(const struct ir_module *module, ir_forecast *forecast,
                                           const void *pass)
 {
     const struct ir_function *function = module->main;
-    if (!has_private_access(function))
+    if (!ir_touches_space(function, IR_SPACE_PRIVATE))
         return NULL;
     struct ir_promotion *promotions =
         ARENA_NEW(&module->context->scratch, struct ir_promotion, module->objects.count);
+    uint64_t in_callees = 0;
     ir_for_each_block (function, block) {
         ir_for_each_inst (function, block, value) {
             const struct ir_inst *inst = ir_inst(function, value);
+            if (inst->op == IR_call)
+                in_callees |= ir_objects_touched(ir_call_effects(module, function, inst));
             if (!ir_has(inst, IR_READS | IR_WRITES) ||
                 ir_access(function, inst)->space != IR_SPACE_PRIVATE)
                 continue;
@@ -81,11 +77,12 @@ struct ir_promotion *ir_choose_promotions(const struct ir_module *module, ir_for
                          (forecast && forecast(pass, offset, block)));
         }
     }
+    bool any = false;
     for (uint32_t object = 1; object < module->objects.count; object++) {
-        if (ir_is_promoted(&promotions[object]))
-            return promotions;
+        promotions[object].stays |= in_callees & ir_object_bit(object) || !ir_owns(module, object);
+        any |= ir_is_promoted(&promotions[object]);
     }
-    return NULL;
+    return any ? promotions : NULL;
 }
 
 static ir_value copy_or_promote(struct ir_replay *replay, ir_value old)

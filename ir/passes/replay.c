@@ -21,7 +21,15 @@ void ir_replay_start(struct ir_replay *replay, struct ir_module *module, uint32_
 
 void ir_replay_finish(struct ir_replay *replay)
 {
-    replay->module->main = ir_builder_finish(replay->builder);
+    struct ir_function *function = ir_builder_finish(replay->builder);
+    const struct ir_function *old = replay->old;
+    function->name = old->name;
+    function->frame = old->frame;
+    function->parameter_count = old->parameter_count;
+    function->result_count = old->result_count;
+    function->max_memory_clause = old->max_memory_clause;
+    function->effects = old->effects;
+    replay->module->main = function;
 }
 
 static ir_value build_vector(struct ir_replay *replay, const struct ir_inst *old)
@@ -45,14 +53,20 @@ ir_value ir_replay_lookup(struct ir_replay *replay, ir_value old)
     return replay->fetch(replay, old);
 }
 
-ir_value ir_replay_component(struct ir_replay *replay, ir_value value, unsigned index)
+static ir_value build_list(struct ir_replay *replay, ir_value old)
 {
-    const struct ir_inst *inst = ir_inst(ir_builder_function(replay->builder), value);
-    if (inst->op == IR_vector)
-        return inst->args[index];
-    if (inst->components == 1)
-        return value;
-    return ir_build(replay->builder, IR_extract, IR_B32, value, index);
+    ir_value values[IR_MAX_LIST];
+    unsigned count = ir_list_values(replay->old, old, values);
+    for (unsigned i = 0; i < count; i++)
+        values[i] = ir_replay_value(replay, values[i]);
+    return ir_list(replay->builder, values, count);
+}
+
+void ir_replay_lists(struct ir_replay *replay, const struct ir_inst *old, struct ir_inst *copy)
+{
+    for (unsigned i = 0; i < ir_ops[old->op].argument_count; i++)
+        copy->args[i] = ir_is_list_operand(old, i) ? build_list(replay, old->args[i])
+                                                   : ir_replay_value(replay, old->args[i]);
 }
 
 ir_value ir_replay_copy(struct ir_replay *replay, ir_value old)
@@ -60,11 +74,11 @@ ir_value ir_replay_copy(struct ir_replay *replay, ir_value old)
     const struct ir_inst *original = ir_inst(replay->old, old);
     if (original->op == IR_phi)
         return ir_get(replay->builder, replay->phi_variables[old]);
-    if (original->op == IR_vector) /* built when a store asks for it */
+    if (original->op == IR_vector || original->op == IR_concat) /* built for each user */
         return 0;
     if (original->op == IR_extract)
-        return ir_replay_component(replay, ir_replay_value(replay, original->args[0]),
-                                   original->aux);
+        return ir_extract(replay->builder, ir_replay_value(replay, original->args[0]),
+                          original->aux);
     struct ir_inst inst;
     ir_replay_operands(replay, original, &inst);
     bool is_memory = ir_has(&inst, IR_READS | IR_WRITES);

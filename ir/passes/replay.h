@@ -37,11 +37,17 @@ static inline ir_value ir_replay_value(struct ir_replay *replay, ir_value old)
     return !value == !old ? value : ir_replay_lookup(replay, old);
 }
 
+void ir_replay_lists(struct ir_replay *replay, const struct ir_inst *old, struct ir_inst *copy);
+
 /* Makes a copy of the old instruction that reads new values. */
 static inline void ir_replay_operands(struct ir_replay *replay, const struct ir_inst *old,
                                       struct ir_inst *copy)
 {
     *copy = *old;
+    if (ir_has(old, IR_TAKES_LISTS)) {
+        ir_replay_lists(replay, old, copy);
+        return;
+    }
     copy->args[0] = ir_replay_value(replay, old->args[0]);
     copy->args[1] = ir_replay_value(replay, old->args[1]);
     copy->args[2] = ir_replay_value(replay, old->args[2]);
@@ -49,8 +55,6 @@ static inline void ir_replay_operands(struct ir_replay *replay, const struct ir_
 }
 
 ir_value ir_replay_copy(struct ir_replay *replay, ir_value old);
-/* A component of a new value, which may be a scalar, a vector or a wide load. */
-ir_value ir_replay_component(struct ir_replay *replay, ir_value value, unsigned index);
 
 /* Starts an old block, but not its loop. Returns whether it is reached. */
 bool ir_replay_place(struct ir_replay *replay, uint32_t block);

@@ -129,8 +129,9 @@ static bool is_outside_its_loop(const struct ir_function *function, ir_value val
 /* A descriptor cannot pass through a phi. */
 static bool is_rebuilt_at_use(const struct ir_function *function, const struct ir_inst *inst)
 {
-    return inst->op == IR_vector ||
-           (inst->components > 1 && ir_access(function, inst)->flags & IR_INVARIANT);
+    return inst->op == IR_vector || inst->op == IR_concat ||
+           (inst->op == IR_load && inst->components > 1 &&
+            ir_access(function, inst)->flags & IR_INVARIANT);
 }
 
 static void note_use(struct unroller *unroller, ir_value value, uint32_t block)
@@ -160,13 +161,25 @@ static void find_escapes(struct unroller *unroller)
     }
 }
 
+/* A component of a value that comes out of a loop, or 0 if `extract` is not of that kind. */
+static ir_value fetch_component(const struct unroller *unroller, const struct ir_inst *extract)
+{
+    ir_value whole = extract->args[0];
+    if (extract->op != IR_extract || !unroller->carriers[whole] ||
+        !is_outside_its_loop(unroller->replay.old, whole, unroller->block))
+        return 0;
+    return ir_get(unroller->replay.builder, unroller->carriers[whole] + extract->aux);
+}
+
 static ir_value copy_and_carry(struct ir_replay *replay, ir_value old)
 {
     struct unroller *unroller = replay->pass;
-    ir_value value = ir_copy_or_promote(replay, unroller->promotions, old);
+    const struct ir_inst *inst = ir_inst(replay->old, old);
+    ir_value value = fetch_component(unroller, inst);
+    if (!value)
+        value = ir_copy_or_promote(replay, unroller->promotions, old);
     if (!unroller->escapes[old])
         return value;
-    const struct ir_inst *inst = ir_inst(replay->old, old);
     unroller->latest[old] = value;
     if (is_rebuilt_at_use(replay->old, inst))
         return 0;
@@ -174,7 +187,7 @@ static ir_value copy_and_carry(struct ir_replay *replay, ir_value old)
     if (!*carrier)
         *carrier = ir_new_variables(replay->builder, inst->type, inst->components);
     for (unsigned i = 0; i < inst->components; i++)
-        ir_set(replay->builder, *carrier + i, ir_replay_component(replay, value, i));
+        ir_set(replay->builder, *carrier + i, ir_extract(replay->builder, value, i));
     return 0;
 }
 

@@ -36,10 +36,11 @@ static void check_branch(const struct ir_function *function, uint32_t index)
                 "the near target does not dominate all blocks before the far one");
 }
 
-static bool has_effect(const struct ir_function *function, const struct ir_inst *inst)
+static bool stays_unused(const struct ir_module *module, const struct ir_function *function,
+                         const struct ir_inst *inst)
 {
-    return ir_has(inst, IR_WRITES) ||
-           (inst->op == IR_load && ir_access(function, inst)->flags & (IR_VOLATILE | IR_ATOMIC));
+    return ir_has(inst, IR_READS | IR_WRITES) ? ir_has_effect(module, function, inst)
+                                              : ir_has(inst, IR_ROOT);
 }
 
 static const bool *find_used_values(const struct ir_function *function)
@@ -56,23 +57,33 @@ static const bool *find_used_values(const struct ir_function *function)
     return used;
 }
 
-static void check_instructions(const struct ir_function *function, uint32_t block, const bool *used)
+static void check_instructions(const struct ir_module *module, const struct ir_function *function,
+                               uint32_t block, const bool *used)
 {
     ir_for_each_inst (function, block, value) {
         const struct ir_inst *inst = ir_inst(function, value);
         require(function, !ir_has(inst, IR_LOWERED), block, "an operation is not lowered");
-        require(function, used[value] || has_effect(function, inst), block,
+        require(function, used[value] || stays_unused(module, function, inst), block,
                 "an instruction is dead");
+        require(function,
+                !ir_is_image_op(inst) || !(ir_access(function, inst)->flags & IR_NON_UNIFORM),
+                block, "a descriptor may differ between lanes");
+    }
+}
+
+static void check_function(const struct ir_module *module, const struct ir_function *function)
+{
+    const bool *used = find_used_values(function);
+    ir_for_each_block (function, index) {
+        check_instructions(module, function, index, used);
+        if (ir_block(function, index)->condition)
+            check_branch(function, index);
     }
 }
 
 void ir_verify_final_form(const struct ir_module *module)
 {
-    const struct ir_function *function = module->main;
-    const bool *used = find_used_values(function);
-    ir_for_each_block (function, index) {
-        check_instructions(function, index, used);
-        if (ir_block(function, index)->condition)
-            check_branch(function, index);
-    }
+    for (uint32_t i = 0; i < module->callees.count; i++)
+        check_function(module, module->callees.items[i]);
+    check_function(module, module->main);
 }

@@ -13,6 +13,7 @@ struct parsed_phi {
 
 struct parser {
     struct ir_scanner *scanner;
+    const struct ir_module *module;
     struct ir_function *function;
     struct arena *arena;
     ir_value *values; /* by number; made when first named */
@@ -95,27 +96,63 @@ static void parse_phi_args(struct parser *parser, struct ir_inst *inst, ir_value
                 (struct parsed_phi){value, function->phi_args.count - inst->aux});
 }
 
-static void parse_aux(struct parser *parser, struct ir_inst *inst)
+static uint32_t add_access(struct parser *parser, struct ir_access access)
+{
+    VECTOR_PUSH(parser->arena, parser->function->accesses, access);
+    return parser->function->accesses.count - 1;
+}
+
+static uint32_t parse_access(struct parser *parser)
+{
+    struct ir_access access = {0};
+    ir_scan_expect(parser->scanner, "{");
+    ir_scan_fields(parser->scanner, &access, ir_access_fields);
+    ir_scan_expect(parser->scanner, "}");
+    return add_access(parser, access);
+}
+
+static uint32_t parse_callee(struct parser *parser)
+{
+    ir_scan_expect(parser->scanner, "callee");
+    uint32_t callee = (uint32_t)ir_scan_number(parser->scanner, UINT32_MAX);
+    if (callee >= parser->module->callees.count)
+        ir_scan_fail(parser->scanner, "an earlier callee");
+    return add_access(parser, (struct ir_access){.callee = callee});
+}
+
+static uint32_t parse_place(struct ir_scanner *scanner, bool has_vertex)
+{
+    uint32_t place = 4 * (uint32_t)ir_scan_number(scanner, IR_SLOT_COUNT - 1);
+    ir_scan_expect(scanner, ".");
+    place += ir_scan_choice(scanner, ir_component_names);
+    if (!has_vertex)
+        return place;
+    ir_scan_expect(scanner, ",");
+    return place | (uint32_t)ir_scan_number(scanner, UINT8_MAX) << 8;
+}
+
+static uint32_t parse_reduction(struct ir_scanner *scanner)
+{
+    enum ir_op op = parse_op(scanner);
+    ir_scan_expect(scanner, ",");
+    return ir_reduction(op, (uint32_t)ir_scan_number(scanner, UINT16_MAX));
+}
+
+static uint32_t parse_aux(struct parser *parser, const struct ir_inst *inst)
 {
     struct ir_scanner *scanner = parser->scanner;
     enum ir_aux_kind kind = ir_aux_kind(inst->op);
-    if (kind == IR_AUX_ACCESS) {
-        struct ir_access access = {0};
-        ir_scan_expect(scanner, "{");
-        ir_scan_fields(scanner, &access, ir_access_fields);
-        ir_scan_expect(scanner, "}");
-        inst->aux = parser->function->accesses.count;
-        VECTOR_PUSH(parser->arena, parser->function->accesses, access);
-        return;
-    }
-    if (kind != IR_AUX_NONE && ir_ops[inst->op].argument_count)
+    if (kind != IR_AUX_NONE && kind != IR_AUX_ACCESS && ir_ops[inst->op].argument_count)
         ir_scan_expect(scanner, ",");
-    if (kind == IR_AUX_NUMBER)
-        inst->aux = (uint32_t)ir_scan_number(scanner, UINT32_MAX);
-    if (kind == IR_AUX_REDUCTION) {
-        enum ir_op op = parse_op(scanner);
-        ir_scan_expect(scanner, ",");
-        inst->aux = ir_reduction(op, (uint32_t)ir_scan_number(scanner, UINT16_MAX));
+    switch (kind) {
+    case IR_AUX_NUMBER: return (uint32_t)ir_scan_number(scanner, UINT32_MAX);
+    case IR_AUX_WORD: return ir_scan_choice(scanner, ir_aux_words(inst->op));
+    case IR_AUX_PLACE:
+    case IR_AUX_VERTEX: return parse_place(scanner, kind == IR_AUX_VERTEX);
+    case IR_AUX_REDUCTION: return parse_reduction(scanner);
+    case IR_AUX_ACCESS: return parse_access(parser);
+    case IR_AUX_CALLEE: return parse_callee(parser);
+    default: return inst->aux;
     }
 }
 
@@ -155,7 +192,7 @@ static void parse_inst(struct parser *parser, struct ir_block *block)
         parse_phi_args(parser, &inst, value);
     else
         parse_args(parser, &inst);
-    parse_aux(parser, &inst);
+    inst.aux = parse_aux(parser, &inst);
     ir_scan_fields(parser->scanner, &inst, ir_inst_fields);
     *ir_inst(parser->function, value) = inst;
     if (block->last)
@@ -174,6 +211,19 @@ static uint32_t parse_block_name(struct ir_scanner *scanner)
     return block;
 }
 
+/* With an operand, a return is also an instruction. */
+static bool parse_return(struct parser *parser, struct ir_block *block)
+{
+    struct ir_scanner start = *parser->scanner;
+    if (!ir_scan_word(parser->scanner, "return"))
+        return false;
+    if (!ir_at_line_end(parser->scanner)) {
+        *parser->scanner = start;
+        parse_inst(parser, block);
+    }
+    return true;
+}
+
 static bool parse_block_end(struct parser *parser, struct ir_block *block)
 {
     struct ir_scanner *scanner = parser->scanner;
@@ -182,7 +232,7 @@ static bool parse_block_end(struct parser *parser, struct ir_block *block)
         return true;
     }
     if (!ir_scan_word(scanner, "branch"))
-        return ir_scan_word(scanner, "return");
+        return parse_return(parser, block);
     block->condition = parse_value(parser);
     if (!block->condition)
         ir_scan_fail(scanner, "a condition");
@@ -252,10 +302,17 @@ static void check_references(const struct parser *parser)
     }
 }
 
-static struct ir_function *parse_function(struct ir_scanner *scanner)
+static bool at_block(struct ir_scanner scanner)
+{
+    return ir_scan_prefix(&scanner, "block");
+}
+
+static struct ir_function *parse_function(struct ir_scanner *scanner,
+                                          const struct ir_module *module, bool has_heading)
 {
     struct context *context = scanner->context;
     struct parser parser = {.scanner = scanner,
+                            .module = module,
                             .function = ARENA_NEW(&context->shader, struct ir_function, 1),
                             .arena = &context->shader,
                             .largest_number = strlen(scanner->next) + SPARE_NUMBERS};
@@ -264,13 +321,55 @@ static struct ir_function *parse_function(struct ir_scanner *scanner)
     parser.function->context = context;
     add_inst(&parser, (struct ir_inst){0});
     VECTOR_PUSH(parser.arena, parser.function->blocks, (struct ir_block){0});
+    if (has_heading) {
+        ir_scan_fields(scanner, parser.function, ir_function_fields);
+        ir_scan_line_end(scanner);
+    }
     do
         parse_block(&parser);
-    while (*scanner->next);
+    while (at_block(*scanner));
     link_blocks(parser.function);
     find_dominators_and_loops(parser.function);
     check_references(&parser);
     return parser.function;
+}
+
+static void parse_functions(struct ir_scanner *scanner, struct ir_module *module)
+{
+    while (ir_scan_prefix(scanner, "callee")) {
+        if (ir_scan_number(scanner, UINT32_MAX) != module->callees.count)
+            ir_scan_fail(scanner, "callees to be numbered in order");
+        struct ir_function *callee = parse_function(scanner, module, true);
+        module->frame_count = max_u32(module->frame_count, callee->frame);
+        ir_derive_effects(module, callee);
+        VECTOR_PUSH(&module->context->shader, module->callees, callee);
+    }
+    module->main = parse_function(scanner, module, ir_scan_word(scanner, "entry"));
+    if (*scanner->next)
+        ir_scan_fail(scanner, "a block");
+}
+
+static bool parse_graphics(struct ir_scanner *scanner, struct ir_graphics *graphics)
+{
+    struct arena *arena = &scanner->context->shader;
+    if (ir_scan_word(scanner, "attribute")) {
+        struct ir_vertex_attribute attribute = {0};
+        ir_scan_fields(scanner, &attribute, ir_attribute_fields);
+        VECTOR_PUSH(arena, graphics->attributes, attribute);
+    } else if (ir_scan_word(scanner, "vertex_binding")) {
+        struct ir_vertex_binding binding = {0};
+        ir_scan_fields(scanner, &binding, ir_vertex_binding_fields);
+        VECTOR_PUSH(arena, graphics->vertex_bindings, binding);
+    } else if (ir_scan_word(scanner, "input")) {
+        uint64_t slot = ir_scan_number(scanner, IR_SLOT_COUNT - 1);
+        ir_scan_fields(scanner, &graphics->interpolation[slot], ir_input_fields);
+    } else if (ir_scan_word(scanner, "color_target")) {
+        uint64_t index = ir_scan_number(scanner, IR_MAX_COLOR_TARGETS - 1);
+        ir_scan_fields(scanner, &graphics->color_targets[index], ir_color_target_fields);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 static bool parse_declaration(struct ir_scanner *scanner, struct ir_module *module)
@@ -289,7 +388,7 @@ static bool parse_declaration(struct ir_scanner *scanner, struct ir_module *modu
         ir_scan_fields(scanner, &summary, ir_summary_fields);
         VECTOR_PUSH(arena, module->interface.functions, summary);
     } else {
-        return false;
+        return parse_graphics(scanner, &module->interface.graphics);
     }
     return true;
 }
@@ -306,6 +405,6 @@ struct ir_module *ir_parse(struct context *context, const char *text)
     do
         ir_scan_line_end(&scanner);
     while (parse_declaration(&scanner, module));
-    module->main = parse_function(&scanner);
+    parse_functions(&scanner, module);
     return module;
 }

@@ -25,6 +25,17 @@ static void print_string(struct text *out, const char *string)
     text_print(out, "\"");
 }
 
+static void print_set(struct text *out, const char *const *words, uint32_t set)
+{
+    const char *gap = "=";
+    for (unsigned i = 0; words[i]; i++) {
+        if (set >> i & 1) {
+            text_print(out, "%s%s", gap, words[i]);
+            gap = "+";
+        }
+    }
+}
+
 static bool print_field(struct text *out, const char *gap, const void *record,
                         const struct ir_field *field)
 {
@@ -40,6 +51,9 @@ static bool print_field(struct text *out, const char *gap, const void *record,
         text_print(out, "%s%s", gap, field->name);
     } else if (field->kind == IR_FIELD_CHOICE && *field->words[value]) {
         text_print(out, "%s%s=%s", gap, field->name, field->words[value]);
+    } else if (field->kind == IR_FIELD_SET && value) {
+        text_print(out, "%s%s", gap, field->name);
+        print_set(out, field->words, value);
     } else if (field->kind == IR_FIELD_UNSIGNED && value) {
         text_print(out, "%s%s=%" PRIu32, gap, field->name, value);
     } else if (field->kind == IR_FIELD_SIGNED && value) {
@@ -83,6 +97,19 @@ static void print_aux(const struct printer *printer, const struct ir_inst *inst,
     switch (ir_aux_kind(inst->op)) {
     case IR_AUX_NONE: break;
     case IR_AUX_NUMBER: text_print(printer->out, "%s%" PRIu32, gap, inst->aux); break;
+    case IR_AUX_WORD:
+        text_print(printer->out, "%s%s", gap, ir_aux_words(inst->op)[inst->aux]);
+        break;
+    case IR_AUX_PLACE:
+    case IR_AUX_VERTEX:
+        text_print(printer->out, "%s%" PRIu32 ".%s", gap, (inst->aux & UINT8_MAX) / 4,
+                   ir_component_names[inst->aux % 4]);
+        if (inst->op == IR_vertex_input)
+            text_print(printer->out, ", %" PRIu32, inst->aux >> 8);
+        break;
+    case IR_AUX_CALLEE:
+        text_print(printer->out, "%scallee%" PRIu32, gap, ir_callee(printer->function, inst));
+        break;
     case IR_AUX_REDUCTION:
         text_print(printer->out, "%s%s, %" PRIu32, gap, ir_ops[ir_reduction_op(inst)].name,
                    ir_cluster_size(inst));
@@ -147,7 +174,7 @@ static void print_block_end(const struct printer *printer, const struct ir_block
                    block->successors[1]);
     } else if (block->successors[0]) {
         text_print(printer->out, "    jump block%" PRIu32 "\n", block->successors[0]);
-    } else {
+    } else if (ir_inst(printer->function, block->last)->op != IR_return) {
         text_print(printer->out, "    return\n");
     }
 }
@@ -184,17 +211,55 @@ static void print_summary(struct text *out, const struct ir_function_summary *su
     text_print(out, "\n");
 }
 
+static void print_line(struct text *out, const char *word, const void *record,
+                       const struct ir_field *fields)
+{
+    text_print(out, "%s", word);
+    print_fields(out, " ", record, fields);
+    text_print(out, "\n");
+}
+
+static void print_graphics(struct text *out, const struct ir_graphics *graphics)
+{
+    for (uint32_t i = 0; i < graphics->attributes.count; i++)
+        print_line(out, "attribute", &graphics->attributes.items[i], ir_attribute_fields);
+    for (uint32_t i = 0; i < graphics->vertex_bindings.count; i++)
+        print_line(out, "vertex_binding", &graphics->vertex_bindings.items[i],
+                   ir_vertex_binding_fields);
+    for (unsigned i = 0; i < IR_SLOT_COUNT; i++) {
+        if (graphics->interpolation[i] != IR_SMOOTH) {
+            text_print(out, "input %u", i);
+            print_line(out, "", &graphics->interpolation[i], ir_input_fields);
+        }
+    }
+    for (unsigned i = 0; i < IR_MAX_COLOR_TARGETS; i++) {
+        if (graphics->color_targets[i].format) {
+            text_print(out, "color_target %u", i);
+            print_line(out, "", &graphics->color_targets[i], ir_color_target_fields);
+        }
+    }
+}
+
+/* The effects follow from the instructions, so they are only a comment. */
+static void print_callee(struct text *out, const struct ir_function *function, uint32_t index)
+{
+    const struct ir_effects *effects = &function->effects;
+    text_print(out, "\ncallee%" PRIu32, index);
+    print_fields(out, " ", function, ir_function_fields);
+    text_print(out, " ;");
+    if (ir_is_pure(effects))
+        text_print(out, " %s", ir_is_const(effects) ? "Const" : "Pure");
+    print_line(out, "", effects, ir_effects_fields);
+    print_function(out, function);
+}
+
 void ir_print(const struct ir_module *module, struct text *out)
 {
     const struct ir_interface *interface = &module->interface;
-    text_print(out, "module");
-    print_fields(out, " ", module, ir_module_fields);
-    text_print(out, "\n");
-    for (uint32_t i = 0; i < interface->bindings.count; i++) {
-        text_print(out, "binding");
-        print_fields(out, " ", &interface->bindings.items[i], ir_binding_fields);
-        text_print(out, "\n");
-    }
+    print_line(out, "module", module, ir_module_fields);
+    for (uint32_t i = 0; i < interface->bindings.count; i++)
+        print_line(out, "binding", &interface->bindings.items[i], ir_binding_fields);
+    print_graphics(out, &interface->graphics);
     for (uint32_t i = 1; i < module->objects.count; i++) {
         text_print(out, "object");
         print_fields(out, " ", &module->objects.items[i], ir_object_fields);
@@ -202,5 +267,9 @@ void ir_print(const struct ir_module *module, struct text *out)
     }
     for (uint32_t i = 0; i < interface->functions.count; i++)
         print_summary(out, &interface->functions.items[i]);
+    for (uint32_t i = 0; i < module->callees.count; i++)
+        print_callee(out, module->callees.items[i], i);
+    if (module->callees.count || module->main->max_memory_clause)
+        print_line(out, "\nentry", module->main, ir_function_fields);
     print_function(out, module->main);
 }

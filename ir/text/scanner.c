@@ -92,6 +92,14 @@ static const char *scan_string(struct ir_scanner *scanner)
     return string;
 }
 
+uint32_t ir_scan_choice(struct ir_scanner *scanner, const char *const *words)
+{
+    for (uint32_t i = 0; words[i]; i++)
+        if (ir_scan_word(scanner, words[i]))
+            return i;
+    ir_scan_fail(scanner, "a known word");
+}
+
 static uint32_t scan_field_value(struct ir_scanner *scanner, const struct ir_field *field)
 {
     if (field->kind == IR_FIELD_UNSIGNED)
@@ -100,10 +108,13 @@ static uint32_t scan_field_value(struct ir_scanner *scanner, const struct ir_fie
         return -(uint32_t)ir_scan_number(scanner, (uint64_t)INT32_MAX + 1);
     if (field->kind == IR_FIELD_SIGNED)
         return (uint32_t)ir_scan_number(scanner, INT32_MAX);
-    for (uint32_t i = 0; field->words[i]; i++)
-        if (ir_scan_word(scanner, field->words[i]))
-            return i;
-    ir_scan_fail(scanner, "a known word");
+    if (field->kind == IR_FIELD_CHOICE)
+        return ir_scan_choice(scanner, field->words);
+    uint32_t set = 0;
+    do
+        set |= 1U << ir_scan_choice(scanner, field->words);
+    while (ir_scan_prefix(scanner, "+"));
+    return set;
 }
 
 static bool scan_field(struct ir_scanner *scanner, void *record, const struct ir_field *field)
@@ -134,10 +145,15 @@ void ir_scan_empty_lines(struct ir_scanner *scanner)
         scanner->line++;
 }
 
-void ir_scan_line_end(struct ir_scanner *scanner)
+bool ir_at_line_end(struct ir_scanner *scanner)
 {
     skip_blanks(scanner);
-    if (*scanner->next && *scanner->next != '\n')
+    return !*scanner->next || *scanner->next == '\n';
+}
+
+void ir_scan_line_end(struct ir_scanner *scanner)
+{
+    if (!ir_at_line_end(scanner))
         ir_scan_fail(scanner, "the end of the line");
     ir_scan_empty_lines(scanner);
 }

@@ -20,6 +20,9 @@ bool ir_scan_word(struct ir_scanner *scanner, const char *word);
 void ir_scan_expect(struct ir_scanner *scanner, const char *prefix);
 /* Decimal, or hexadecimal after 0x. */
 uint64_t ir_scan_number(struct ir_scanner *scanner, uint64_t largest);
+/* The index of the word that comes next. */
+uint32_t ir_scan_choice(struct ir_scanner *scanner, const char *const *words);
+bool ir_at_line_end(struct ir_scanner *scanner);
 void ir_scan_fields(struct ir_scanner *scanner, void *record, const struct ir_field *fields);
 /* Takes the end of a line, and any empty lines. */
 void ir_scan_line_end(struct ir_scanner *scanner);

@@ -15,11 +15,6 @@ static const struct space_rule {
     [IR_SPACE_PRIVATE] = {IR_VOID, 0, false, true},
 };
 
-static const struct ir_inst *argument(const struct ir_verifier *verifier, unsigned index)
-{
-    return ir_inst(verifier->function, verifier->inst->args[index]);
-}
-
 static void check_address(const struct ir_verifier *verifier, const struct ir_access *access)
 {
     const struct space_rule *rule = &space_rules[access->space];
@@ -29,8 +24,6 @@ static void check_address(const struct ir_verifier *verifier, const struct ir_ac
     ir_require(verifier, argument(verifier, 1)->components <= (access->space != IR_SPACE_GLOBAL),
                "the offset is one value, and a global access has none");
     ir_require(verifier, is_power_of_two(access->align_bytes), "an alignment is a power of two");
-    ir_require(verifier, !access->object || access->object < verifier->module->objects.count,
-               "an access's object exists");
     if (rule->needs_object)
         ir_require(verifier,
                    access->object &&
@@ -43,7 +36,6 @@ static void check_atomic(const struct ir_verifier *verifier, const struct ir_acc
     const struct ir_inst *inst = verifier->inst;
     const struct ir_inst *data = argument(verifier, 2), *comparand = argument(verifier, 3);
     bool compares = access->atomic_op == IR_ATOMIC_COMPARE_EXCHANGE;
-    ir_require(verifier, access->flags & IR_ATOMIC, "an atomic is marked atomic");
     ir_require(verifier, data->type == inst->type && data->components == 1,
                "an atomic's data has the result's type");
     ir_require(verifier,
@@ -69,15 +61,28 @@ void ir_verify_access(const struct ir_verifier *verifier)
     enum ir_op op = verifier->inst->op;
     const struct ir_access *access = ir_access(verifier->function, verifier->inst);
     ir_require(verifier,
-               access->space <= IR_SPACE_PRIVATE && access->privacy <= IR_UNTAGGED &&
+               access->space < IR_SPACE_COUNT && access->privacy <= IR_UNTAGGED &&
                    access->scope <= IR_SCOPE_DEVICE && access->atomic_op < IR_ATOMIC_OP_COUNT,
                "an access's facts are in range");
-    ir_require(verifier, (access->space == IR_SPACE_NONE) == (op == IR_fence || op == IR_barrier),
-               "only fences and barriers have no space");
-    ir_require(verifier, (access->atomic_op != IR_ATOMIC_NONE) == (op == IR_atomic),
+    ir_require(verifier,
+               (access->space == IR_SPACE_NONE) ==
+                   (op == IR_fence || op == IR_barrier || op == IR_call),
+               "only fences, barriers and calls have no space");
+    ir_require(verifier,
+               (access->atomic_op != IR_ATOMIC_NONE) == (op == IR_atomic || op == IR_image_atomic),
                "only atomics have an atomic operation");
+    ir_require(verifier, !access->atomic_op || access->flags & IR_ATOMIC,
+               "an atomic is marked atomic");
+    ir_require(verifier, !access->object || access->object < verifier->module->objects.count,
+               "an access's object exists");
+    ir_require(verifier, (access->space == IR_SPACE_IMAGE) == ir_is_image_op(verifier->inst),
+               "image instructions, and no others, touch images");
     if (access->space == IR_SPACE_NONE)
         return;
+    if (access->space == IR_SPACE_IMAGE) {
+        ir_verify_image(verifier, access);
+        return;
+    }
     check_address(verifier, access);
     check_data(verifier, access);
     if (op == IR_atomic)

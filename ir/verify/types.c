@@ -25,6 +25,7 @@ static const struct signature signatures[IR_OP_COUNT] = {
     [IR_phi] = {ANY, {0}},
     [IR_select] = {SAME, {BOOL, ANY, SAME}},
     [IR_vector] = {B32, {B32, B32, B32 | NONE, B32 | NONE}},
+    [IR_concat] = {B32, {B32, B32}},
     [IR_extract] = {B32, {B32}},
     [IR_iadd] = {SAME, {INTEGER, SAME}},
     [IR_isub] = {SAME, {INTEGER, SAME}},
@@ -101,6 +102,15 @@ static const struct signature signatures[IR_OP_COUNT] = {
     [IR_local_id] = {B32, {0}},
     [IR_workgroup_id] = {B32, {0}},
     [IR_lane_id] = {B32, {0}},
+    [IR_draw_value] = {B32, {0}},
+    [IR_lane_value] = {B32 | BOOL, {0}},
+    [IR_attribute] = {B32, {0}},
+    [IR_interpolate] = {B32, {B32, B32}},
+    [IR_vertex_input] = {B32, {0}},
+    [IR_output] = {NONE, {B32 | BOOL}},
+    [IR_parameter] = {B32, {0}},
+    [IR_call] = {B32 | NONE, {B32 | NONE}},
+    [IR_return] = {NONE, {B32 | NONE}},
     [IR_ballot] = {MASK, {BOOL}},
     [IR_inverse_ballot] = {BOOL, {MASK}},
     [IR_lanes_below] = {B32, {MASK}},
@@ -116,12 +126,10 @@ static const struct signature signatures[IR_OP_COUNT] = {
     [IR_atomic] = {WORD, {WORD | NONE, B32 | NONE, WORD, WORD | NONE}},
     [IR_fence] = {NONE, {0}},
     [IR_barrier] = {NONE, {0}},
+    [IR_image_load] = {B32, {B32, B32 | NONE, B32 | NONE}},
+    [IR_image_store] = {NONE, {B32, NONE, B32, B32}},
+    [IR_image_atomic] = {WORD, {B32, NONE, B32, B32}},
 };
-
-static const struct ir_inst *argument(const struct ir_verifier *verifier, unsigned index)
-{
-    return ir_inst(verifier->function, verifier->inst->args[index]);
-}
 
 static bool is_in(const struct ir_verifier *verifier, enum ir_type type, unsigned set)
 {
@@ -147,6 +155,33 @@ static void check_signature(const struct ir_verifier *verifier)
                "the result has the operation's type");
 }
 
+static bool is_extracted_from(const struct ir_inst *inst)
+{
+    return inst->op == IR_load || inst->op == IR_image_load || inst->op == IR_attribute ||
+           inst->op == IR_call;
+}
+
+static bool is_scalar(const struct ir_inst *inst)
+{
+    return inst->components <= 1 && inst->op != IR_call;
+}
+
+static void check_operand(const struct ir_verifier *verifier, unsigned index)
+{
+    const struct ir_inst *inst = verifier->inst, *operand = argument(verifier, index);
+    if (inst->op == IR_concat || ir_is_list_operand(inst, index))
+        ir_require(verifier,
+                   is_scalar(operand) || operand->op == IR_vector || operand->op == IR_concat,
+                   "a list is a scalar, a vector or a concat");
+    else if (ir_has(inst, IR_READS | IR_WRITES))
+        ir_require(verifier,
+                   is_scalar(operand) || operand->op == IR_vector || operand->op == IR_load,
+                   "an access's wide operand is a vector or a load");
+    else if (inst->op != IR_extract)
+        ir_require(verifier, is_scalar(operand),
+                   "only extracts and accesses take several components");
+}
+
 static void check_components(const struct ir_verifier *verifier)
 {
     const struct ir_inst *inst = verifier->inst;
@@ -155,13 +190,16 @@ static void check_components(const struct ir_verifier *verifier)
                    inst->components == 2 + !!inst->args[2] + !!inst->args[3] &&
                        (inst->args[2] || !inst->args[3]),
                    "a vector has an argument for each component");
-    else if (inst->op != IR_load)
-        ir_require(verifier, inst->components == 1, "only loads and vectors have components");
-    if (inst->op == IR_extract || ir_has(inst, IR_READS | IR_WRITES))
-        return;
+    else if (inst->op == IR_concat)
+        ir_require(verifier,
+                   inst->components <= IR_MAX_LIST &&
+                       inst->components ==
+                           argument(verifier, 0)->components + argument(verifier, 1)->components,
+                   "a concat has the components of its arguments");
+    else if (!is_extracted_from(inst))
+        ir_require(verifier, inst->components == 1, "only loads, calls and lists have components");
     for (unsigned i = 0; i < ARRAY_LENGTH(inst->args); i++)
-        ir_require(verifier, argument(verifier, i)->components <= 1,
-                   "only extracts and accesses take several components");
+        check_operand(verifier, i);
 }
 
 static void check_reduction(const struct ir_verifier *verifier)
@@ -186,7 +224,7 @@ static void check_particulars(const struct ir_verifier *verifier)
     switch (inst->op) {
     case IR_extract:
         ir_require(verifier,
-                   source->op == IR_load && source->components > 1 &&
+                   is_extracted_from(source) && !is_scalar(source) &&
                        inst->aux < source->components,
                    "an extract takes a component of a wide load");
         break;

@@ -17,12 +17,15 @@ void ir_require(const struct ir_verifier *verifier, bool holds, const char *rule
     if (holds)
         return;
     struct context *context = verifier->module->context;
+    const char *name = verifier->function->name ? verifier->function->name : "";
+    const char *in = *name ? " in " : "";
     if (!verifier->inst)
-        fail(context, FAILURE_INTERNAL, "after %s, block%u breaks the rule that %s",
-             verifier->after_pass, verifier->block, rule);
+        fail(context, FAILURE_INTERNAL, "after %s, block%u%s%s breaks the rule that %s",
+             verifier->after_pass, verifier->block, in, name, rule);
     fail(context, FAILURE_INTERNAL,
-         "after %s, instruction %u of block%u (%s) breaks the rule that %s", verifier->after_pass,
-         verifier->position, verifier->block, ir_ops[verifier->inst->op].name, rule);
+         "after %s, instruction %u of block%u (%s)%s%s breaks the rule that %s",
+         verifier->after_pass, verifier->position, verifier->block, ir_ops[verifier->inst->op].name,
+         in, name, rule);
 }
 
 static struct subtree *measure_subtrees(const struct ir_function *function)
@@ -92,12 +95,12 @@ static void check_phi(const struct ir_verifier *verifier, const struct definitio
     for (uint32_t i = 0; i < block->predecessors.count; i++) {
         const struct ir_inst *arg = check_use(verifier, definitions, ir_phi_args(function, phi)[i],
                                               block->predecessors.items[i], UINT32_MAX);
-        ir_require(verifier, arg->type == phi->type && arg->components == 1,
+        ir_require(verifier, arg->type == phi->type && arg->components == 1 && arg->op != IR_call,
                    "a phi's arguments have its type");
     }
 }
 
-static void check_inst(const struct ir_verifier *verifier, const struct definitions *definitions)
+static void check_inst(struct ir_verifier *verifier, const struct definitions *definitions)
 {
     const struct ir_inst *inst = verifier->inst;
     for (unsigned i = 0; i < ARRAY_LENGTH(inst->args); i++)
@@ -106,14 +109,15 @@ static void check_inst(const struct ir_verifier *verifier, const struct definiti
     ir_verify_types(verifier);
     if (inst->op == IR_phi)
         check_phi(verifier, definitions);
-    if (!ir_has(inst, IR_READS | IR_WRITES))
-        return;
-    ir_require(verifier,
-               inst->aux < verifier->function->accesses.count &&
-                   !bitset_has(definitions->used_accesses, inst->aux),
-               "a memory instruction has its own access");
-    bitset_add(definitions->used_accesses, inst->aux);
-    ir_verify_access(verifier);
+    if (ir_has(inst, IR_READS | IR_WRITES)) {
+        ir_require(verifier,
+                   inst->aux < verifier->function->accesses.count &&
+                       !bitset_has(definitions->used_accesses, inst->aux),
+                   "a memory instruction has its own access");
+        bitset_add(definitions->used_accesses, inst->aux);
+        ir_verify_access(verifier);
+    }
+    ir_verify_boundary(verifier);
 }
 
 static void check_block(struct ir_verifier *verifier, const struct definitions *definitions)
@@ -133,12 +137,23 @@ static void check_block(struct ir_verifier *verifier, const struct definitions *
                    "a condition is a bool");
 }
 
-void ir_verify(const struct ir_module *module, const char *after_pass)
+static void check_exit(struct ir_verifier *verifier)
 {
-    const struct ir_function *function = module->main;
+    const struct ir_function *function = verifier->function;
+    verifier->block = function->blocks.count - 1;
+    const struct ir_block *exit = ir_block(function, verifier->block);
+    if (function->frame && (verifier->block == 1 || exit->predecessors.count))
+        ir_require(verifier, ir_inst(function, exit->last)->op == IR_return, "a callee returns");
+}
+
+static void check_function(const struct ir_module *module, const struct ir_function *function,
+                           uint32_t callee_count, const char *after_pass)
+{
     struct arena *scratch = &module->context->scratch;
-    struct ir_verifier verifier = {
-        .module = module, .function = function, .after_pass = after_pass};
+    struct ir_verifier verifier = {.module = module,
+                                   .function = function,
+                                   .after_pass = after_pass,
+                                   .callee_count = callee_count};
     ir_verify_control_flow(&verifier);
     const struct definitions definitions = {
         ARENA_NEW(scratch, uint32_t, function->insts.count), measure_subtrees(function),
@@ -147,4 +162,12 @@ void ir_verify(const struct ir_module *module, const char *after_pass)
         check_list(&verifier, definitions.positions);
     for (verifier.block = 1; verifier.block < function->blocks.count; verifier.block++)
         check_block(&verifier, &definitions);
+    check_exit(&verifier);
+}
+
+void ir_verify(const struct ir_module *module, const char *after_pass)
+{
+    for (uint32_t i = 0; i < module->callees.count; i++)
+        check_function(module, module->callees.items[i], i, after_pass);
+    check_function(module, module->main, module->callees.count, after_pass);
 }

@@ -1,6 +1,7 @@
 """Runs ir-tool, which exposes the IR's builder, verifier and text form."""
 
 import functools
+import os
 import subprocess
 
 from devices.make import make
@@ -14,7 +15,7 @@ class Refusal(Exception):
 
 @functools.cache
 def tool_path() -> str:
-    return str(make("build/ir-tool"))
+    return os.environ.get("IR_TOOL") or str(make("build/ir-tool"))
 
 
 def ir_tool(*arguments: object, text: str = "") -> str:

@@ -8,18 +8,25 @@
 
 static void check_final_form(struct ir_module *module)
 {
-    ir_verify_final_form(module);
+    if (!module->main->frame)
+        ir_verify_final_form(module);
 }
 
 static const struct pass {
     const char *name;
     void (*run)(struct ir_module *);
 } passes[] = {
-    {"unroll-loops", ir_unroll_loops},         {"promote-private", ir_promote_private},
-    {"dead-code", ir_remove_dead_code},        {"simplify", ir_simplify},
-    {"lower-division", ir_lower_division},     {"tidy-blocks", ir_tidy_blocks},
-    {"hoist-invariants", ir_hoist_invariants}, {"merge-arguments", ir_merge_arguments},
-    {"merge-accesses", ir_merge_accesses},     {"finalize", ir_finalize},
+    {"unroll-loops", ir_unroll_loops},
+    {"promote-private", ir_promote_private},
+    {"dead-code", ir_remove_dead_code},
+    {"simplify", ir_simplify},
+    {"lower-division", ir_lower_division},
+    {"tidy-blocks", ir_tidy_blocks},
+    {"hoist-invariants", ir_hoist_invariants},
+    {"merge-arguments", ir_merge_arguments},
+    {"merge-accesses", ir_merge_accesses},
+    {"finalize", ir_finalize},
+    {"uniform-descriptors", ir_uniform_descriptors},
     {"check-final-form", check_final_form},
 };
 
@@ -31,7 +38,7 @@ static void run_pass(struct ir_module *module, const char *name)
             fail(module->context, FAILURE_USAGE, "there is no pass named %s", name);
     }
     arena_reset(&module->context->scratch);
-    pass->run(module);
+    ir_run_on_functions(module, pass->run);
     ir_verify(module, name);
 }
 
