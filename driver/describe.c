@@ -1,4 +1,6 @@
 /* Restates a finished kernel and its interface in the public types. */
+#include <spirv/unified1/spirv.h>
+
 #include "driver/compilation.h"
 
 static const char *const stage_names[] = {
@@ -7,42 +9,34 @@ static const char *const stage_names[] = {
     [IR_STAGE_FRAGMENT] = "fragment",
 };
 
-static const char *const descriptor_names[] = {
-    [IR_DESCRIPTOR_UNIFORM_BUFFER] = "uniform_buffer",
-    [IR_DESCRIPTOR_STORAGE_BUFFER] = "storage_buffer",
-    [IR_DESCRIPTOR_SAMPLER] = "sampler",
-    [IR_DESCRIPTOR_SAMPLED_IMAGE] = "sampled_image",
-    [IR_DESCRIPTOR_COMBINED_IMAGE_SAMPLER] = "combined_image_sampler",
-    [IR_DESCRIPTOR_STORAGE_IMAGE] = "storage_image",
-    [IR_DESCRIPTOR_UNIFORM_TEXEL_BUFFER] = "uniform_texel_buffer",
-    [IR_DESCRIPTOR_STORAGE_TEXEL_BUFFER] = "storage_texel_buffer",
-};
-
-static void describe_bindings(struct arena *arena, const struct ir_interface *interface,
-                              struct spv2gcn_kernel *out)
-{
-    out->binding_count = interface->bindings.count;
-    struct spv2gcn_binding *bindings = ARENA_RAW(arena, struct spv2gcn_binding, out->binding_count);
-    for (size_t i = 0; i < out->binding_count; i++) {
-        const struct ir_binding *binding = &interface->bindings.items[i];
-        bindings[i] = (struct spv2gcn_binding){
-            .set = binding->set,
-            .binding = binding->binding,
-            .count = binding->count,
-            .offset_bytes = binding->offset_bytes,
-            .stride_bytes = binding->stride_bytes,
-            .type = descriptor_names[binding->type],
-        };
-    }
-    out->bindings = bindings;
-}
-
 static uint32_t function_properties(const struct ir_function_summary *summary)
 {
     uint32_t inlining = summary->always_inline ? SPV2GCN_FUNCTION_INLINE : 0;
     return (summary->reads ? SPV2GCN_FUNCTION_READS : 0) |
            (summary->writes ? SPV2GCN_FUNCTION_WRITES : 0) |
-           (summary->never_inline ? SPV2GCN_FUNCTION_DONT_INLINE : inlining);
+           (summary->never_inline ? SPV2GCN_FUNCTION_DONT_INLINE : inlining) |
+           (summary->convergent ? SPV2GCN_FUNCTION_CONVERGENT : 0) |
+           (summary->may_terminate ? SPV2GCN_FUNCTION_MAY_TERMINATE : 0) |
+           (summary->called ? SPV2GCN_FUNCTION_CALLED : 0);
+}
+
+static uint32_t storage_classes(uint32_t ir_classes)
+{
+    static const uint8_t bits[IR_CLASS_COUNT] = {
+        [IR_CLASS_INPUT] = SpvStorageClassInput,
+        [IR_CLASS_OUTPUT] = SpvStorageClassOutput,
+        [IR_CLASS_PRIVATE] = SpvStorageClassPrivate,
+        [IR_CLASS_WORKGROUP] = SpvStorageClassWorkgroup,
+        [IR_CLASS_PUSH_CONSTANT] = SpvStorageClassPushConstant,
+        [IR_CLASS_UNIFORM] = SpvStorageClassUniform,
+        [IR_CLASS_STORAGE_BUFFER] = SpvStorageClassStorageBuffer,
+        [IR_CLASS_PHYSICAL_STORAGE_BUFFER] = SPV2GCN_PHYSICAL_STORAGE_BUFFER_BIT,
+        [IR_CLASS_IMAGE] = SpvStorageClassImage,
+    };
+    uint32_t classes = 0;
+    for (; ir_classes; ir_classes &= ir_classes - 1)
+        classes |= 1U << bits[lowest_bit(ir_classes)];
+    return classes;
 }
 
 static void describe_functions(struct arena *arena, const struct ir_interface *interface,
@@ -53,22 +47,16 @@ static void describe_functions(struct arena *arena, const struct ir_interface *i
         ARENA_RAW(arena, struct spv2gcn_function, out->function_count);
     for (size_t i = 0; i < out->function_count; i++) {
         const struct ir_function_summary *summary = &interface->functions.items[i];
-        functions[i] = (struct spv2gcn_function){summary->name ? summary->name : "",
-                                                 function_properties(summary)};
+        functions[i] = (struct spv2gcn_function){
+            .name = summary->name ? summary->name : "",
+            .properties = function_properties(summary),
+            .classes_read = storage_classes(summary->classes_read),
+            .classes_written = storage_classes(summary->classes_written),
+            .parameters_read = summary->parameters_read,
+            .parameters_written = summary->parameters_written,
+        };
     }
     out->functions = functions;
-}
-
-static void describe_registers(struct arena *arena, const struct isa_kernel *kernel,
-                               struct spv2gcn_kernel *out)
-{
-    struct isa_register values[ISA_MAX_REGISTERS];
-    out->register_count = isa_registers(kernel, values);
-    struct spv2gcn_register *registers =
-        ARENA_RAW(arena, struct spv2gcn_register, out->register_count);
-    for (size_t i = 0; i < out->register_count; i++)
-        registers[i] = (struct spv2gcn_register){values[i].name, values[i].value};
-    out->registers = registers;
 }
 
 const struct spv2gcn_kernel *driver_describe_kernel(const struct compilation *compilation)
@@ -97,8 +85,8 @@ const struct spv2gcn_kernel *driver_describe_kernel(const struct compilation *co
         .occupancy_limiter = occupancy.limiter,
     };
     memcpy(out->workgroup_size, kernel->workgroup_size, sizeof out->workgroup_size);
-    describe_bindings(arena, interface, out);
     describe_functions(arena, interface, out);
-    describe_registers(arena, kernel, out);
+    driver_describe_pipeline(compilation, out);
+    driver_describe_launch(compilation, out);
     return out;
 }

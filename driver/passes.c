@@ -2,59 +2,9 @@
  * verification and printing, so that no pass contains any. */
 #include "ir/passes/passes.h"
 #include "driver/compilation.h"
-#include "frontend/frontend.h"
 #include "ir/divergence.h"
 #include "ir/text.h"
 #include "ir/verify.h"
-
-static void read_spirv(struct compilation *compilation)
-{
-    static const enum frontend_memory_model memory_models[] = {
-        [SPV2GCN_MEMORY_MODEL_AUTO] = FRONTEND_MEMORY_MODEL_AUTO,
-        [SPV2GCN_MEMORY_MODEL_VULKAN] = FRONTEND_MEMORY_MODEL_VULKAN,
-        [SPV2GCN_MEMORY_MODEL_GLSL450] = FRONTEND_MEMORY_MODEL_GLSL450,
-    };
-    const struct spv2gcn_options *options = &compilation->options;
-    struct frontend_specialization *specializations =
-        ARENA_RAW(&compilation->context->shader, struct frontend_specialization,
-                  options->specialization_count);
-    for (size_t i = 0; i < options->specialization_count; i++)
-        specializations[i] = (struct frontend_specialization){options->specializations[i].id,
-                                                              options->specializations[i].value};
-    struct frontend_options frontend = {
-        .entry_name = options->entry,
-        .specializations = specializations,
-        .specialization_count = options->specialization_count,
-        .memory_model = memory_models[options->memory_model],
-        .wave_size = compilation->target.wave_size,
-        .shuffle_reach = backend_shuffle_reach(&compilation->target),
-        .optimize = !(options->flags & SPV2GCN_NO_OPTIMIZE),
-    };
-    compilation->module =
-        frontend_read(compilation->context, compilation->words, compilation->word_count, &frontend);
-}
-
-/* A copy, because the result must not point into the caller's options. */
-static const char *kernel_name(const struct compilation *compilation)
-{
-    const char *name = compilation->options.name;
-    if (!name)
-        return compilation->module->interface.entry_name;
-    size_t bytes = strlen(name) + 1;
-    return memcpy(arena_take(&compilation->context->shader, bytes), name, bytes);
-}
-
-static void select_instructions(struct compilation *compilation)
-{
-    compilation->backend = (struct backend_options){
-        .target = compilation->target,
-        .name = kernel_name(compilation),
-        .max_vgprs = driver_vgpr_budget(compilation),
-        .max_memory_clause = compilation->options.max_memory_clause,
-        .no_spill = compilation->options.flags & SPV2GCN_NO_SPILL,
-    };
-    compilation->function = mir_select(compilation->module, &compilation->backend);
-}
 
 static void encode(struct compilation *compilation)
 {
@@ -86,12 +36,13 @@ static const struct pass {
     void (*on_mir)(struct mir_function *);
 } passes[] = {
     // clang-format off
-    {"read",               ALWAYS,     FORM_IR,       .run = read_spirv},
+    {"read",               ALWAYS,     FORM_IR,       .run = driver_read_spirv},
     {"unroll-loops",       OPTIMIZING, FORM_IR,       .on_ir = ir_unroll_loops},
     {"promote-private",    OPTIMIZING, FORM_IR,       .on_ir = ir_promote_private},
     {"dead-code",          OPTIMIZING, FORM_IR,       .on_ir = ir_remove_dead_code},
     {"simplify",           OPTIMIZING, FORM_IR,       .on_ir = ir_simplify},
     {"lower-division",     ALWAYS,     FORM_IR,       .on_ir = ir_lower_division},
+    {"uniform-descriptors", ALWAYS,    FORM_IR,       .on_ir = ir_uniform_descriptors},
     {"late-dead-code",     OPTIMIZING, FORM_IR,       .on_ir = ir_remove_dead_code},
     {"tidy-blocks",        OPTIMIZING, FORM_IR,       .on_ir = ir_tidy_blocks},
     {"hoist-invariants",   OPTIMIZING, FORM_IR,       .on_ir = ir_hoist_invariants},
@@ -99,7 +50,7 @@ static const struct pass {
     {"merge-accesses",     OPTIMIZING, FORM_IR,       .on_ir = ir_merge_accesses},
     {"finalize",           ALWAYS,     FORM_FINAL_IR, .on_ir = ir_finalize},
     {"divergence",         ALWAYS,     FORM_FINAL_IR, .on_ir = ir_analyze_divergence},
-    {"select",             ALWAYS,     FORM_MIR,      .run = select_instructions},
+    {"select",             ALWAYS,     FORM_MIR,      .run = driver_select_instructions},
     {"memory-model",       ALWAYS,     FORM_MIR,      .on_mir = mir_legalize_memory_model},
     {"exec-masks",         ALWAYS,     FORM_MIR,      .on_mir = mir_place_exec_masks},
     {"machine-dead-code",  ALWAYS,     FORM_MIR,      .on_mir = mir_remove_dead_code},
@@ -120,10 +71,28 @@ const char *spv2gcn_pass_name(size_t index)
     return index < ARRAY_LENGTH(passes) ? passes[index].name : NULL;
 }
 
+bool driver_pass_is_optional(const char *name)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(passes); i++)
+        if (!strcmp(name, passes[i].name))
+            return passes[i].when == OPTIMIZING;
+    return false;
+}
+
+static bool is_skipped(const struct spv2gcn_options *options, const struct pass *pass)
+{
+    if (pass->when == ALWAYS)
+        return false;
+    for (size_t i = 0; i < options->disabled_pass_count; i++)
+        if (!strcmp(options->disabled_passes[i], pass->name))
+            return true;
+    return options->flags & SPV2GCN_NO_OPTIMIZE;
+}
+
 static void run(struct compilation *compilation, const struct pass *pass)
 {
     if (pass->on_ir)
-        pass->on_ir(compilation->module);
+        ir_run_on_functions(compilation->module, pass->on_ir);
     else if (pass->on_mir)
         pass->on_mir(compilation->function);
     else
@@ -180,14 +149,14 @@ static void run_and_inspect(struct compilation *compilation, const struct pass *
 static const struct pass *run_through(struct compilation *compilation, const struct pass *first,
                                       enum form last)
 {
-    bool optimize = !(compilation->options.flags & SPV2GCN_NO_OPTIMIZE);
     const struct pass *pass = first;
     for (; pass < passes + ARRAY_LENGTH(passes) && pass->leaves <= last; pass++) {
-        if (pass->when == ALWAYS || optimize)
+        if (!is_skipped(&compilation->options, pass))
             run_and_inspect(compilation, pass);
         else if (compilation->options.print_after &&
                  !strcmp(compilation->options.print_after, pass->name))
-            text_print(&compilation->trace, "; %s runs only when optimizing\n", pass->name);
+            text_print(&compilation->trace, "; %s is an optimization that is turned off\n",
+                       pass->name);
     }
     return pass;
 }

@@ -13,8 +13,8 @@
  * serves one thread at a time, and any number of compilers may run at once. Reuse one for many
  * modules, because it keeps its memory between them.
  *
- * Later versions add enumerators, and add fields at the end of the options, the result and the
- * kernel. Zero is always an option's default. */
+ * Later versions add enumerators, and add fields at the end of the options, the pipeline, the
+ * result and the kernel. Zero is always an option's default. */
 #ifndef SPV2GCN_H
 #define SPV2GCN_H
 
@@ -26,6 +26,7 @@ extern "C" {
 #endif
 
 #define SPV2GCN_VERSION "0.1.0"
+#define SPV2GCN_DEFAULT_MEMORY_CLAUSE 15
 
 enum spv2gcn_status {
     SPV2GCN_OK,
@@ -38,7 +39,7 @@ enum spv2gcn_status {
 };
 
 enum spv2gcn_emit {
-    SPV2GCN_EMIT_ELF, /* an AMDHSA code object; docs/abi.md says how to launch it */
+    SPV2GCN_EMIT_ELF, /* a code object; docs/abi.md says how to launch it */
     SPV2GCN_EMIT_RAW, /* that object's .text */
     SPV2GCN_EMIT_ASM, /* assembly in LLVM's syntax */
     SPV2GCN_EMIT_IR,  /* the optimized IR, as text */
@@ -50,6 +51,15 @@ enum spv2gcn_memory_model {
     SPV2GCN_MEMORY_MODEL_VULKAN, /* a GLSL450 module's accesses count as non-private */
     SPV2GCN_MEMORY_MODEL_GLSL450 /* the private and non-private tags are ignored */
 };
+
+enum spv2gcn_abi {
+    SPV2GCN_ABI_DEFAULT, /* HSA for a compute shader, and PAL for the other stages */
+    SPV2GCN_ABI_HSA,     /* for compute shaders only */
+    SPV2GCN_ABI_PAL
+};
+
+/* Whether a copy from memory to LDS may bypass the registers, on a target that can do so. */
+enum spv2gcn_lds_dma { SPV2GCN_LDS_DMA_DEFAULT, SPV2GCN_LDS_DMA_OFF, SPV2GCN_LDS_DMA_ON };
 
 enum spv2gcn_flag {
     SPV2GCN_NO_OPTIMIZE = 1 << 0,
@@ -63,6 +73,76 @@ struct spv2gcn_specialization {
     const char *value; /* "true", "false", an integer or a float, as the constant's type asks */
 };
 
+/* The parts of a pipeline's state. Their numbers are Vulkan's. docs/pipeline.md has the rules and
+ * the defaults, and the names by which messages call each field. */
+
+struct spv2gcn_layout_binding {
+    uint32_t binding;
+    uint32_t descriptor_type; /* a VkDescriptorType */
+    uint32_t descriptor_count;
+};
+
+struct spv2gcn_set_layout {
+    const struct spv2gcn_layout_binding *bindings;
+    size_t binding_count;
+};
+
+struct spv2gcn_push_constant_range {
+    uint32_t offset_bytes, size_bytes;
+};
+
+/* Vulkan's divisor of 0: every instance reads the first element. */
+#define SPV2GCN_DIVISOR_NEVER UINT32_MAX
+
+struct spv2gcn_vertex_binding {
+    uint32_t binding, stride_bytes;
+    uint32_t input_rate; /* a VkVertexInputRate */
+    uint32_t divisor;    /* of an instance's index; 1 by default */
+};
+
+struct spv2gcn_vertex_attribute {
+    uint32_t location, binding;
+    uint32_t format; /* a VkFormat */
+    uint32_t offset_bytes;
+};
+
+struct spv2gcn_color_attachment {
+    uint32_t format;     /* a VkFormat; 0 if there is no attachment at this index */
+    uint32_t write_mask; /* VkColorComponentFlags; 15 writes every channel */
+};
+
+enum spv2gcn_pipeline_part {
+    SPV2GCN_SET_LAYOUTS = 1 << 0,
+    SPV2GCN_PUSH_CONSTANT_RANGES = 1 << 1,
+    SPV2GCN_VERTEX_INPUT = 1 << 2, /* both the bindings and the attributes */
+    SPV2GCN_COLOR_ATTACHMENTS = 1 << 3
+};
+
+struct spv2gcn_pipeline {
+    size_t struct_size; /* sizeof(struct spv2gcn_pipeline) */
+    /* Of enum spv2gcn_pipeline_part. A part that is named is complete, even if it is empty. Any
+     * other must be empty, and gets defaults that suit the shader. */
+    uint32_t parts;
+    const struct spv2gcn_set_layout *set_layouts;
+    size_t set_layout_count;
+    const struct spv2gcn_push_constant_range *push_constant_ranges;
+    size_t push_constant_range_count;
+    const struct spv2gcn_vertex_binding *vertex_bindings;
+    size_t vertex_binding_count;
+    const struct spv2gcn_vertex_attribute *vertex_attributes;
+    size_t vertex_attribute_count;
+    const struct spv2gcn_color_attachment *color_attachments;
+    size_t color_attachment_count;
+    uint32_t sample_count; /* 1 by default */
+    uint32_t view_mask;
+};
+
+/* Overrides max_memory_clause in the entry point, or in a function that is not inlined. */
+struct spv2gcn_clause_limit {
+    const char *function; /* its OpName, whole or up to the "(" with which glslang mangles it */
+    uint32_t max_memory_clause;
+};
+
 struct spv2gcn_options {
     size_t struct_size; /* sizeof(struct spv2gcn_options) */
     const char *target; /* NAME[:xnack+|:xnack-]; required */
@@ -73,16 +153,24 @@ struct spv2gcn_options {
     enum spv2gcn_emit emit;
     enum spv2gcn_memory_model memory_model;
     uint32_t flags;             /* of enum spv2gcn_flag */
-    uint32_t wave_size;         /* 32 or 64; by default 32 where the target has it */
-    uint32_t max_memory_clause; /* 15 by default; 1 for no clauses */
+    uint32_t wave_size;         /* by default 64 on GCN and for a fragment shader, else 32 */
+    uint32_t max_memory_clause; /* 1 for no clauses */
     uint32_t max_vgprs;
     uint32_t min_waves; /* on a SIMD */
 
     const char *print_after;    /* a pass's name or "all": its result goes to `trace` */
     uint64_t (*clock_ns)(void); /* if given, it is used to fill in `pass_times` */
+
+    const struct spv2gcn_pipeline *pipeline; /* NULL for defaults throughout */
+    enum spv2gcn_abi abi;
+    enum spv2gcn_lds_dma lds_dma;
+    const struct spv2gcn_clause_limit *clause_limits; /* of two for a function, the last wins */
+    size_t clause_limit_count;
+    const char *const *disabled_passes; /* of those that run only when optimizing */
+    size_t disabled_pass_count;
 };
 
-/* A binding that the module declares, and its place in its set's table of descriptors. */
+/* A binding's place in its set's table, or for a dynamic buffer in the launch arguments. */
 struct spv2gcn_binding {
     uint32_t set, binding, count;
     uint32_t offset_bytes, stride_bytes;
@@ -99,18 +187,61 @@ enum spv2gcn_function_property {
     SPV2GCN_FUNCTION_READS = 1 << 0,
     SPV2GCN_FUNCTION_WRITES = 1 << 1,
     SPV2GCN_FUNCTION_INLINE = 1 << 2,
-    SPV2GCN_FUNCTION_DONT_INLINE = 1 << 3
+    SPV2GCN_FUNCTION_DONT_INLINE = 1 << 3,
+    SPV2GCN_FUNCTION_CONVERGENT = 1 << 4,
+    SPV2GCN_FUNCTION_MAY_TERMINATE = 1 << 5,
+    SPV2GCN_FUNCTION_CALLED = 1 << 6 /* by a real call, not inlined */
 };
 
 struct spv2gcn_function {
     const char *name;
-    uint32_t properties; /* of enum spv2gcn_function_property */
+    uint32_t properties;                          /* of enum spv2gcn_function_property */
+    uint32_t classes_read, classes_written;       /* bit N stands for the SPIR-V storage class N, */
+    uint32_t parameters_read, parameters_written; /* or for what parameter N points to */
+};
+
+/* PhysicalStorageBuffer's own number is too large for a bit. */
+#define SPV2GCN_PHYSICAL_STORAGE_BUFFER_BIT 31
+
+/* A specialization constant, with the value that it was given or its default. */
+struct spv2gcn_constant {
+    uint32_t id;
+    enum spv2gcn_constant_type {
+        SPV2GCN_BOOL,
+        SPV2GCN_UNSIGNED,
+        SPV2GCN_SIGNED,
+        SPV2GCN_FLOAT
+    } type;
+    uint32_t width; /* in bits */
+    uint64_t bits;
+};
+
+/* A field of the block of launch arguments. */
+struct spv2gcn_argument {
+    const char *name;
+    uint32_t offset_bytes, size_bytes;
+};
+
+/* What the loader puts in a PAL user-data register. */
+struct spv2gcn_user_data {
+    uint32_t index, sgpr;  /* the register's number, and where the shader finds it */
+    const char *holds;     /* an argument's name, or one such as "base_vertex" */
+    uint32_t offset_bytes; /* of this dword in that argument */
+};
+
+/* A parameter that a vertex shader exports, or an interpolant that a fragment shader reads. The
+ * loader pairs those of one slot. */
+struct spv2gcn_varying {
+    uint32_t slot;       /* below 32, the Location */
+    const char *builtin; /* from 32 on, a name such as "layer"; else "" */
+    uint32_t components; /* a bit for each that is written or read */
+    const char *mode;    /* "interpolated", "flat", "per_vertex", "point_coord", "per_primitive" */
 };
 
 /* What the code needs from its loader, and what it costs. */
 struct spv2gcn_kernel {
     const char *name, *entry;
-    const char *stage; /* "compute" */
+    const char *stage; /* "compute", "vertex" or "fragment" */
     uint32_t wave_size, workgroup_size[3];
     uint32_t set_count, push_constant_bytes;
     const struct spv2gcn_binding *bindings; /* by set, then binding */
@@ -126,6 +257,18 @@ struct spv2gcn_kernel {
     uint32_t scratch_bytes; /* for a lane */
     uint32_t waves_per_simd;
     const char *occupancy_limiter; /* "vgprs", "sgprs", "lds", "workgroups" or "none" */
+
+    enum spv2gcn_abi abi;                     /* never the default */
+    const struct spv2gcn_pipeline *pipeline;  /* what this stage uses of it, defaults included */
+    const struct spv2gcn_constant *constants; /* by id; several may share one */
+    size_t constant_count;
+    const struct spv2gcn_argument *arguments;
+    size_t argument_count;
+    const struct spv2gcn_user_data *user_data;
+    size_t user_data_count;
+    const struct spv2gcn_varying *varyings; /* in the hardware's order */
+    size_t varying_count;
+    uint32_t fetched_locations; /* a bit for each vertex attribute that the code reads */
 };
 
 struct spv2gcn_pass_time {

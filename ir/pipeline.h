@@ -36,7 +36,7 @@ struct ir_pipeline {
     uint32_t sample_count; /* 0 if left out */
     uint32_t view_mask;    /* 0 without multiview */
 
-    VECTOR(struct ir_clause_limit) clause_limits; /* no function twice */
+    VECTOR(struct ir_clause_limit) clause_limits; /* of two for a function, the last wins */
 };
 
 #endif

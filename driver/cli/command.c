@@ -16,7 +16,7 @@
 struct use {
     struct command *command;
     const struct option *option;
-    const char *value;
+    char *value; /* in argv, which a program may change */
 };
 
 struct option {
@@ -88,11 +88,44 @@ static void clear_flag(const struct use *use)
     use->command->options.flags &= ~(uint32_t)use->option->detail;
 }
 
+/* The entry goes last, because a name may stand for several functions and the last one wins. */
+size_t set_clause_limit(struct spv2gcn_clause_limit *list, size_t count,
+                        struct spv2gcn_clause_limit entry)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(list[i].function, entry.function) != 0)
+            list[kept++] = list[i];
+    list[kept] = entry;
+    return kept + 1;
+}
+
 static void set_clause_length(const struct use *use)
 {
-    if (strchr(use->value, '='))
-        reject_reserved("--max-memory-clause FUNCTION=N");
-    set_count(use);
+    struct command *command = use->command;
+    char *equals = strrchr(use->value, '=');
+    uint32_t length;
+    if (!parse_number(equals ? equals + 1 : use->value, '\0', &length) || !length ||
+        equals == use->value)
+        reject_value(use, "a positive number N or FUNCTION=N");
+    if (!equals) {
+        command->options.max_memory_clause = length;
+        return;
+    }
+    *equals = '\0';
+    command->options.clause_limit_count =
+        set_clause_limit(command->clause_limits, command->options.clause_limit_count,
+                         (struct spv2gcn_clause_limit){use->value, length});
+}
+
+static void set_lds_dma(const struct use *use)
+{
+    use->command->options.lds_dma = (enum spv2gcn_lds_dma)use->option->detail;
+}
+
+static void disable_pass(const struct use *use)
+{
+    use->command->disabled_passes[use->command->options.disabled_pass_count++] = use->value;
 }
 
 static void set_format(const struct use *use)
@@ -123,15 +156,24 @@ static void set_memory_model(const struct use *use)
     reject_value(use, use->option->value);
 }
 
-static void check_abi(const struct use *use)
+static void set_abi(const struct use *use)
 {
-    if (!strcmp(use->value, "pal"))
-        reject_reserved("--abi pal");
-    if (strcmp(use->value, "hsa") != 0)
+    bool is_pal = !strcmp(use->value, "pal");
+    if (!is_pal && strcmp(use->value, "hsa") != 0)
         reject_value(use, use->option->value);
+    use->command->options.abi = is_pal ? SPV2GCN_ABI_PAL : SPV2GCN_ABI_HSA;
 }
 
-/* As with every option, the last value for a constant wins. */
+size_t set_specialization(struct spv2gcn_specialization *list, size_t count,
+                          struct spv2gcn_specialization entry)
+{
+    size_t i = 0;
+    while (i < count && list[i].id != entry.id)
+        i++;
+    list[i] = entry;
+    return i == count ? count + 1 : count;
+}
+
 static void add_specialization(const struct use *use)
 {
     struct command *command = use->command;
@@ -139,12 +181,9 @@ static void add_specialization(const struct use *use)
     uint32_t id;
     if (!parse_number(use->value, '=', &id) || !equals[1])
         reject_value(use, use->option->value);
-    size_t i = 0;
-    while (i < command->options.specialization_count && command->specializations[i].id != id)
-        i++;
-    command->specializations[i] = (struct spv2gcn_specialization){id, equals + 1};
-    if (i == command->options.specialization_count)
-        command->options.specialization_count++;
+    command->options.specialization_count =
+        set_specialization(command->specializations, command->options.specialization_count,
+                           (struct spv2gcn_specialization){id, equals + 1});
 }
 
 static void refuse(const struct use *use)
@@ -186,16 +225,18 @@ static const struct option options[] = {
     {"--target", "-t", "NAME[:xnack+|:xnack-]", set_string, FIELD(options.target),
      "the GPU, such as gfx1030"},
     {"--wave", NULL, "32|64", set_count, FIELD(options.wave_size),
-     "wave size (32 on RDNA, 64 on GCN)"},
+     "wave size (32; fragment or GCN: 64)"},
     {"--entry", NULL, "NAME", set_string, FIELD(options.entry),
      "the entry point, if there are several"},
     {"--spec", NULL, "ID=VALUE", add_specialization, 0, "set a specialization constant"},
+    {"--pipeline", NULL, "STATE.json", set_string, FIELD(pipeline),
+     "layouts, formats and other state"},
     {"--validate", NULL, NULL, set_true, FIELD(validate), "run Khronos's full validator first"},
 
     {"--output", "-o", "FILE", set_string, FIELD(output), "the output of a single input"},
     {"--out-dir", NULL, "DIR", set_string, FIELD(out_dir), "the folder for each input's output"},
     {"--emit", NULL, "elf|raw|asm|c|ir|mir", set_format, 0, "the kind of output (elf)"},
-    {"--abi", NULL, "hsa", check_abi, 0, "the launch convention (hsa)"},
+    {"--abi", NULL, "hsa|pal", set_abi, 0, "the launch convention (hsa for compute)"},
     {"--name", NULL, "SYMBOL", set_string, FIELD(options.name),
      "the name of the kernel and the C array"},
     {"--info", NULL, "FILE", set_string, FIELD(info), "describe each kernel in a line of JSON"},
@@ -205,8 +246,11 @@ static const struct option options[] = {
     {"-O2", NULL, NULL, clear_flag, SPV2GCN_NO_OPTIMIZE, "optimize (the default)"},
     {"--memory-model", NULL, "auto|vulkan|glsl450", set_memory_model, 0,
      "override the module's memory model"},
-    {"--max-memory-clause", NULL, "N", set_clause_length, FIELD(options.max_memory_clause),
+    {"--max-memory-clause", NULL, "[FUNCTION=]N", set_clause_length, 0,
      "the longest clause (15); 1 for none"},
+    {"--lds-dma", NULL, NULL, set_lds_dma, SPV2GCN_LDS_DMA_ON,
+     "load straight to LDS wherever possible"},
+    {"--no-lds-dma", NULL, NULL, set_lds_dma, SPV2GCN_LDS_DMA_OFF, "never load straight to LDS"},
     {"--max-vgprs", NULL, "N", set_count, FIELD(options.max_vgprs), "use at most N VGPRs"},
     {"--min-waves", NULL, "N", set_count, FIELD(options.min_waves),
      "fit at least N waves on a SIMD"},
@@ -216,6 +260,7 @@ static const struct option options[] = {
     {"-Werror", NULL, NULL, set_true, FIELD(warnings_fail), "make warnings errors"},
     {"--print-after", NULL, "PASS|all", set_string, FIELD(options.print_after),
      "print the program after a pass"},
+    {"--disable-pass", NULL, "PASS", disable_pass, 0, "skip an optimization"},
     {"--verify", NULL, NULL, set_flag, SPV2GCN_VERIFY, "check the program after each pass"},
     {"--time-passes", NULL, NULL, set_true, FIELD(time_passes), "print each pass's time"},
 
@@ -226,9 +271,7 @@ static const struct option options[] = {
     {"--version", NULL, NULL, show_version, 0, "print the version"},
     {"--help", "-h", NULL, show_help, 0, "print this summary"},
 
-    {"--pipeline", .apply = refuse},
     {"--robust", .apply = refuse},
-    {"--no-lds-dma", .apply = refuse},
     {"--check", .apply = refuse},
     {"-g", .apply = refuse},
     {"-MD", .apply = refuse},
@@ -256,7 +299,7 @@ static void show_help(const struct use *use)
 }
 
 /* Sets `attached` to the value in `--name=value` or `-lvalue`, if there is one. */
-static bool matches(const struct option *option, const char *argument, const char **attached)
+static bool matches(const struct option *option, char *argument, char **attached)
 {
     size_t length = strlen(option->name);
     *attached = NULL;
@@ -307,10 +350,14 @@ void command_parse(struct command *command, int argc, char **argv)
     *command = (struct command){
         .options.struct_size = sizeof command->options,
         .specializations = allocated(calloc((size_t)argc + 1, sizeof *command->specializations)),
+        .clause_limits = allocated(calloc((size_t)argc + 1, sizeof *command->clause_limits)),
+        .disabled_passes = allocated(calloc((size_t)argc + 1, sizeof *command->disabled_passes)),
         .inputs = allocated(calloc((size_t)argc + 1, sizeof *command->inputs)),
         .format = &formats[0],
     };
     command->options.specializations = command->specializations;
+    command->options.clause_limits = command->clause_limits;
+    command->options.disabled_passes = command->disabled_passes;
     bool options_ended = false;
     for (int i = 1; i < argc;) {
         if (!options_ended && argv[i][0] == '@')
@@ -332,5 +379,7 @@ void command_parse(struct command *command, int argc, char **argv)
 void command_free(struct command *command)
 {
     free(command->specializations);
+    free(command->clause_limits);
+    free(command->disabled_passes);
     free(command->inputs);
 }

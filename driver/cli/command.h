@@ -15,10 +15,14 @@ struct output_format {
 
 struct command {
     struct spv2gcn_options options;
-    struct spv2gcn_specialization *specializations; /* those of `options` */
+    /* The lists to which `options` points at first. */
+    struct spv2gcn_specialization *specializations;
+    struct spv2gcn_clause_limit *clause_limits;
+    const char **disabled_passes;
+
     const char **inputs;
     size_t input_count;
-    const char *output, *out_dir, *info; /* each may be NULL */
+    const char *output, *out_dir, *info, *pipeline; /* each may be NULL */
     const struct output_format *format;
     bool validate, stats, time_passes, hide_warnings, warnings_fail;
 };
@@ -26,5 +30,12 @@ struct command {
 /* Exits on wrong usage, and after an option such as --help. Strings point into `argv`. */
 void command_parse(struct command *command, int argc, char **argv);
 void command_free(struct command *command);
+
+/* Each adds an entry to a list that has room for it, in place of any for the same constant or
+ * function, and returns the new length. */
+size_t set_specialization(struct spv2gcn_specialization *list, size_t count,
+                          struct spv2gcn_specialization entry);
+size_t set_clause_limit(struct spv2gcn_clause_limit *list, size_t count,
+                        struct spv2gcn_clause_limit entry);
 
 #endif

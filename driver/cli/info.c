@@ -1,57 +1,16 @@
-/* Builds the JSON of --info with Jansson, which keeps keys in the order they were added. */
+/* Builds the JSON of --info. */
 #include "driver/cli/info.h"
 
-#include <ctype.h>
-#include <jansson.h>
+#include <spirv/unified1/spirv.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
 #include "driver/cli/diagnostics.h"
+#include "driver/cli/json.h"
+#include "driver/cli/pipeline_file.h"
 
 /* Raised when a key changes its meaning or goes away, not when one is added. */
 enum { SCHEMA = 1 };
-
-static void put(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new(object, key, value))
-        allocated(NULL);
-}
-
-static void put_number(json_t *object, const char *key, uint32_t value)
-{
-    put(object, key, json_integer(value));
-}
-
-static void append(json_t *array, json_t *value)
-{
-    if (json_array_append_new(array, value))
-        allocated(NULL);
-}
-
-/* JSON is UTF-8; a name that is not has its other bytes replaced. */
-static json_t *string(const char *text)
-{
-    json_t *value = json_string(text);
-    if (value)
-        return value;
-    char *ascii = format_string("%s", text);
-    for (char *at = ascii; *at; at++)
-        if ((unsigned char)*at >= 0x80)
-            *at = '?';
-    value = json_string(ascii);
-    free(ascii);
-    return value;
-}
-
-static json_t *vulkan_descriptor_type(const char *type)
-{
-    char *name = format_string("VK_DESCRIPTOR_TYPE_%s", type);
-    for (char *at = name; *at; at++)
-        *at = (char)toupper((unsigned char)*at);
-    json_t *value = json_string(name);
-    free(name);
-    return value;
-}
 
 static json_t *registers(const struct spv2gcn_kernel *kernel)
 {
@@ -66,85 +25,114 @@ static json_t *bindings(const struct spv2gcn_kernel *kernel)
     json_t *array = json_array();
     for (size_t i = 0; i < kernel->binding_count; i++) {
         const struct spv2gcn_binding *binding = &kernel->bindings[i];
-        json_t *object = json_object();
+        json_t *object = append_object(array);
         put_number(object, "set", binding->set);
         put_number(object, "binding", binding->binding);
-        put(object, "type", string(binding->type));
+        put_string(object, "type", binding->type);
         put_number(object, "count", binding->count);
         put_number(object, "offset_bytes", binding->offset_bytes);
         put_number(object, "stride_bytes", binding->stride_bytes);
-        append(array, object);
     }
     return array;
 }
 
-static json_t *function(const struct spv2gcn_function *function)
+static json_t *arguments(const struct spv2gcn_kernel *kernel)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < kernel->argument_count; i++) {
+        json_t *object = append_object(array);
+        put_string(object, "name", kernel->arguments[i].name);
+        put_number(object, "offset_bytes", kernel->arguments[i].offset_bytes);
+        put_number(object, "size_bytes", kernel->arguments[i].size_bytes);
+    }
+    return array;
+}
+
+static json_t *user_data(const struct spv2gcn_kernel *kernel)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < kernel->user_data_count; i++) {
+        const struct spv2gcn_user_data *entry = &kernel->user_data[i];
+        json_t *object = append_object(array);
+        put_number(object, "index", entry->index);
+        put_number(object, "sgpr", entry->sgpr);
+        put_string(object, "holds", entry->holds);
+        put_number(object, "offset_bytes", entry->offset_bytes);
+    }
+    return array;
+}
+
+static json_t *varyings(const struct spv2gcn_kernel *kernel)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < kernel->varying_count; i++) {
+        const struct spv2gcn_varying *varying = &kernel->varyings[i];
+        json_t *object = append_object(array);
+        put_number(object, "slot", varying->slot);
+        if (*varying->builtin)
+            put_string(object, "builtin", varying->builtin);
+        put(object, "components", bit_numbers(varying->components));
+        put_string(object, "mode", varying->mode);
+    }
+    return array;
+}
+
+static json_t *storage_classes(uint32_t classes)
+{
+    static const char *const names[] = {
+        [SpvStorageClassInput] = "Input",
+        [SpvStorageClassUniform] = "Uniform",
+        [SpvStorageClassOutput] = "Output",
+        [SpvStorageClassWorkgroup] = "Workgroup",
+        [SpvStorageClassPrivate] = "Private",
+        [SpvStorageClassPushConstant] = "PushConstant",
+        [SpvStorageClassImage] = "Image",
+        [SpvStorageClassStorageBuffer] = "StorageBuffer",
+        [SPV2GCN_PHYSICAL_STORAGE_BUFFER_BIT] = "PhysicalStorageBuffer",
+    };
+    json_t *array = json_array();
+    for (size_t bit = 0; bit < sizeof names / sizeof *names; bit++)
+        if (classes >> bit & 1)
+            append(array, json_string(names[bit]));
+    return array;
+}
+
+static json_t *function_control(uint32_t properties)
+{
+    json_t *control = json_array();
+    if (properties & SPV2GCN_FUNCTION_INLINE)
+        append(control, json_string("Inline"));
+    if (properties & SPV2GCN_FUNCTION_DONT_INLINE)
+        append(control, json_string("DontInline"));
+    if (!(properties & SPV2GCN_FUNCTION_WRITES))
+        append(control, json_string(properties & SPV2GCN_FUNCTION_READS ? "Pure" : "Const"));
+    return control;
+}
+
+static void put_function(json_t *object, const struct spv2gcn_function *function)
 {
     static const char *const effects[2][2] = {{"none", "write"}, {"read", "readwrite"}};
-    bool reads = function->properties & SPV2GCN_FUNCTION_READS;
-    bool writes = function->properties & SPV2GCN_FUNCTION_WRITES;
-    json_t *control = json_array();
-    if (function->properties & SPV2GCN_FUNCTION_INLINE)
-        append(control, string("Inline"));
-    if (function->properties & SPV2GCN_FUNCTION_DONT_INLINE)
-        append(control, string("DontInline"));
-    if (!writes)
-        append(control, string(reads ? "Pure" : "Const"));
-    return json_pack("{so ss so}", "name", string(function->name), "memory", effects[reads][writes],
-                     "control", control);
+    uint32_t properties = function->properties;
+    bool reads = properties & SPV2GCN_FUNCTION_READS;
+    bool writes = properties & SPV2GCN_FUNCTION_WRITES;
+    put_string(object, "name", function->name);
+    put_string(object, "memory", effects[reads][writes]);
+    put(object, "control", function_control(properties));
+    put(object, "reads", storage_classes(function->classes_read));
+    put(object, "writes", storage_classes(function->classes_written));
+    put(object, "parameters_read", bit_numbers(function->parameters_read));
+    put(object, "parameters_written", bit_numbers(function->parameters_written));
+    put(object, "convergent", json_boolean(properties & SPV2GCN_FUNCTION_CONVERGENT));
+    put(object, "may_terminate", json_boolean(properties & SPV2GCN_FUNCTION_MAY_TERMINATE));
+    put(object, "called", json_boolean(properties & SPV2GCN_FUNCTION_CALLED));
 }
 
 static json_t *functions(const struct spv2gcn_kernel *kernel)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < kernel->function_count; i++)
-        append(array, function(&kernel->functions[i]));
+        put_function(append_object(array), &kernel->functions[i]);
     return array;
-}
-
-static json_t *set_layouts(const struct spv2gcn_kernel *kernel)
-{
-    json_t *layouts = json_array();
-    for (uint32_t set = 0; set < kernel->set_count; set++)
-        append(layouts, json_pack("{s[]}", "bindings"));
-    for (size_t i = 0; i < kernel->binding_count; i++) {
-        const struct spv2gcn_binding *binding = &kernel->bindings[i];
-        json_t *object = json_object();
-        put_number(object, "binding", binding->binding);
-        put(object, "descriptorType", vulkan_descriptor_type(binding->type));
-        put_number(object, "descriptorCount", binding->count);
-        append(json_object_get(json_array_get(layouts, binding->set), "bindings"), object);
-    }
-    return layouts;
-}
-
-static json_t *push_constant_ranges(const struct spv2gcn_kernel *kernel)
-{
-    if (!kernel->push_constant_bytes)
-        return json_array();
-    return json_pack("[{si sI}]", "offset", 0, "size", (json_int_t)kernel->push_constant_bytes);
-}
-
-/* Values stay the text that --spec takes: JSON's numbers lack infinities and 64-bit integers. */
-static json_t *specializations(const struct spv2gcn_options *options)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < options->specialization_count; i++) {
-        const struct spv2gcn_specialization *constant = &options->specializations[i];
-        append(array, json_pack("{sI so}", "constantID", (json_int_t)constant->id, "value",
-                                string(constant->value)));
-    }
-    return array;
-}
-
-static json_t *pipeline(const struct spv2gcn_options *options, const struct spv2gcn_kernel *kernel)
-{
-    json_t *object = json_object();
-    put(object, "setLayouts", set_layouts(kernel));
-    put(object, "pushConstantRanges", push_constant_ranges(kernel));
-    put(object, "specializationConstants", specializations(options));
-    put_number(object, "requiredSubgroupSize", kernel->wave_size);
-    return object;
 }
 
 static void put_statistics(json_t *info, const struct spv2gcn_kernel *kernel)
@@ -158,7 +146,7 @@ static void put_statistics(json_t *info, const struct spv2gcn_kernel *kernel)
     put_number(info, "lds_bytes", kernel->lds_bytes);
     put_number(info, "scratch_bytes", kernel->scratch_bytes);
     put_number(info, "waves_per_simd", kernel->waves_per_simd);
-    put(info, "occupancy_limiter", string(kernel->occupancy_limiter));
+    put_string(info, "occupancy_limiter", kernel->occupancy_limiter);
 }
 
 void info_write(FILE *stream, const char *file, const struct spv2gcn_options *options,
@@ -167,18 +155,23 @@ void info_write(FILE *stream, const char *file, const struct spv2gcn_options *op
     const uint32_t *size = kernel->workgroup_size;
     json_t *info = json_object();
     put_number(info, "schema", SCHEMA);
-    put(info, "file", string(file));
-    put(info, "entry", string(kernel->entry));
-    put(info, "name", string(kernel->name));
-    put(info, "stage", string(kernel->stage));
-    put(info, "target", string(options->target));
+    put_string(info, "file", file);
+    put_string(info, "entry", kernel->entry);
+    put_string(info, "name", kernel->name);
+    put_string(info, "stage", kernel->stage);
+    put_string(info, "target", options->target);
+    put_string(info, "abi", kernel->abi == SPV2GCN_ABI_PAL ? "pal" : "hsa");
     put_number(info, "wave", kernel->wave_size);
     put(info, "workgroup_size",
         json_pack("[III]", (json_int_t)size[0], (json_int_t)size[1], (json_int_t)size[2]));
     put_statistics(info, kernel);
     put(info, "registers", registers(kernel));
     put(info, "bindings", bindings(kernel));
-    put(info, "pipeline", pipeline(options, kernel));
+    put(info, "arguments", arguments(kernel));
+    put(info, "user_data", user_data(kernel));
+    put(info, "attributes", bit_numbers(kernel->fetched_locations));
+    put(info, "varyings", varyings(kernel));
+    put(info, "pipeline", pipeline_file_of(options, kernel));
     put(info, "functions", functions(kernel));
     char *line = allocated(json_dumps(info, 0));
     fprintf(stream, "%s\n", line);

@@ -28,8 +28,9 @@ static bool read_stream(struct input *input, FILE *stream)
     return false;
 }
 
-static bool read_file(struct input *input, const char *path)
+bool input_read_bytes(struct input *input, const char *path)
 {
+    *input = (struct input){.name = strcmp(path, "-") != 0 ? path : "<stdin>"};
     FILE *stream = strcmp(path, "-") != 0 ? fopen(path, "rb") : stdin;
     bool done = stream && read_stream(input, stream);
     if (!done)
@@ -37,6 +38,16 @@ static bool read_file(struct input *input, const char *path)
     if (stream && stream != stdin)
         fclose(stream);
     return done;
+}
+
+size_t input_byte_order_mark(const struct input *input)
+{
+    return strncmp(input->bytes, "\xef\xbb\xbf", 3) != 0 ? 0 : 3;
+}
+
+bool input_is_utf16(const struct input *input)
+{
+    return !strncmp(input->bytes, "\xff\xfe", 2) || !strncmp(input->bytes, "\xfe\xff", 2);
 }
 
 /* A binary's version word has a zero byte, so the search ends within its header. */
@@ -85,8 +96,7 @@ static void report_assembly_error(const struct input *input, spv_diagnostic diag
 /* Numeric ids are kept, so that those in later messages can be found in the text. */
 static bool assemble(struct input *input)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t skipped = strncmp(input->bytes, byte_order_mark, 3) != 0 ? 0 : 3;
+    size_t skipped = input_byte_order_mark(input);
     spv_context context = allocated(spvContextCreate(assembly_version(input->bytes)));
     spv_binary binary = NULL;
     spv_diagnostic diagnostic = NULL;
@@ -108,8 +118,7 @@ static bool assemble(struct input *input)
 
 bool input_read(struct input *input, const char *path)
 {
-    *input = (struct input){.name = strcmp(path, "-") != 0 ? path : "<stdin>"};
-    if (!read_file(input, path))
+    if (!input_read_bytes(input, path))
         return false;
     return path_is_assembly(path) || looks_like_assembly(input) ? assemble(input) : true;
 }

@@ -11,6 +11,7 @@
 #include "driver/cli/input.h"
 #include "driver/cli/output.h"
 #include "driver/cli/paths.h"
+#include "driver/cli/pipeline_file.h"
 #include "driver/cli/signals.h"
 #include "driver/cli/tables.h"
 
@@ -19,6 +20,12 @@ struct batch {
     struct spv2gcn_compiler *compiler;
     struct output info; /* its stream is NULL without --info, or once it has failed */
     size_t compiled_count;
+};
+
+static const enum exit_status statuses[] = {
+    [SPV2GCN_INVALID_INPUT] = EXIT_INVALID,   [SPV2GCN_BAD_OPTIONS] = EXIT_USAGE,
+    [SPV2GCN_UNSUPPORTED] = EXIT_UNSUPPORTED, [SPV2GCN_OVER_BUDGET] = EXIT_OVER_BUDGET,
+    [SPV2GCN_OUT_OF_MEMORY] = EXIT_FAULT,     [SPV2GCN_INTERNAL_ERROR] = EXIT_FAULT,
 };
 
 static uint64_t clock_ns(void)
@@ -42,11 +49,6 @@ static bool report_warnings(const struct command *command, const char *name, con
 static enum exit_status report(const struct command *command, const char *name,
                                const struct spv2gcn_result *result)
 {
-    static const enum exit_status statuses[] = {
-        [SPV2GCN_INVALID_INPUT] = EXIT_INVALID,   [SPV2GCN_BAD_OPTIONS] = EXIT_USAGE,
-        [SPV2GCN_UNSUPPORTED] = EXIT_UNSUPPORTED, [SPV2GCN_OVER_BUDGET] = EXIT_OVER_BUDGET,
-        [SPV2GCN_OUT_OF_MEMORY] = EXIT_FAULT,     [SPV2GCN_INTERNAL_ERROR] = EXIT_FAULT,
-    };
     fputs(result->trace, stderr);
     if (result->pass_time_count)
         print_pass_times(stderr, name, result);
@@ -149,6 +151,17 @@ static enum exit_status compile_all(struct batch *batch)
     return output_flush_standard() ? status : worse(status, EXIT_INVALID);
 }
 
+/* `source` is what the message blames. */
+static void check_options(const struct batch *batch, const char *source)
+{
+    const struct spv2gcn_result *result =
+        spv2gcn_check_options(batch->compiler, &batch->command->options);
+    if (result->status == SPV2GCN_OK)
+        return;
+    diagnose(source, "error", "%s", result->message);
+    exit((int)statuses[result->status]);
+}
+
 int main(int argc, char **argv)
 {
     signals_install();
@@ -157,13 +170,17 @@ int main(int argc, char **argv)
     if (command.time_passes)
         command.options.clock_ns = clock_ns;
     struct batch batch = {.command = &command, .compiler = allocated(spv2gcn_create())};
-    const struct spv2gcn_result *checked = spv2gcn_check_options(batch.compiler, &command.options);
-    if (checked->status != SPV2GCN_OK)
-        exit_with_usage_error("%s", checked->message);
+    check_options(&batch, PROGRAM);
     paths_check(&command);
+    struct pipeline_file pipeline = {0};
+    if (command.pipeline) {
+        pipeline_file_read(&pipeline, command.pipeline, &command.options);
+        check_options(&batch, command.pipeline);
+    }
 
     enum exit_status status = compile_all(&batch);
     spv2gcn_destroy(batch.compiler);
+    pipeline_file_free(&pipeline);
     command_free(&command);
     return (int)status;
 }

@@ -112,7 +112,7 @@ void paths_check(const struct command *command)
         isatty(STDOUT_FILENO))
         exit_with_usage_error("binary output would go to a terminal; redirect it or --emit asm");
     struct claims claims = {
-        .items = allocated(calloc(2 * command->input_count + 1, sizeof(struct claim)))};
+        .items = allocated(calloc(2 * command->input_count + 2, sizeof(struct claim)))};
     for (size_t i = 0; i < command->input_count; i++) {
         const char *input = command->inputs[i];
         if (command->out_dir && !strcmp(input, "-"))
@@ -123,6 +123,8 @@ void paths_check(const struct command *command)
             claim(&claims, output, input, true);
         free(output);
     }
+    if (command->pipeline)
+        claim(&claims, command->pipeline, command->pipeline, false);
     if (command->info)
         claim(&claims, command->info, "--info", true);
     qsort(claims.items, claims.count, sizeof *claims.items, compare_claims);
