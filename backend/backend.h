@@ -3,7 +3,6 @@
 #define BACKEND_BACKEND_H
 
 #include "ir/ir.h"
-#include "ir/pipeline.h"
 #include "isa/kernel.h"
 
 struct mir_function;
@@ -18,7 +17,7 @@ struct backend_options {
     uint32_t max_memory_clause; /* 1 for no clauses */
     bool no_spill;
     enum backend_lds_dma lds_dma;
-    const struct ir_pipeline *pipeline;
+    bool export_primitive_id; /* a vertex shader passes it on, for a fragment shader to read */
 };
 
 /* What ir_module.shuffle_reach must be for a target. */
@@ -36,6 +35,7 @@ void mir_tidy_branches(struct mir_function *function);
 void mir_insert_waits(struct mir_function *function);
 void mir_form_clauses(struct mir_function *function);
 void mir_resolve_hazards(struct mir_function *function);
+void mir_insert_delays(struct mir_function *function);
 /* Lists the instructions for isa_encode(). */
 struct isa_kernel *mir_finish(struct mir_function *function);
 

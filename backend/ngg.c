@@ -1,7 +1,7 @@
 /* The start of an NGG vertex shader, which passes its primitives through.
  * Needs:  registers. A subgroup is one wave, so it has a vertex and a primitive, and no barrier.
  * Leaves: EXEC holding the lanes that have a vertex. This comes after allocation so that nothing,
- *         not even a spill, can run before it. It overwrites only launch SGPRs that are no input.
+ *         not even a spill, can run before it. It overwrites no input of the shader.
  */
 #include "backend/mir.h"
 
@@ -16,6 +16,11 @@ struct prologue {
 static mir_operand sgpr(uint32_t number)
 {
     return mir_register(ISA_SGPR, number, 1);
+}
+
+static mir_operand vgpr(uint32_t number)
+{
+    return mir_register(ISA_VGPR, number, 1);
 }
 
 static struct mir_inst *put(const struct prologue *p, unsigned op, mir_operand def, mir_operand a,
@@ -49,6 +54,59 @@ static void enable_lanes(const struct prologue *p, mir_operand counts, unsigned 
     put(p, S_BFE_U64, exec, mir_register(ISA_CONSTANT, UINT32_MAX, 2), sgpr(0));
 }
 
+/* Loads the descriptor into SGPRs that nothing uses yet. */
+static mir_operand load_attribute_ring(const struct prologue *p)
+{
+    static const struct ir_access access = {
+        .space = IR_SPACE_CONSTANT, .flags = IR_INVARIANT, .align_bytes = 16};
+    struct isa_kernel *kernel = p->function->kernel;
+    mir_operand ring = mir_register(ISA_SGPR, round_up(p->function->launch_sgprs, 4), 4);
+    mir_operand table = mir_register(ISA_SGPR, 0, 2);
+    kernel->sgprs = max_u32(kernel->sgprs, ring.value + 4);
+    put(p, S_GETPC_B64, table, MIR_NONE, MIR_NONE);
+    put(p, S_MOV_B32, sgpr(0), sgpr(ISA_NGG_FIRST_USER_SGPR), MIR_NONE);
+    struct mir_inst *load = put(p, S_LOAD_B128, ring, table, MIR_NONE);
+    load->isa.imm = ISA_ATTRIBUTE_RING;
+    mir_add_access(function, load, &access);
+    put(p, S_ADD_U32, mir_dword(ring, 1), mir_dword(ring, 1),
+        mir_constant(isa_ring_stride_increase(kernel)));
+    return ring;
+}
+
+/* It must be in the ring before its primitive is exported. */
+static void store_primitive_id(const struct prologue *p, mir_operand id, uint32_t parameter)
+{
+    static const struct ir_access access = {.space = IR_SPACE_BUFFER, .align_bytes = 4};
+    mir_operand ring = load_attribute_ring(p), lane = vgpr(1), offset = sgpr(2);
+    put(p, S_AND_B32, offset, sgpr(ISA_NGG_OFFSET_SGPR), mir_constant(ISA_RING_PLACE_MASK));
+    put(p, S_LSHL_B32, offset, offset, mir_constant(ISA_RING_PLACE_BYTES_LOG2));
+    put(p, V_MBCNT_LO_U32_B32, lane, mir_constant(UINT32_MAX), mir_constant(0));
+    if (p->function->target->wave_size == 64)
+        put(p, V_MBCNT_HI_U32_B32, lane, mir_constant(UINT32_MAX), lane);
+    struct mir_inst *store = put(p, BUFFER_STORE_B32, MIR_NONE, ring, lane);
+    store->isa.srcs[2] = id;
+    store->isa.srcs[3] = offset;
+    store->isa.flags = ISA_IDXEN;
+    store->isa.imm = (int32_t)(ISA_PARAMETER_BYTES * parameter);
+    mir_add_access(function, store, &access);
+    put(p, MIR_FENCE, MIR_NONE, MIR_NONE, MIR_NONE)->isa.imm = MIR_VECTOR_STORES;
+}
+
+static void export_primitive(const struct prologue *p)
+{
+    const struct isa_kernel *kernel = p->function->kernel;
+    bool has_id = kernel->vertex.exports_primitive_id;
+    bool has_ring = isa_has_attribute_ring(&kernel->target);
+    mir_operand id = vgpr(ISA_PRIMITIVE_ID_VGPR);
+    int parameter = kernel->varying_count - 1;
+    if (has_id && has_ring)
+        store_primitive_id(p, id, (uint32_t)parameter);
+    put(p, EXP, MIR_NONE, vgpr(ISA_NGG_PRIMITIVE_VGPR), MIR_NONE)->isa.imm =
+        ISA_TARGET_PRIMITIVE | ISA_DONE;
+    if (has_id && !has_ring)
+        put(p, EXP, MIR_NONE, id, MIR_NONE)->isa.imm = ISA_TARGET_PARAM0 + parameter;
+}
+
 void mir_export_primitives(struct mir_function *function)
 {
     if (!isa_is_ngg(function->kernel))
@@ -61,7 +119,6 @@ void mir_export_primitives(struct mir_function *function)
     } else {
         enable_lanes(&p, counts, PRIMITIVE_COUNT);
     }
-    mir_operand primitive = mir_register(ISA_VGPR, ISA_NGG_PRIMITIVE_VGPR, 1);
-    put(&p, EXP, MIR_NONE, primitive, MIR_NONE)->isa.imm = ISA_TARGET_PRIMITIVE | ISA_DONE;
+    export_primitive(&p);
     enable_lanes(&p, counts, VERTEX_COUNT);
 }

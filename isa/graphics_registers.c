@@ -20,10 +20,18 @@ static uint32_t position_exports(const struct isa_vertex_facts *facts)
     return 1U + has_misc_vector(facts) + (facts->clip_distances + facts->cull_distances + 3U) / 4;
 }
 
+static uint32_t per_primitive_varyings(const struct isa_kernel *kernel)
+{
+    uint32_t count = kernel->varying_count;
+    return count && kernel->varyings[count - 1].mode == ISA_PER_PRIMITIVE;
+}
+
 static uint32_t vs_out_config(const struct isa_kernel *kernel)
 {
-    enum { VS_EXPORT_COUNT = 1, NO_PC_EXPORT = 7 };
-    return (max_u32(kernel->varying_count, 1) - 1) << VS_EXPORT_COUNT |
+    enum { VS_EXPORT_COUNT = 1, NO_PC_EXPORT = 7, PRIM_EXPORT_COUNT };
+    uint32_t per_primitive = per_primitive_varyings(kernel);
+    return (max_u32(kernel->varying_count - per_primitive, 1) - 1) << VS_EXPORT_COUNT |
+           per_primitive << PRIM_EXPORT_COUNT |
            bit_if(is_rdna(kernel) && !kernel->varying_count, NO_PC_EXPORT);
 }
 
@@ -74,19 +82,24 @@ static void list_hardware_vs(const struct isa_kernel *kernel, struct register_li
     ADD_REGISTER(list, SPI_VS_OUT_CONFIG, vs_out_config(kernel));
     ADD_REGISTER(list, SPI_SHADER_POS_FORMAT, position_format(&kernel->vertex));
     ADD_REGISTER(list, PA_CL_VS_OUT_CNTL, vs_out_control(kernel));
+    ADD_REGISTER(list, VGT_GS_MODE, kernel->vertex.exports_primitive_id);
+    ADD_REGISTER(list, VGT_PRIMITIVEID_EN, kernel->vertex.exports_primitive_id);
     ADD_REGISTER(list, VGT_SHADER_STAGES_EN, enabled_stages(kernel));
 }
 
 /* A subgroup has at most a wave's worth of vertices and of primitives. */
 static void list_ngg(const struct isa_kernel *kernel, struct register_list *list)
 {
-    enum { ES_VGPR_COMP_CNT = 16, GS_PRIMS_PER_SUBGRP = 11, GS_INST_PRIMS_IN_SUBGRP = 22 };
+    enum { GS_VGPR_COMP_CNT = 29, ES_VGPR_COMP_CNT = 16 };
+    enum { GS_PRIMS_PER_SUBGRP = 11, GS_INST_PRIMS_IN_SUBGRP = 22 };
     enum { VERTS_PER_SUBGRP = 9, PRIM_GRP_SIZE = 21, FASTEST_PRIMITIVE_GROUP = 252 };
     static const struct register_array user_data = REGISTER_ARRAY(SPI_SHADER_USER_DATA_GS_);
     bool is_gfx11 = kernel->target.chip->generation >= ISA_GFX11;
     uint32_t lanes = kernel->target.wave_size;
+    uint32_t last_primitive_input = kernel->vertex.exports_primitive_id ? ISA_PRIMITIVE_ID_VGPR : 0;
     uint32_t last_vertex_input = isa_launch_vgprs(kernel) - 1 - ISA_NGG_VERTEX_ID_VGPR;
-    ADD_REGISTER(list, SPI_SHADER_PGM_RSRC1_GS, graphics_rsrc1(kernel));
+    ADD_REGISTER(list, SPI_SHADER_PGM_RSRC1_GS,
+                 graphics_rsrc1(kernel) | last_primitive_input << GS_VGPR_COMP_CNT);
     ADD_REGISTER(list, SPI_SHADER_PGM_RSRC2_GS,
                  isa_common_rsrc2(kernel) | last_vertex_input << ES_VGPR_COMP_CNT);
     isa_list_user_data(kernel, &user_data, list);
@@ -115,13 +128,15 @@ void isa_list_vertex_registers(const struct isa_kernel *kernel, struct register_
         list_hardware_vs(kernel, list);
 }
 
-static uint32_t input_control(const struct isa_varying *varying, uint32_t index)
+static uint32_t input_control(const struct isa_kernel *kernel, uint32_t index)
 {
-    enum { NO_PARAMETER = 5, FLAT_SHADE = 10, PT_SPRITE_TEX = 17 };
-    switch (varying->mode) {
+    enum { NO_PARAMETER = 5, FLAT_SHADE = 10, PRIM_ATTR = 12, PT_SPRITE_TEX = 17 };
+    switch (kernel->varyings[index].mode) {
     case ISA_FLAT: return index | 1 << FLAT_SHADE;
     case ISA_PER_VERTEX: return index | 1 << FLAT_SHADE | 1 << NO_PARAMETER;
     case ISA_POINT_COORD: return 1 << NO_PARAMETER | 1 << PT_SPRITE_TEX;
+    case ISA_PER_PRIMITIVE:
+        return index | bit_if(isa_has_attribute_ring(&kernel->target), PRIM_ATTR);
     default: return index;
     }
 }
@@ -138,9 +153,11 @@ static uint32_t interpolation_control(void)
 /* Given both a centre and a centroid, the hardware would skip the second in covered waves. */
 static uint32_t ps_in_control(const struct isa_kernel *kernel)
 {
-    enum { BC_OPTIMIZE_DISABLE = 14, PS_W32_EN };
+    enum { NUM_PRIM_INTERP = 9, BC_OPTIMIZE_DISABLE = 14, PS_W32_EN };
     enum { CENTROIDS = 1 << ISA_PERSPECTIVE_CENTROID | 1 << ISA_LINEAR_CENTROID };
-    return kernel->varying_count |
+    uint32_t apart =
+        kernel->target.chip->generation == ISA_GFX10_3 ? per_primitive_varyings(kernel) : 0;
+    return (kernel->varying_count - apart) | apart << NUM_PRIM_INTERP |
            bit_if(kernel->fragment.inputs & CENTROIDS, BC_OPTIMIZE_DISABLE) |
            bit_if(kernel->target.wave_size == 32, PS_W32_EN);
 }
@@ -204,7 +221,7 @@ void isa_list_fragment_registers(const struct isa_kernel *kernel, struct registe
     isa_list_user_data(kernel, &user_data, list);
     ADD_REGISTER(list, CB_SHADER_MASK, shader_mask(facts));
     for (uint32_t i = 0; i < kernel->varying_count; i++)
-        add_element(list, &inputs, i, input_control(&kernel->varyings[i], i));
+        add_element(list, &inputs, i, input_control(kernel, i));
     ADD_REGISTER(list, SPI_PS_INPUT_ENA, facts->inputs);
     ADD_REGISTER(list, SPI_PS_INPUT_ADDR, facts->inputs);
     ADD_REGISTER(list, SPI_INTERP_CONTROL_0, interpolation_control());

@@ -72,6 +72,12 @@ static inline bool isa_has_attribute_ring(const struct isa_target *target)
     return target->chip->generation >= ISA_GFX11;
 }
 
+/* What to add to dword 1 of the ring's descriptor, which comes with one parameter's stride. */
+static inline uint32_t isa_ring_stride_increase(const struct isa_kernel *kernel)
+{
+    return ISA_PARAMETER_BYTES * (kernel->varying_count - 1U) << 16;
+}
+
 /* Depends on the ABI, stage and target, user_data_count, reads_workgroup_id and whether
  * scratch_bytes is 0. With PAL, scratch moves no other register. */
 struct isa_launch_sgprs isa_launch_sgprs(const struct isa_kernel *kernel);

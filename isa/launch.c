@@ -58,6 +58,8 @@ uint32_t isa_launch_vgprs(const struct isa_kernel *kernel)
     bool reads_instance_id = kernel->vertex.reads_instance_id;
     if (isa_is_ngg(kernel))
         return 1 + (reads_instance_id ? ISA_NGG_INSTANCE_ID_VGPR : ISA_NGG_VERTEX_ID_VGPR);
+    if (kernel->vertex.exports_primitive_id)
+        return 1 + ISA_PRIMITIVE_ID_VGPR;
     if (kernel->stage == ISA_VERTEX_STAGE)
         return 1 + (reads_instance_id ? ISA_INSTANCE_ID_VGPR : ISA_VERTEX_ID_VGPR);
     if (kernel->stage == ISA_FRAGMENT_STAGE)

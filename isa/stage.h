@@ -28,18 +28,22 @@ enum { ISA_MAX_USER_DATA = 30, ISA_MAX_COMPUTE_USER_DATA = 16 };
 /* Where the global table has its descriptors, in bytes. */
 enum { ISA_GRAPHICS_SCRATCH = 0, ISA_COMPUTE_SCRATCH = 16, ISA_ATTRIBUTE_RING = 176 };
 
-/* The registers that a vertex shader starts with, on gfx9 and as an NGG primitive shader. */
+/* The registers that a vertex shader starts with, on gfx9 and as an NGG primitive shader. The
+ * primitive's id has the same in both. */
 enum { ISA_VERTEX_ID_VGPR = 0, ISA_INSTANCE_ID_VGPR = 1, ISA_PRIMITIVE_ID_VGPR = 2 };
 enum { ISA_NGG_PRIMITIVE_VGPR = 0, ISA_NGG_VERTEX_ID_VGPR = 5, ISA_NGG_INSTANCE_ID_VGPR = 8 };
 /* The offset is into scratch on gfx10.3, and into the attribute ring on gfx11. */
 enum { ISA_NGG_COUNTS_SGPR = 3, ISA_NGG_OFFSET_SGPR = 5, ISA_NGG_FIRST_USER_SGPR = 8 };
+
+/* The attribute ring's units, and how that offset counts. */
+enum { ISA_PARAMETER_BYTES = 16, ISA_RING_PLACE_MASK = 0x7fff, ISA_RING_PLACE_BYTES_LOG2 = 9 };
 
 enum isa_varying_mode {
     ISA_INTERPOLATED,
     ISA_FLAT,
     ISA_PER_VERTEX,    /* P0, P10 and P20 are the three vertices' own bits */
     ISA_POINT_COORD,   /* made by the rasterizer */
-    ISA_PER_PRIMITIVE, /* RDNA only; these come last */
+    ISA_PER_PRIMITIVE, /* RDNA's primitive id, which must come last */
 };
 
 /* A parameter that a vertex shader exports, or an interpolant that a fragment shader reads. */
@@ -53,7 +57,8 @@ enum { ISA_MAX_VARYINGS = 32 };
 
 struct isa_vertex_facts {
     uint32_t fetched_locations; /* a bit for each attribute that is read */
-    bool reads_instance_id, reads_primitive_id;
+    bool reads_instance_id;
+    bool exports_primitive_id; /* as the last parameter */
     bool writes_point_size, writes_layer, writes_viewport, writes_shading_rate;
     uint8_t clip_distances, cull_distances; /* counts */
 };

@@ -110,6 +110,8 @@ static void emit_vertex_inputs(struct selector *s)
     if (s->mir->kernel->vertex.reads_instance_id)
         launch->instance_id = emit_input(s, new_vgprs(s, 1),
                                          is_ngg ? ISA_NGG_INSTANCE_ID_VGPR : ISA_INSTANCE_ID_VGPR);
+    if (s->mir->kernel->vertex.exports_primitive_id && !is_ngg)
+        launch->primitive_id = emit_input(s, new_vgprs(s, 1), ISA_PRIMITIVE_ID_VGPR);
     if (isa_has_attribute_ring(s->target))
         launch->ring_offset = emit_input(s, new_sgprs(s, 1), ISA_NGG_OFFSET_SGPR);
 }

@@ -18,7 +18,7 @@ struct launch {
     mir_operand user_sgprs[ISA_MAX_USER_DATA];
     uint8_t entry_registers[USER_DATA_ENTRIES]; /* 0 for none */
     mir_operand program_counter;
-    mir_operand vertex_id, instance_id, ring_offset;
+    mir_operand vertex_id, instance_id, primitive_id, ring_offset;
     mir_operand primitive_mask, pixel_inputs[ISA_PIXEL_INPUT_COUNT][2];
 };
 

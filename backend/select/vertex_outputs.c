@@ -2,7 +2,7 @@
  * through the attribute ring. docs/abi-graphics.md has the layouts. */
 #include "backend/select/launch.h"
 
-enum { MAX_POSITION_EXPORTS = 4, PARAMETER_BYTES = 16, FLOAT_ONE = 0x3f800000 };
+enum { MAX_POSITION_EXPORTS = 4, FLOAT_ONE = 0x3f800000 };
 
 _Static_assert(IR_SLOT_DISTANCES == 33 && IR_SLOT_VIEWPORT == 37 && IR_SLOT_PRIMITIVE_ID == 39 &&
                    IR_SLOT_POINT_COORD == 40,
@@ -19,19 +19,36 @@ static bool is_varying(unsigned slot)
            slot == IR_SLOT_VIEWPORT;
 }
 
-static void list_parameters(struct selector *s)
+static void add_parameter(struct selector *s, enum ir_slot slot, uint8_t components,
+                          enum isa_varying_mode mode)
 {
     struct isa_kernel *kernel = s->mir->kernel;
-    for (unsigned slot = 0; slot < IR_SLOT_COUNT; slot++) {
-        if (!s->vertex->written[slot] || !is_varying(slot))
-            continue;
-        if (kernel->varying_count == ISA_MAX_VARYINGS)
-            fail(s->mir->context, FAILURE_UNSUPPORTED,
-                 "the shader writes more than %d varyings, counting distances and the viewport",
-                 ISA_MAX_VARYINGS);
-        kernel->varyings[kernel->varying_count++] =
-            (struct isa_varying){.slot = (uint8_t)slot, .components = s->vertex->written[slot]};
-    }
+    if (kernel->varying_count == ISA_MAX_VARYINGS)
+        fail(s->mir->context, FAILURE_UNSUPPORTED,
+             "a vertex shader can export at most %d varyings, built-in ones included",
+             ISA_MAX_VARYINGS);
+    kernel->varyings[kernel->varying_count++] =
+        (struct isa_varying){(uint8_t)slot, components, (uint8_t)mode};
+}
+
+static void list_parameters(struct selector *s)
+{
+    const struct isa_kernel *kernel = s->mir->kernel;
+    for (unsigned slot = 0; slot < IR_SLOT_COUNT; slot++)
+        if (s->vertex->written[slot] && is_varying(slot))
+            add_parameter(s, slot, s->vertex->written[slot], ISA_INTERPOLATED);
+    if (!kernel->vertex.exports_primitive_id)
+        return;
+    /* The hardware counts at least one parameter of the vertex before those of the primitive. */
+    if (isa_is_ngg(kernel) && !kernel->varying_count)
+        add_parameter(s, IR_SLOT_POSITION, 1, ISA_INTERPOLATED);
+    add_parameter(s, IR_SLOT_PRIMITIVE_ID, 1, isa_is_ngg(kernel) ? ISA_PER_PRIMITIVE : ISA_FLAT);
+}
+
+/* Those of a primitive are left to mir_export_primitives(). */
+static unsigned vertex_parameters(const struct isa_kernel *kernel)
+{
+    return kernel->varying_count - (isa_is_ngg(kernel) && kernel->vertex.exports_primitive_id);
 }
 
 /* gl_PerVertex declares distances in shaders that never write them. */
@@ -57,6 +74,7 @@ void finish_vertex_survey(struct selector *s)
     facts->writes_viewport = written[IR_SLOT_VIEWPORT];
     facts->writes_shading_rate =
         written[IR_SLOT_SHADING_RATE] && s->target->chip->generation > ISA_GFX9;
+    facts->exports_primitive_id = s->mir->options.export_primitive_id;
     count_distances(s);
     list_parameters(s);
 }
@@ -79,6 +97,8 @@ void begin_vertex_stage(struct selector *s)
 static mir_operand output_or(struct selector *s, unsigned slot, unsigned component,
                              mir_operand fill)
 {
+    if (slot == IR_SLOT_PRIMITIVE_ID && !component)
+        return s->launch->primitive_id;
     ir_value value = s->outputs[4 * slot + component];
     return value ? operand_of(s, value) : fill;
 }
@@ -165,7 +185,7 @@ static unsigned gather_positions(struct selector *s, struct vector out[MAX_POSIT
 static void export_parameters(struct selector *s)
 {
     const struct isa_kernel *kernel = s->mir->kernel;
-    for (unsigned i = 0; i < kernel->varying_count; i++) {
+    for (unsigned i = 0; i < vertex_parameters(kernel); i++) {
         struct vector parameter;
         for (unsigned k = 0; k < 4; k++)
             parameter.channels[k] = output(s, kernel->varyings[i].slot, k);
@@ -174,31 +194,29 @@ static void export_parameters(struct selector *s)
     }
 }
 
-/* The descriptor arrives with the stride of one parameter. */
 static mir_operand ring_descriptor(struct selector *s)
 {
-    enum { STRIDE = 16 };
     mir_operand parts[4];
     split(s->vertex->attribute_ring, parts);
-    uint32_t more_bytes = PARAMETER_BYTES * (s->mir->kernel->varying_count - 1U);
-    if (more_bytes)
-        parts[1] = salu(s, S_ADD_U32, parts[1], mir_constant(more_bytes << STRIDE));
+    uint32_t increase = isa_ring_stride_increase(s->mir->kernel);
+    if (increase)
+        parts[1] = salu(s, S_ADD_U32, parts[1], mir_constant(increase));
     return to_sgprs(s, parts, 4);
 }
 
 static void store_parameters(struct selector *s)
 {
-    enum { PLACE_MASK = 0x7fff, PLACE_BYTES_LOG2 = 9 };
     static const struct ir_access access = {.space = IR_SPACE_BUFFER, .align_bytes = 4};
     static const uint16_t stores[] = {BUFFER_STORE_B32, BUFFER_STORE_B64, BUFFER_STORE_B96,
                                       BUFFER_STORE_B128};
     const struct isa_kernel *kernel = s->mir->kernel;
     mir_operand descriptor = ring_descriptor(s), lane;
-    mir_operand place = salu(s, S_AND_B32, s->launch->ring_offset, mir_constant(PLACE_MASK));
-    mir_operand offset = salu(s, S_LSHL_B32, place, mir_constant(PLACE_BYTES_LOG2));
+    mir_operand place =
+        salu(s, S_AND_B32, s->launch->ring_offset, mir_constant(ISA_RING_PLACE_MASK));
+    mir_operand offset = salu(s, S_LSHL_B32, place, mir_constant(ISA_RING_PLACE_BYTES_LOG2));
     select_subgroup(s, &(struct ir_inst){.op = IR_lane_id, .type = IR_B32}, &lane);
 
-    for (unsigned i = 0; i < kernel->varying_count; i++) {
+    for (unsigned i = 0; i < vertex_parameters(kernel); i++) {
         const struct isa_varying *varying = &kernel->varyings[i];
         unsigned first = lowest_bit(varying->components);
         unsigned dwords = highest_bit(varying->components) + 1 - first;
@@ -210,8 +228,8 @@ static void store_parameters(struct selector *s)
         store->isa.srcs[2] = data;
         store->isa.srcs[3] = offset;
         store->isa.flags = ISA_IDXEN;
-        store->isa.imm = (int32_t)(PARAMETER_BYTES * i + 4 * first);
-        store->access = &access;
+        store->isa.imm = (int32_t)(ISA_PARAMETER_BYTES * i + 4 * first);
+        mir_add_access(s->mir, store, &access);
     }
 }
 
@@ -224,7 +242,7 @@ static void await_stores(struct selector *s)
     const struct isa_kernel *kernel = s->mir->kernel;
     bool rasterizes_early = isa_is_ngg(kernel) && !kernel->varying_count;
     if (stores_parameters(s) || (rasterizes_early && s->module->interface.graphics.writes_memory))
-        emit(s, MIR_FENCE, MIR_NONE, MIR_NONE, MIR_NONE)->access = &release;
+        mir_add_access(s->mir, emit(s, MIR_FENCE, MIR_NONE, MIR_NONE, MIR_NONE), &release);
 }
 
 void finish_vertex_stage(struct selector *s)
