@@ -1,7 +1,7 @@
 /* Memory instructions that stand back to back.
  * Needs:  waits in place, since a wait ends a clause.
  * Leaves: on RDNA, an s_clause before each run of loads, which keeps other waves from coming
- *         between them; under XNACK, only runs that are safe to replay. */
+ *         between them; under XNACK, only runs that are safe to replay. `bundled` marks both. */
 #include "backend/mir.h"
 
 enum { MAX_REPLAYED = 64 };
@@ -10,19 +10,19 @@ static unsigned load_kind(const struct mir_inst *inst)
 {
     if (!inst || !mir_has(inst, ISA_MAY_LOAD) || mir_has(inst, ISA_MAY_STORE))
         return 0;
-    return inst->properties & (ISA_SMEM | ISA_VMEM);
+    return inst->properties & (ISA_SMEM | ISA_VMEM | ISA_IMAGE | ISA_SAMPLES);
 }
 
 static void form_hard_clauses(struct mir_function *function, struct mir_block *block)
 {
     uint32_t limit =
         min_u32(function->target->chip->max_clause_length, mir_max_clause(function, block));
-    for (struct mir_inst *inst = block->first; inst;) {
+    for (struct mir_inst *inst = block->first; inst; inst = inst->next) {
         struct mir_inst *first = inst;
         unsigned kind = load_kind(first), length = 1;
-        for (inst = first->next; kind && load_kind(inst) == kind && length < limit;
-             inst = inst->next)
-            length++;
+        for (; kind && load_kind(inst->next) == kind && length < limit; inst = inst->next, length++)
+            inst->bundled = true;
+        inst->bundled = false;
         if (length > 1)
             mir_insert_before(block, first,
                               mir_new_control(function, S_CLAUSE, (int32_t)length - 1));
@@ -62,6 +62,9 @@ static void split_replay_groups(struct mir_function *function, struct mir_block 
             mir_insert_before(block, inst, mir_new_control(function, S_NOP, 0));
             group->count = 0;
         }
+        inst->bundled = false;
+        if (group->count && inst->previous)
+            inst->previous->bundled = true;
         if (kind)
             group->members[group->count++] = inst;
     }

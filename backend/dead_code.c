@@ -21,10 +21,10 @@ static bool is_needed(const bool *needed, mir_operand def)
 
 static bool has_effect(const struct mir_inst *inst)
 {
-    if (mir_has(inst, ISA_MAY_STORE | ISA_ORDERED | ISA_WRITES_EXEC))
+    if (mir_has(inst, ISA_MAY_STORE | ISA_ORDERED | ISA_WRITES_EXEC | ISA_EXPORT))
         return true;
-    return mir_has(inst, ISA_MAY_LOAD) && inst->access &&
-           inst->access->flags & (IR_VOLATILE | IR_ATOMIC);
+    return mir_has(inst, ISA_MAY_LOAD) && mir_access(inst) &&
+           mir_access(inst)->flags & (IR_VOLATILE | IR_ATOMIC);
 }
 
 static void need_phi_inputs(const struct mir_function *function, uint32_t index, bool *needed)

@@ -272,7 +272,8 @@ void mir_place_exec_masks(struct mir_function *function)
         add_wave_edge(p, block, block_at(p, block)->taken);
     }
     anchor_gates(p);
-    mir_for_each_block (function, block)
+    /* Backward, because a lowered phi is born at its anchor but has its value only at its gate. */
+    for (uint32_t block = function->block_count - 1; block; block--)
         if (block_at(p, block)->is_gate)
             lower_bool_phis(p, block);
     mir_for_each_block (function, index) {

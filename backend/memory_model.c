@@ -35,12 +35,12 @@ static bool must_reach_l2(const struct ir_access *access)
 
 static uint16_t cache_bits(const struct mir_function *function, const struct mir_inst *inst)
 {
-    const struct ir_access *access = inst->access;
+    const struct ir_access *access = mir_access(inst);
     const struct isa_target *target = function->target;
     uint16_t bits = access->flags & IR_NONTEMPORAL ? ISA_SLC : 0;
     if (access->atomic_op || access->space == IR_SPACE_PRIVATE)
         return bits;
-    if (mir_has(inst, ISA_MAY_STORE))
+    if (inst->memory->writes)
         return bits |
                (must_reach_l2(access) && isa_has(target, ISA_GLC_WRITES_THROUGH) ? ISA_GLC : 0);
     if (must_reach_l2(access))
@@ -93,7 +93,7 @@ static unsigned own_traffic(const struct mir_inst *inst)
 
 static void legalize_access(struct legalizer *l, struct mir_inst *inst)
 {
-    const struct ir_access *access = inst->access;
+    const struct ir_access *access = mir_access(inst);
     struct mir_inst *after = inst->next;
     if (mir_has(inst, ISA_VMEM))
         inst->isa.flags |= cache_bits(l->function, inst);
@@ -122,7 +122,7 @@ static unsigned fence_traffic(const struct legalizer *l, const struct ir_access 
 
 static void legalize_fence(struct legalizer *l, struct mir_inst *inst)
 {
-    const struct ir_access *access = inst->access;
+    const struct ir_access *access = mir_access(inst);
     unsigned traffic = fence_traffic(l, access);
     if (access->ordering & IR_ACQUIRE)
         invalidate(l, inst->next, access);
@@ -143,7 +143,7 @@ void mir_legalize_memory_model(struct mir_function *function)
         mir_for_each_inst (legalizer.block, inst) {
             if (inst->isa.op == MIR_FENCE || inst->isa.op == S_BARRIER)
                 legalize_fence(&legalizer, inst);
-            else if (mir_has(inst, ISA_VMEM | ISA_DS) && inst->access)
+            else if (mir_has(inst, ISA_VMEM | ISA_DS) && mir_access(inst))
                 legalize_access(&legalizer, inst);
         }
     }

@@ -66,6 +66,35 @@ void mir_remove(struct mir_block *block, struct mir_inst *inst)
     *(inst->next ? &inst->next->previous : &block->last) = inst->previous;
 }
 
+void mir_add_memory(struct mir_function *function, struct mir_inst *inst,
+                    struct ir_location location)
+{
+    struct ir_location *memory =
+        ARENA_RAW(&function->context->shader, struct ir_location, inst->memory_count + 1);
+    for (unsigned i = 0; i < inst->memory_count; i++)
+        memory[i] = inst->memory[i];
+    memory[inst->memory_count++] = location;
+    inst->memory = memory;
+}
+
+void mir_add_access(struct mir_function *function, struct mir_inst *inst,
+                    const struct ir_access *access)
+{
+    mir_add_memory(function, inst,
+                   ir_location_of(function->module, access, mir_has(inst, ISA_MAY_STORE)));
+}
+
+bool mir_conflict(const struct mir_inst *a, const struct mir_inst *b)
+{
+    if (!mir_has(a, ISA_MAY_LOAD | ISA_MAY_STORE) || !mir_has(b, ISA_MAY_LOAD | ISA_MAY_STORE))
+        return false;
+    for (unsigned i = 0; i < a->memory_count; i++)
+        for (unsigned k = 0; k < b->memory_count; k++)
+            if (ir_conflicts(&a->memory[i], &b->memory[k]))
+                return true;
+    return !a->memory_count || !b->memory_count;
+}
+
 void mir_copy_sources(const struct mir_inst *copy, mir_operand sources[MIR_MAX_DWORDS])
 {
     for (unsigned i = 0; i < mir_source_count(copy); i++)

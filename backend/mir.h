@@ -15,6 +15,7 @@
 #define BACKEND_MIR_H
 
 #include "backend/backend.h"
+#include "ir/alias.h"
 
 typedef struct isa_operand mir_operand;
 
@@ -61,23 +62,27 @@ enum mir_traffic {
     MIR_VECTOR_STORES = 1 << 1,
     MIR_LDS_ACCESSES = 1 << 2,
     MIR_SCALAR_LOADS = 1 << 3,
+    MIR_VECTOR_ATOMICS = 1 << 4, /* those of the vector loads and stores that read atomically */
     MIR_EXPORTS = 1 << 5,
     MIR_PARAMETER_LOADS = 1 << 6,
-    MIR_VECTOR_ATOMICS = 1 << 4, /* those of the vector loads and stores that read atomically */
+    MIR_LDS_TRANSFERS = 1 << 7, /* those of the vector loads that go to LDS */
 };
 
 struct mir_inst {
     struct isa_inst isa;
     struct mir_inst *previous, *next;
     union {
-        const struct ir_access *access; /* the memory operand */
-        mir_operand *incoming;          /* of a phi: one for each predecessor; none if undefined */
+        /* The memory operands: one for each place that it touches. With none, it may touch any. */
+        struct ir_location *memory;
+        mir_operand *incoming; /* of a phi: one for each predecessor; none if undefined */
     };
     uint32_t properties; /* enum isa_property */
-    bool whole_wave;     /* runs with every lane turned on */
-    bool is_filler;      /* has changed places to cover a hazard, and stays where it is now */
-    bool bundled;        /* in one clause with the next instruction */
-    bool early_clobber;  /* the defs may not share registers with the sources */
+    uint8_t memory_count;
+    uint16_t demand[2]; /* for the scheduler: the SGPRs and VGPRs that are live here */
+    bool whole_wave;    /* runs with every lane turned on */
+    bool is_filler;     /* has changed places to cover a hazard, and stays where it is now */
+    bool bundled;       /* in one clause with the next instruction */
+    bool early_clobber; /* the defs may not share registers with the sources */
     /* Set by liveness: a bit for each dword that is not needed after this instruction. */
     uint16_t dying_srcs[ISA_MAX_SRCS], dying_addresses, dying_defs[ISA_MAX_DEFS];
 };
@@ -184,6 +189,11 @@ static inline bool mir_is_register(mir_operand operand)
 static inline bool mir_is_exec(mir_operand operand)
 {
     return operand.kind == ISA_SGPR && !mir_is_temp(operand) && operand.value == ISA_EXEC;
+}
+
+static inline bool mir_is_m0(mir_operand operand)
+{
+    return operand.kind == ISA_SGPR && !mir_is_temp(operand) && operand.value == ISA_M0;
 }
 
 static inline bool mir_is_constant(mir_operand operand, uint32_t value)
@@ -296,6 +306,20 @@ static inline struct mir_inst *mir_fed_phis(const struct mir_function *function,
 static inline bool mir_is_phi(const struct mir_inst *inst)
 {
     return inst && inst->isa.op == MIR_PHI;
+}
+
+/* A transfer between memory and LDS has the memory's operand first. */
+void mir_add_memory(struct mir_function *function, struct mir_inst *inst,
+                    struct ir_location location);
+/* The same, for an address of which no more is known than the access says. */
+void mir_add_access(struct mir_function *function, struct mir_inst *inst,
+                    const struct ir_access *access);
+/* Whether two instructions of one block must keep their order for the sake of memory. */
+bool mir_conflict(const struct mir_inst *a, const struct mir_inst *b);
+
+static inline const struct ir_access *mir_access(const struct mir_inst *inst)
+{
+    return inst->memory_count ? &inst->memory->access : NULL;
 }
 
 /* Lists what each dword of a copy's def gets. */

@@ -67,7 +67,7 @@ static mir_operand load_attribute_ring(const struct prologue *p)
     put(p, S_MOV_B32, sgpr(0), sgpr(ISA_NGG_FIRST_USER_SGPR), MIR_NONE);
     struct mir_inst *load = put(p, S_LOAD_B128, ring, table, MIR_NONE);
     load->isa.imm = ISA_ATTRIBUTE_RING;
-    mir_add_access(function, load, &access);
+    mir_add_access(p->function, load, &access);
     put(p, S_ADD_U32, mir_dword(ring, 1), mir_dword(ring, 1),
         mir_constant(isa_ring_stride_increase(kernel)));
     return ring;
@@ -88,7 +88,7 @@ static void store_primitive_id(const struct prologue *p, mir_operand id, uint32_
     store->isa.srcs[3] = offset;
     store->isa.flags = ISA_IDXEN;
     store->isa.imm = (int32_t)(ISA_PARAMETER_BYTES * parameter);
-    mir_add_access(function, store, &access);
+    mir_add_access(p->function, store, &access);
     put(p, MIR_FENCE, MIR_NONE, MIR_NONE, MIR_NONE)->isa.imm = MIR_VECTOR_STORES;
 }
 

@@ -1,4 +1,5 @@
-/* The text of machine IR. A temporary is %s7 or %v7, a run of them %v7..9. */
+/* The text of machine IR. A temporary is %s7 or %v7, a run of them %v7..9. A bar marks the members
+ * of a bundle, and memory operands follow the semicolon. */
 #include "backend/mir.h"
 
 static void print_operand(const struct mir_function *function, mir_operand operand,
@@ -56,6 +57,36 @@ static void print_with_temps(const struct mir_function *function, const struct m
             text_print(out, " %s", flags[i]);
 }
 
+static void print_classes(const struct mir_inst *inst, struct text *out)
+{
+    static const struct {
+        uint32_t property;
+        const char *name;
+    } classes[] = {
+        {ISA_SMEM, "smem"},          {ISA_VMEM, "vmem"},       {ISA_DS, "ds"},
+        {ISA_VALU, "valu"},          {ISA_LDS_DMA, "lds-dma"}, {ISA_MAY_LOAD, "may-load"},
+        {ISA_MAY_STORE, "may-store"}};
+    text_print(out, " ;");
+    for (unsigned i = 0; i < ARRAY_LENGTH(classes); i++)
+        if (mir_has(inst, classes[i].property))
+            text_print(out, " %s", classes[i].name);
+}
+
+static void print_location(const struct ir_location *location, struct text *out)
+{
+    text_print(out, " (");
+    if (location->access.space != IR_SPACE_NONE) {
+        text_print(out, "%s ",
+                   location->access.atomic_op ? "update"
+                   : location->writes         ? "store"
+                                              : "load");
+        if (location->size_bytes)
+            text_print(out, "%u bytes ", location->size_bytes);
+    }
+    ir_print_access(out, &location->access);
+    text_print(out, ")");
+}
+
 void mir_print_inst(const struct mir_function *function, const struct mir_block *block,
                     const struct mir_inst *inst, struct text *out)
 {
@@ -63,10 +94,10 @@ void mir_print_inst(const struct mir_function *function, const struct mir_block 
         isa_print_inst(function->target, &inst->isa, out);
     else
         print_with_temps(function, block, inst, out);
-    if (!mir_is_phi(inst) && inst->access) {
-        text_print(out, " ; ");
-        ir_print_access(out, inst->access);
-    }
+    if (inst->memory_count)
+        print_classes(inst, out);
+    for (unsigned i = 0; i < inst->memory_count; i++)
+        print_location(&inst->memory[i], out);
 }
 
 static void print_edges(const char *kind, uint32_t first, uint32_t second, struct text *out)
@@ -89,7 +120,8 @@ void mir_print(const struct mir_function *function, struct text *out)
         print_edges("wave", block->next, block->taken, out);
         text_print(out, "\n");
         mir_for_each_inst (block, inst) {
-            text_print(out, "    ");
+            bool in_bundle = inst->bundled || (inst->previous && inst->previous->bundled);
+            text_print(out, in_bundle ? "  | " : "    ");
             mir_print_inst(function, block, inst, out);
             text_print(out, "\n");
         }

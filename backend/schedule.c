@@ -1,155 +1,251 @@
-/* Issue loads in groups, so that their latencies overlap and one wait serves several.
+/* Issue loads early and in bundles, so that their latencies overlap each other and the ALU's work.
  * Needs:  temporaries; fences in place.
- * Method: each load tries to join the latest group of its kind in its block. The instructions that
- *         compute its address move with it, to just before the group. The reach and the size of a
- *         group are bounded, which bounds both the time and the registers that this costs. */
-#include "backend/mir.h"
+ * Leaves: `bundled` on each load that stands together with the next.
+ * Method: each load moves up its block, taking the instructions that compute its address along,
+ *         until it joins the previous loads of its kind or meets something that it may not pass.
+ *         It also stops where its result would need a register that costs occupancy. The reach is
+ *         bounded, so this is linear. */
+#include "backend/liveness.h"
 
-enum { MAX_REACH = 96, MAX_VECTOR_DWORDS = 16, MAX_SCALAR_DWORDS = 32 };
-enum { SCALAR_LOADS, VECTOR_LOADS, LDS_LOADS, KIND_COUNT };
-
-struct group {
-    struct mir_inst *first, *last;
-    unsigned dwords;
-};
+enum { MAX_REACH = 96, MAX_LDS_REACH = 24 };
+/* Registers that allocation may lose to alignment and to the gaps between tuples. */
+enum { VGPR_SLACK = 2, SGPR_SLACK = 16, FULL_OCCUPANCY_SGPRS = 80 };
 
 struct scheduler {
     struct mir_function *function;
     struct mir_block *block;
-    struct group groups[KIND_COUNT];
-    uint32_t *wanted; /* for each temporary, the last attempt that needed it */
+    uint32_t *wanted, *consumed; /* for each temporary, the last attempt that read or ended it */
     uint32_t attempt;
+    int budget[2]; /* of SGPRs and VGPRs, like `demand` */
 };
 
-/* The instructions that must move with a load, the latest first. */
-struct slice {
-    struct mir_inst *insts[MAX_REACH];
+/* A load on its way up, with the instructions that must move with it, the latest first. */
+struct climb {
+    struct mir_inst *load;
+    struct mir_inst *slice[MAX_REACH];
     unsigned count;
-    bool wants_scc;   /* one of them reads an SCC whose writer is still to be met */
+    int extra[2]; /* registers that are live here only because of the move */
+    bool reads_m0;
+    bool wants_scc;   /* the slice reads an SCC whose writer is still to be met */
     bool scc_is_read; /* likewise, by an instruction that stays */
 };
 
-static bool is_device_memory(const struct ir_access *access)
+static bool is_vector(mir_operand operand)
 {
-    return access->space == IR_SPACE_BUFFER || access->space == IR_SPACE_GLOBAL;
+    return operand.kind == ISA_VGPR;
 }
 
-static bool may_alias(const struct ir_module *module, const struct ir_access *a,
-                      const struct ir_access *b)
+static void count_live_in(const struct scheduler *s, const struct liveness *liveness,
+                          uint32_t block, int *live)
 {
-    if ((a->flags | b->flags) & IR_INVARIANT)
-        return false;
-    if (a->space != b->space && !(is_device_memory(a) && is_device_memory(b)))
-        return false;
-    if (!a->object || !b->object || a->object == b->object)
-        return true;
-    return module->objects.items[a->object].may_alias || module->objects.items[b->object].may_alias;
+    const uint64_t *set = live_into(liveness, block);
+    for (uint32_t word = 0; word < liveness->words; word++)
+        for (uint64_t bits = set[word]; bits; bits &= bits - 1)
+            live[mir_temp(s->function, liveness->temp[64 * word + lowest_bit(bits)])->file !=
+                 MIR_SGPRS]++;
 }
 
-/* Coherence also forbids two atomic reads of one place to change order. */
-static bool holds_back(const struct scheduler *s, const struct mir_inst *earlier,
-                       const struct mir_inst *load)
+static void release(int *live, mir_operand operand, unsigned dying)
 {
-    if (!mir_has(earlier, ISA_MAY_LOAD | ISA_MAY_STORE) || !earlier->access)
-        return false;
-    bool ordered =
-        mir_has(earlier, ISA_MAY_STORE) || earlier->access->flags & (IR_ATOMIC | IR_VOLATILE);
-    return ordered && may_alias(s->function->module, earlier->access, load->access);
+    for (; dying; dying &= dying - 1)
+        live[is_vector(operand)]--;
+}
+
+/* Returns the most VGPRs that are live at once. */
+static int measure_demand(struct scheduler *s)
+{
+    struct liveness liveness = find_liveness(s->function);
+    int most = 1;
+    mir_for_each_block (s->function, block) {
+        int live[2] = {0, 0};
+        count_live_in(s, &liveness, block, live);
+        mir_for_each_inst (&s->function->blocks[block], inst) {
+            const mir_operand *defs = inst->isa.defs;
+            for (unsigned i = 0; i < mir_source_count(inst); i++)
+                release(live, *mir_source(inst, i), mir_dying(inst, i));
+            for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
+                live[is_vector(defs[i])] += defs[i].marks == MIR_TEMP ? defs[i].dwords : 0;
+            inst->demand[0] = (uint16_t)min_u32((uint32_t)live[0], INT16_MAX);
+            inst->demand[1] = (uint16_t)min_u32((uint32_t)live[1], INT16_MAX);
+            most = live[1] > most ? live[1] : most;
+            for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
+                release(live, defs[i], inst->dying_defs[i]);
+        }
+    }
+    return most;
+}
+
+/* Whatever occupancy the shader has as it stands, it keeps. */
+static void set_budget(struct scheduler *s)
+{
+    const struct isa_target *target = s->function->target;
+    uint32_t max_vgprs = s->function->options.max_vgprs;
+    uint32_t needed = min_u32((uint32_t)measure_demand(s), max_vgprs);
+    uint32_t vgprs = isa_vgprs_for_waves(target, isa_waves_for_vgprs(target, needed));
+    s->budget[1] = (int)min_u32(vgprs, max_vgprs) - VGPR_SLACK;
+    s->budget[0] =
+        (isa_has(target, ISA_WGP) ? target->chip->addressable_sgprs : FULL_OCCUPANCY_SGPRS) -
+        SGPR_SLACK;
+}
+
+static unsigned load_kind(const struct mir_inst *inst)
+{
+    if (mir_has(inst, ISA_PARAM_LOAD))
+        return ISA_PARAM_LOAD;
+    if (!mir_has(inst, ISA_MAY_LOAD) || mir_has(inst, ISA_MAY_STORE) ||
+        (inst->memory_count && inst->memory->access.flags & (IR_VOLATILE | IR_ATOMIC)))
+        return 0;
+    return inst->properties & (ISA_SMEM | ISA_VMEM | ISA_DS);
+}
+
+static bool is_boundary(const struct mir_inst *inst)
+{
+    return mir_has(inst, ISA_ORDERED | ISA_EXPORT) || mir_writes_exec(inst) || inst->whole_wave ||
+           inst->isa.op == MIR_PHI || inst->isa.op == MIR_INPUT;
 }
 
 static void want_sources(struct scheduler *s, const struct mir_inst *inst)
 {
-    for (unsigned i = 0; i < mir_source_count(inst); i++)
-        for (unsigned k = 0; mir_is_temp(*mir_source(inst, i)) && k < mir_source(inst, i)->dwords;
-             k++)
-            s->wanted[mir_source(inst, i)->value + k] = s->attempt;
+    for (unsigned i = 0; i < mir_source_count(inst); i++) {
+        mir_operand source = *mir_source(inst, i);
+        for (unsigned k = 0; mir_is_temp(source) && k < source.dwords; k++) {
+            s->wanted[source.value + k] = s->attempt;
+            if (mir_dying(inst, i) >> k & 1)
+                s->consumed[source.value + k] = s->attempt;
+        }
+    }
+    mir_operand def = inst->isa.defs[0];
+    for (unsigned k = 0; def.marks & MIR_UPDATE && k < def.dwords; k++)
+        s->wanted[def.value + k] = s->attempt;
 }
 
 static bool is_wanted(const struct scheduler *s, const struct mir_inst *inst)
 {
-    for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
-        for (unsigned k = 0; mir_is_temp(inst->isa.defs[i]) && k < inst->isa.defs[i].dwords; k++)
-            if (s->wanted[inst->isa.defs[i].value + k] == s->attempt)
+    for (const mir_operand *def = inst->isa.defs; def < inst->isa.defs + ISA_MAX_DEFS; def++)
+        for (unsigned k = 0; mir_is_temp(*def) && k < def->dwords; k++)
+            if (s->wanted[def->value + k] == s->attempt)
                 return true;
     return false;
 }
 
-/* Returns false if the load cannot get past the instruction, with it or without. */
-static bool pass(struct scheduler *s, struct slice *slice, struct mir_inst *inst,
-                 const struct mir_inst *load)
+static void carry(struct scheduler *s, struct climb *climb, const struct mir_inst *inst)
+{
+    for (const mir_operand *def = inst->isa.defs; def < inst->isa.defs + ISA_MAX_DEFS; def++)
+        for (unsigned k = 0; def->marks == MIR_TEMP && k < def->dwords; k++)
+            climb->extra[is_vector(*def)] += s->consumed[def->value + k] != s->attempt;
+    climb->reads_m0 |= mir_has(inst, ISA_READS_M0);
+    want_sources(s, inst);
+}
+
+static bool is_affordable(const struct scheduler *s, const struct mir_inst *at, const int *extra)
+{
+    return (!extra[0] || at->demand[0] + extra[0] <= s->budget[0]) &&
+           (!extra[1] || at->demand[1] + extra[1] <= s->budget[1]);
+}
+
+enum step { BLOCKED, PASSED, CARRIED };
+
+static enum step climb_past(struct scheduler *s, struct climb *climb, struct mir_inst *inst)
 {
     bool writes_scc = mir_has(inst, ISA_WRITES_SCC), reads_scc = mir_has(inst, ISA_READS_SCC);
-    if (!is_wanted(s, inst) && !(writes_scc && slice->wants_scc)) {
-        slice->scc_is_read = reads_scc || (slice->scc_is_read && !writes_scc);
-        return !holds_back(s, inst, load);
+    if (!is_wanted(s, inst) && !(writes_scc && climb->wants_scc)) {
+        climb->scc_is_read = reads_scc || (climb->scc_is_read && !writes_scc);
+        bool blocks = mir_conflict(inst, climb->load) || !is_affordable(s, inst, climb->extra) ||
+                      (mir_is_m0(inst->isa.defs[0]) && climb->reads_m0);
+        return blocks ? BLOCKED : PASSED;
     }
-    if (mir_has(inst, ISA_SMEM | ISA_VMEM | ISA_DS) || (writes_scc && slice->scc_is_read))
-        return false;
-    slice->wants_scc = reads_scc || (slice->wants_scc && !writes_scc);
-    slice->insts[slice->count++] = inst;
-    want_sources(s, inst);
-    return true;
+    if (mir_has(inst, ISA_SMEM | ISA_VMEM | ISA_DS | ISA_PARAM_LOAD) ||
+        (writes_scc && climb->scc_is_read))
+        return BLOCKED;
+    climb->wants_scc = reads_scc || (climb->wants_scc && !writes_scc);
+    climb->slice[climb->count++] = inst;
+    carry(s, climb, inst);
+    return CARRIED;
 }
 
-static void move_before(struct scheduler *s, struct mir_inst *position, struct mir_inst *inst)
+/* Moves the load to just after `after`, and the first `count` of its slice to before `before`. */
+static void land(struct scheduler *s, const struct climb *climb, unsigned count,
+                 struct mir_inst *before, struct mir_inst *after)
 {
-    if (position == inst)
-        return;
-    mir_remove(s->block, inst);
-    mir_insert_before(s->block, position, inst);
+    for (struct mir_inst *inst = before; inst != climb->load; inst = inst->next)
+        for (unsigned i = 0; i < 2; i++)
+            inst->demand[i] += (uint16_t)climb->extra[i];
+    mir_remove(s->block, climb->load);
+    mir_insert_before(s->block, after ? after->next : before, climb->load);
+    memcpy(climb->load->demand, (after ? after : before)->demand, sizeof before->demand);
+    for (struct mir_inst *position = after ? before : climb->load; count--;) {
+        mir_remove(s->block, climb->slice[count]);
+        mir_insert_before(s->block, position, climb->slice[count]);
+        memcpy(climb->slice[count]->demand, before->demand, sizeof before->demand);
+    }
 }
 
-static bool join(struct scheduler *s, struct group *group, struct mir_inst *load)
+static int address_vgprs(const struct mir_inst *load)
 {
-    struct slice slice;
-    slice.count = 0;
-    slice.wants_scc = slice.scc_is_read = false;
-    s->attempt++;
-    want_sources(s, load);
-    struct mir_inst *inst = load;
-    for (unsigned distance = 0; inst != group->first; distance++) {
-        inst = inst->previous;
-        if (distance == MAX_REACH || !pass(s, &slice, inst, load))
+    int dwords = 0;
+    for (unsigned i = 0; i < mir_source_count(load); i++)
+        dwords += is_vector(*mir_source(load, i)) ? mir_source(load, i)->dwords : 0;
+    return dwords;
+}
+
+/* A bundle's addresses are all computed before its first load, and under XNACK kept to its last. */
+static bool join(struct scheduler *s, struct climb *climb, struct mir_inst *last)
+{
+    struct mir_inst *first = last;
+    int addresses = address_vgprs(climb->load), held = addresses;
+    for (uint32_t length = 2;; first = first->previous, length++) {
+        held += isa_may_replay(s->function->target) ? address_vgprs(first) : 0;
+        if (length > mir_max_clause(s->function, s->block) || climb_past(s, climb, first) != PASSED)
             return false;
+        if (!first->previous || !first->previous->bundled)
+            break;
     }
-    while (slice.count)
-        move_before(s, group->first, slice.insts[--slice.count]);
-    move_before(s, group->last->next, load);
-    group->last = load;
+    int extra[2] = {climb->extra[0], climb->extra[1] + held - addresses};
+    if (!is_affordable(s, last, extra) || !is_affordable(s, first, (int[]){0, addresses}))
+        return false;
+    land(s, climb, climb->count, first, last);
+    last->bundled = true;
     return true;
 }
 
-static void place_load(struct scheduler *s, struct mir_inst *load)
+static void place_load(struct scheduler *s, struct mir_inst *load, unsigned kind)
 {
-    bool scalar = mir_has(load, ISA_SMEM);
-    struct group *group = &s->groups[scalar                  ? SCALAR_LOADS
-                                     : mir_has(load, ISA_DS) ? LDS_LOADS
-                                                             : VECTOR_LOADS];
-    unsigned limit =
-        scalar ? MAX_SCALAR_DWORDS : min_u32(MAX_VECTOR_DWORDS, s->function->options.max_vgprs / 4);
-    group->dwords += load->isa.defs[0].dwords;
-    if (!group->first || group->dwords > limit || !join(s, group, load))
-        *group = (struct group){load, load, load->isa.defs[0].dwords};
-}
+    struct climb climb;
+    climb.load = load;
+    climb.count = 0;
+    climb.extra[0] = climb.extra[1] = 0;
+    climb.reads_m0 = climb.wants_scc = climb.scc_is_read = false;
+    s->attempt++;
+    carry(s, &climb, load);
 
-static bool is_plain_load(const struct mir_inst *inst)
-{
-    return mir_has(inst, ISA_MAY_LOAD) && !mir_has(inst, ISA_MAY_STORE) && inst->access &&
-           !(inst->access->flags & (IR_VOLATILE | IR_ATOMIC));
+    struct mir_inst *best = NULL, *inst = load->previous;
+    unsigned best_count = 0, reach = kind == ISA_DS ? MAX_LDS_REACH : MAX_REACH;
+    for (; inst && reach-- && !is_boundary(inst); inst = inst->previous) {
+        if (load_kind(inst) == kind && join(s, &climb, inst))
+            return;
+        enum step step = load_kind(inst) == kind ? BLOCKED : climb_past(s, &climb, inst);
+        if (step == BLOCKED)
+            break;
+        bool in_bundle = inst->previous && inst->previous->bundled;
+        if (step == PASSED && !in_bundle && !climb.wants_scc && !climb.scc_is_read) {
+            best = inst;
+            best_count = climb.count;
+        }
+    }
+    if (best)
+        land(s, &climb, best_count, best, NULL);
 }
 
 void mir_schedule(struct mir_function *function)
 {
     struct scheduler s = {.function = function};
     s.wanted = ARENA_NEW(&function->context->scratch, uint32_t, function->temps.count);
+    s.consumed = ARENA_NEW(&function->context->scratch, uint32_t, function->temps.count);
+    set_budget(&s);
     mir_for_each_block (function, block) {
         s.block = &function->blocks[block];
-        memset(s.groups, 0, sizeof s.groups);
-        mir_for_each_inst (s.block, inst) {
-            if (mir_has(inst, ISA_ORDERED) || inst->whole_wave)
-                memset(s.groups, 0, sizeof s.groups);
-            else if (is_plain_load(inst))
-                place_load(&s, inst);
-        }
+        mir_for_each_inst (s.block, inst)
+            if (load_kind(inst) && !inst->whole_wave)
+                place_load(&s, inst, load_kind(inst));
     }
 }

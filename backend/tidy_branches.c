@@ -113,9 +113,9 @@ static void remove_dead_exec_writes(struct tidier *t, uint32_t index)
             mir_remove(block, inst);
             continue;
         }
-        needed = (needed && !mir_is_exec(inst->isa.defs[0])) ||
-                 mir_has(inst, ISA_VALU | ISA_VMEM | ISA_DS | ISA_WRITES_EXEC | ISA_ORDERED) ||
-                 mir_reads(inst, mir_exec(t->function));
+        needed =
+            (needed && !mir_is_exec(inst->isa.defs[0])) || !mir_has(inst, ISA_SALU | ISA_SMEM) ||
+            mir_has(inst, ISA_WRITES_EXEC | ISA_ORDERED) || mir_reads(inst, mir_exec(t->function));
     }
     t->reads_exec[index] = needed;
 }

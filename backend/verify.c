@@ -58,6 +58,40 @@ static void check_def(struct verifier *v, mir_operand def)
     memset(v->defined + def.value, true, def.dwords);
 }
 
+static bool fits_unit(const struct mir_inst *inst, const struct ir_location *location)
+{
+    enum ir_space space = location->access.space;
+    if (mir_has(inst, ISA_DS) || location != inst->memory)
+        return space == IR_SPACE_WORKGROUP;
+    return space != IR_SPACE_WORKGROUP && space != IR_SPACE_NONE &&
+           (space == IR_SPACE_IMAGE || !mir_has(inst, ISA_IMAGE));
+}
+
+static void check_memory(const struct verifier *v)
+{
+    const struct mir_inst *inst = v->inst;
+    if (!mir_has(inst, ISA_MAY_LOAD | ISA_MAY_STORE)) {
+        require(v, !inst->memory_count || mir_access(inst)->space == IR_SPACE_NONE,
+                "only a load or a store names a place in memory");
+        return;
+    }
+    require(v, !mir_has(inst, ISA_ORDERED), "an access is ordered by its memory operands alone");
+    if (mir_has(inst, ISA_LDS_DMA))
+        require(v, inst->memory_count == 2 && inst->memory[0].writes != inst->memory[1].writes,
+                "LDS DMA has two memory operands, one read and one written");
+    else
+        require(v, inst->memory_count == 1 && inst->memory->writes == mir_has(inst, ISA_MAY_STORE),
+                "an access has one memory operand, which is written if it may store");
+    for (const struct ir_location *at = inst->memory; at < inst->memory + inst->memory_count;
+         at++) {
+        require(v, fits_unit(inst, at), "a memory operand is in a space that the opcode reaches");
+        require(v, !at->writes || !(at->access.flags & IR_INVARIANT),
+                "nothing writes invariant memory");
+    }
+    require(v, !mir_has(inst, ISA_SMEM) || mir_access(inst)->flags & IR_INVARIANT,
+            "a scalar load reads memory that nothing writes");
+}
+
 static void check_inst(struct verifier *v)
 {
     const struct mir_inst *inst = v->inst;
@@ -65,10 +99,7 @@ static void check_inst(struct verifier *v)
             "phis come first");
     require(v, inst->isa.op >= ISA_OP_COUNT || isa_op_exists(v->function->target, inst->isa.op),
             "the target has the opcode");
-    require(v, !mir_has(inst, ISA_MAY_LOAD | ISA_MAY_STORE) || inst->access,
-            "an access has a memory operand");
-    require(v, !mir_has(inst, ISA_SMEM) || inst->access->flags & IR_INVARIANT,
-            "a scalar load reads memory that nothing writes");
+    check_memory(v);
     require(v, v->scc_is_set || !mir_has(inst, ISA_READS_SCC), "SCC is set in the reader's block");
     v->scc_is_set |= mir_has(inst, ISA_WRITES_SCC);
     for (unsigned i = 0; i < mir_source_count(inst); i++)

@@ -10,11 +10,15 @@ enum { NO_WAIT = UINT8_MAX, VGPR_BASE = ISA_SGPR_NUMBERS };
 /* Loads are done at a call and at a return, but stores need not be. */
 enum { UNFINISHED_AT_CALLS = MIR_VECTOR_STORES | MIR_VECTOR_ATOMICS | MIR_LDS_ACCESSES };
 
+enum { EXPORT_TRAFFIC = MIR_EXPORTS | MIR_PARAMETER_LOADS };
+
+/* A load's result, or what an export has yet to read. */
 struct pending {
     uint16_t first; /* SGPRs, then VGPRs from VGPR_BASE */
     uint8_t dwords;
     uint8_t traffic;
     uint8_t later;
+    const struct ir_location *lds; /* what it touches there, if anything */
 };
 
 struct state {
@@ -24,7 +28,7 @@ struct state {
 };
 
 struct wait {
-    uint8_t vmcnt, lgkmcnt;
+    uint8_t vmcnt, lgkmcnt, expcnt;
     bool stores;
 };
 
@@ -59,7 +63,12 @@ static bool is_pending(const struct waiter *w, unsigned traffic)
 static void await_load(const struct waiter *w, const struct pending *load, struct wait *wait)
 {
     const struct isa_chip *chip = w->function->target->chip;
-    if (load->traffic & MIR_VECTOR_LOADS)
+    if (load->traffic & EXPORT_TRAFFIC) /* exports of different kinds finish in any order */
+        wait->expcnt =
+            is_pending(w, MIR_EXPORTS)
+                ? 0
+                : (uint8_t)min_u32(wait->expcnt, min_u32(load->later, ISA_MAX_EXPCNT - 1));
+    else if (load->traffic & MIR_VECTOR_LOADS)
         wait->vmcnt = (uint8_t)min_u32(wait->vmcnt, min_u32(load->later, chip->max_vmcnt - 1U));
     else if (is_pending(w, MIR_SCALAR_LOADS)) /* they return in any order */
         wait->lgkmcnt = 0;
@@ -68,7 +77,8 @@ static void await_load(const struct waiter *w, const struct pending *load, struc
             (uint8_t)min_u32(wait->lgkmcnt, min_u32(load->later, chip->max_lgkmcnt - 1U));
 }
 
-static void await_operand(const struct waiter *w, mir_operand operand, struct wait *wait)
+static void await_operand(const struct waiter *w, mir_operand operand, bool writes,
+                          struct wait *wait)
 {
     unsigned first = first_register(operand), end = first + operand.dwords;
     bool awaited = false;
@@ -76,7 +86,8 @@ static void await_operand(const struct waiter *w, mir_operand operand, struct wa
         awaited |= bitset_has(w->awaited, number);
     for (uint32_t i = 0; awaited && i < w->now.loads.count; i++) {
         const struct pending *load = &w->now.loads.items[i];
-        if (load->first < end && first < (unsigned)load->first + load->dwords)
+        if (load->first < end && first < (unsigned)load->first + load->dwords &&
+            (writes || load->traffic != MIR_EXPORTS))
             await_load(w, load, wait);
     }
 }
@@ -90,7 +101,7 @@ static void await_loads(const struct waiter *w, unsigned traffic, struct wait *w
 
 static void await_traffic(const struct waiter *w, unsigned traffic, struct wait *wait)
 {
-    await_loads(w, traffic, wait);
+    await_loads(w, traffic | (traffic & MIR_LDS_ACCESSES ? MIR_LDS_TRANSFERS : 0), wait);
     traffic &= w->now.unfinished;
     if (traffic & MIR_LDS_ACCESSES)
         wait->lgkmcnt = 0;
@@ -100,20 +111,50 @@ static void await_traffic(const struct waiter *w, unsigned traffic, struct wait 
     }
 }
 
+static const struct ir_location *lds_location(const struct mir_inst *inst)
+{
+    bool touches_lds = inst->memory_count && mir_has(inst, ISA_DS | ISA_LDS_DMA);
+    return touches_lds ? &inst->memory[inst->memory_count - 1] : NULL;
+}
+
+/* Transfers and DS instructions reach LDS by different paths, so neither waits for the other. */
+static void await_other_lds_path(const struct waiter *w, const struct mir_inst *inst,
+                                 struct wait *wait)
+{
+    bool is_transfer = mir_has(inst, ISA_LDS_DMA);
+    for (uint32_t i = 0; i < w->now.loads.count; i++) {
+        const struct pending *load = &w->now.loads.items[i];
+        if (load->lds && load->traffic & (is_transfer ? MIR_LDS_ACCESSES : MIR_LDS_TRANSFERS) &&
+            ir_could_conflict(load->lds, lds_location(inst)))
+            await_load(w, load, wait);
+    }
+    if (is_transfer && w->now.unfinished & MIR_LDS_ACCESSES)
+        wait->lgkmcnt = 0;
+}
+
+static void await_operands(const struct waiter *w, const struct mir_inst *inst, struct wait *wait)
+{
+    for (unsigned i = 0; i < mir_source_count(inst); i++)
+        await_operand(w, *mir_source(inst, i), false, wait);
+    for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
+        await_operand(w, inst->isa.defs[i], true, wait);
+}
+
 static struct wait wait_before(struct waiter *w, const struct mir_inst *inst)
 {
-    struct wait wait = {NO_WAIT, NO_WAIT, false};
-    if (inst->isa.op == MIR_FENCE) {
-        w->has_fences = true;
+    struct wait wait = {NO_WAIT, NO_WAIT, NO_WAIT, false};
+    w->has_fences |= inst->isa.op == MIR_FENCE;
+    if (inst->isa.op == MIR_FENCE)
         await_traffic(w, (unsigned)inst->isa.imm, &wait);
-    } else if (inst->isa.op == CALL || inst->isa.op == S_SETPC_B64) {
+    if (inst->isa.op == CALL || inst->isa.op == S_SETPC_B64)
         await_loads(w, UINT8_MAX, &wait);
-    } else if (w->now.loads.count) {
-        for (unsigned i = 0; i < mir_source_count(inst); i++)
-            await_operand(w, *mir_source(inst, i), &wait);
-        for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
-            await_operand(w, inst->isa.defs[i], &wait);
-    }
+    if (w->now.unfinished & MIR_EXPORTS && mir_writes_exec(inst)) /* they read EXEC late too */
+        wait.expcnt = 0;
+    if (lds_location(inst))
+        await_other_lds_path(w, inst, &wait);
+    /* A wait would split a bundle, so its first member waits for all. */
+    for (; w->now.loads.count && inst; inst = inst->bundled ? inst->next : NULL)
+        await_operands(w, inst, &wait);
     return wait;
 }
 
@@ -123,12 +164,16 @@ static void retire(struct waiter *w, struct wait wait)
     memset(w->awaited, 0, sizeof w->awaited);
     for (uint32_t i = 0; i < w->now.loads.count; i++) {
         struct pending load = w->now.loads.items[i];
-        if (load.later < (load.traffic & MIR_VECTOR_LOADS ? wait.vmcnt : wait.lgkmcnt)) {
+        if (load.later < (load.traffic & MIR_VECTOR_LOADS ? wait.vmcnt
+                          : load.traffic & EXPORT_TRAFFIC ? wait.expcnt
+                                                          : wait.lgkmcnt)) {
             w->now.loads.items[kept++] = load;
             mark_awaited(w, &load);
         }
     }
     w->now.loads.count = kept;
+    if (!wait.expcnt)
+        w->now.unfinished &= (uint8_t)~MIR_EXPORTS;
     if (!wait.lgkmcnt)
         w->now.unfinished &= (uint8_t)~MIR_LDS_ACCESSES;
     if (w->counts_stores_apart ? wait.stores : !wait.vmcnt)
@@ -139,32 +184,49 @@ static void insert_wait(struct waiter *w, struct mir_block *block, struct mir_in
                         struct wait wait)
 {
     struct mir_function *function = w->function;
-    bool counted = wait.vmcnt != NO_WAIT || wait.lgkmcnt != NO_WAIT;
-    if (counted)
-        mir_insert_before(block, inst,
-                          mir_new_control(function, S_WAITCNT,
-                                          isa_waitcnt(function->target, wait.vmcnt, wait.lgkmcnt,
-                                                      ISA_MAX_EXPCNT)));
+    /* gfx11's interpolation has a field of its own for this. */
+    bool waits_itself = mir_has(inst, ISA_INTERPOLATES) && !mir_has(inst, ISA_READS_M0);
+    if (waits_itself)
+        inst->isa.imm = (int32_t)min_u32(wait.expcnt, ISA_MAX_EXPCNT);
+    unsigned expcnt = waits_itself ? NO_WAIT : wait.expcnt;
+    if ((wait.vmcnt & wait.lgkmcnt & expcnt) != NO_WAIT) {
+        int32_t counts = isa_waitcnt(function->target, wait.vmcnt, wait.lgkmcnt, expcnt);
+        mir_insert_before(block, inst, mir_new_control(function, S_WAITCNT, counts));
+    }
     if (wait.stores)
         mir_insert_before(block, inst, mir_new_control(function, S_WAITCNT_VSCNT, 0));
-    if (counted || wait.stores)
+    if ((wait.vmcnt & wait.lgkmcnt & wait.expcnt) != NO_WAIT || wait.stores)
         retire(w, wait);
 }
 
 static unsigned traffic_of(const struct mir_inst *inst)
 {
+    if (mir_has(inst, ISA_PARAM_LOAD))
+        return MIR_PARAMETER_LOADS;
     if (!mir_has(inst, ISA_VMEM))
         return mir_has(inst, ISA_SMEM) ? MIR_SCALAR_LOADS : MIR_LDS_ACCESSES;
-    if (!mir_has(inst, ISA_MAY_LOAD | ISA_MAY_STORE) || !inst->access)
+    if (!mir_has(inst, ISA_MAY_LOAD | ISA_MAY_STORE) || !mir_access(inst))
         return 0;
-    bool reads_atomically = mir_has(inst, ISA_MAY_LOAD) && inst->access->flags & IR_ATOMIC;
+    if (mir_has(inst, ISA_LDS_DMA) && lds_location(inst)->writes)
+        return MIR_VECTOR_LOADS | MIR_LDS_TRANSFERS;
+    bool reads_atomically = mir_has(inst, ISA_MAY_LOAD) && mir_access(inst)->flags & IR_ATOMIC;
     return (inst->isa.defs[0].kind ? MIR_VECTOR_LOADS : MIR_VECTOR_STORES) |
            (reads_atomically ? MIR_VECTOR_ATOMICS : 0);
 }
 
+static void add_pending(struct waiter *w, mir_operand registers, unsigned traffic,
+                        const struct ir_location *lds)
+{
+    struct pending load = {(uint16_t)first_register(registers), registers.dwords, (uint8_t)traffic,
+                           0, lds};
+    VECTOR_PUSH(w->arena, w->now.loads, load);
+    mark_awaited(w, &load);
+}
+
 static void issue(struct waiter *w, const struct mir_inst *inst)
 {
-    unsigned traffic = traffic_of(inst), counter = traffic & (MIR_VECTOR_LOADS | MIR_LDS_ACCESSES);
+    unsigned traffic = traffic_of(inst),
+             counter = traffic & (MIR_VECTOR_LOADS | MIR_LDS_ACCESSES | MIR_PARAMETER_LOADS);
     if (traffic & MIR_VECTOR_STORES && !w->counts_stores_apart)
         counter = MIR_VECTOR_LOADS;
     for (uint32_t i = 0; i < w->now.loads.count; i++) {
@@ -172,14 +234,21 @@ static void issue(struct waiter *w, const struct mir_inst *inst)
         load->later += load->traffic & counter && load->later < NO_WAIT - 1;
     }
     mir_operand def = inst->isa.defs[0];
-    if (!def.kind) {
+    if (!def.kind && !(traffic & MIR_LDS_TRANSFERS)) {
         /* No other lane can see a store to scratch, so no fence waits for one. */
-        w->now.unfinished |= inst->access && inst->access->space == IR_SPACE_PRIVATE ? 0 : traffic;
+        w->now.unfinished |=
+            mir_access(inst) && mir_access(inst)->space == IR_SPACE_PRIVATE ? 0 : traffic;
         return;
     }
-    struct pending load = {(uint16_t)first_register(def), def.dwords, (uint8_t)traffic, 0};
-    VECTOR_PUSH(w->arena, w->now.loads, load);
-    mark_awaited(w, &load);
+    add_pending(w, def, traffic, lds_location(inst));
+}
+
+static void issue_export(struct waiter *w, const struct mir_inst *inst)
+{
+    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
+        if (inst->isa.srcs[i].kind)
+            add_pending(w, inst->isa.srcs[i], MIR_EXPORTS, NULL);
+    w->now.unfinished |= MIR_EXPORTS;
 }
 
 /* Returns whether the state learnt anything. */
@@ -188,7 +257,7 @@ static bool merge_load(struct waiter *w, struct state *state, struct pending loa
     for (uint32_t i = 0; i < state->loads.count; i++) {
         struct pending *known = &state->loads.items[i];
         if (known->first == load.first && known->dwords == load.dwords &&
-            known->traffic == load.traffic) {
+            known->traffic == load.traffic && known->lds == load.lds) {
             bool younger = load.later < known->later;
             known->later = younger ? load.later : known->later;
             return younger;
@@ -226,8 +295,10 @@ static void visit(struct waiter *w, uint32_t index)
             continue;
         }
         insert_wait(w, block, inst, wait_before(w, inst));
-        if (mir_has(inst, ISA_SMEM | ISA_VMEM | ISA_DS))
+        if (mir_has(inst, ISA_SMEM | ISA_VMEM | ISA_DS | ISA_PARAM_LOAD))
             issue(w, inst);
+        else if (mir_has(inst, ISA_EXPORT))
+            issue_export(w, inst);
         if (inst->isa.op == CALL)
             w->now.unfinished = UNFINISHED_AT_CALLS;
     }

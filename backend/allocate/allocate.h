@@ -2,23 +2,7 @@
 #ifndef BACKEND_ALLOCATE_ALLOCATE_H
 #define BACKEND_ALLOCATE_ALLOCATE_H
 
-#include "backend/mir.h"
-
-/* liveness.c. Live sets have a bit for each temporary that is used outside its own block. */
-struct liveness {
-    uint32_t words;
-    uint32_t *bit;     /* of each temporary; 64 * words or more if it has none */
-    uint32_t *temp;    /* of each bit */
-    uint64_t *live_in; /* a set for each block, without its phis */
-};
-
-/* Also fills in each instruction's dying_srcs and dying_defs. */
-struct liveness find_liveness(struct mir_function *function);
-
-static inline bool leaves_block(const struct liveness *liveness, uint32_t temp)
-{
-    return liveness->bit[temp] < 64 * liveness->words;
-}
+#include "backend/liveness.h"
 
 /* assign.c. Gives each temporary a place and sets the function's file_size. Where there is no room
  * it evicts some and goes on: then it returns a flag for each temporary, else NULL. */

@@ -17,7 +17,8 @@ struct assigner {
     struct files files;
     struct wish *wishes;
     uint64_t *live;
-    const bool *survives_call;          /* NULL if there are no calls */
+    const struct mir_inst *holding; /* the first instruction whose sources are not yet released */
+    const bool *survives_call;      /* NULL if there are no calls */
     uint32_t clobbered[MIR_FILE_COUNT]; /* by the current routine's callees */
 };
 
@@ -118,7 +119,7 @@ static uint32_t try_heirs(struct assigner *a, mir_operand def, unsigned index)
 /* VCC makes compares, selects and carries half as long, so it is kept for masks that die soon. */
 static bool suits_vcc(const struct assigner *a, const struct mir_inst *inst, mir_operand def)
 {
-    return def.kind == ISA_SGPR && mir_has(inst, ISA_VALU) && mir_has(inst, ISA_SHORT_FORM) &&
+    return def.kind == ISA_SGPR && mir_has(inst, ISA_VALU) && !mir_has(inst, ISA_ONE_LANE) &&
            inst->isa.op != V_READFIRSTLANE_B32 && !leaves_block(a->liveness, def.value);
 }
 
@@ -173,6 +174,16 @@ static uint32_t place_on_sources(const struct assigner *a, const struct mir_inst
     return best;
 }
 
+static void track(struct assigner *a, mir_operand operand)
+{
+    for (unsigned i = 0; mir_is_temp(operand) && i < operand.dwords; i++) {
+        uint32_t temp = operand.value + i;
+        if (leaves_block(a->liveness, temp))
+            (a->files.tenants[temp].present ? bitset_add : bitset_remove)(a->live,
+                                                                          a->liveness->bit[temp]);
+    }
+}
+
 static void set_floor(struct assigner *a, mir_operand def)
 {
     enum mir_file file = temp_at(a, def.value)->file;
@@ -197,23 +208,43 @@ static void settle(struct assigner *a, mir_operand def, uint32_t place)
         enter(&a->files, def.value + i);
     }
     note_used(&a->files, file, place + def.dwords);
+    track(a, def);
 }
 
 static void release(struct assigner *a, mir_operand operand, unsigned dying)
 {
-    for (; dying; dying &= dying - 1)
-        leave(&a->files, operand.value + lowest_bit(dying));
+    for (unsigned left = dying; left; left &= left - 1)
+        leave(&a->files, operand.value + lowest_bit(left));
+    if (dying)
+        track(a, operand);
 }
 
-static void release_sources(struct assigner *a, const struct mir_inst *inst)
+/* Releases the dying sources of the instructions from a->holding to this one. */
+static void release_sources(struct assigner *a, const struct mir_inst *last)
 {
-    for (unsigned i = 0; i < mir_source_count(inst); i++)
-        release(a, *mir_source(inst, i), mir_dying(inst, i));
+    for (; a->holding; a->holding = a->holding == last ? NULL : a->holding->next)
+        for (unsigned i = 0; i < mir_source_count(a->holding); i++)
+            release(a, *mir_source(a->holding, i), mir_dying(a->holding, i));
+}
+
+/* Under XNACK a bundle may be replayed, so its results keep off all its sources, for as long as
+ * that takes no register that costs occupancy. Clause forming splits what was not protected. */
+static bool protects_sources(const struct assigner *a, const struct mir_inst *inst)
+{
+    if ((!inst->bundled && a->holding == inst) || !isa_may_replay(a->function->target))
+        return false;
+    mir_operand def = inst->isa.defs[0];
+    if (!mir_is_temp(def) || def.marks & MIR_UPDATE)
+        return false;
+    enum mir_file file = temp_at(a, def.value)->file;
+    uint32_t place = find_free(&a->files, file, def.dwords);
+    return place != NO_PLACE && place + def.dwords <= a->files.file[file].cheap;
 }
 
 static void assign_inst(struct assigner *a, const struct mir_inst *inst)
 {
-    if (!inst->early_clobber)
+    a->holding = a->holding ? a->holding : inst;
+    if (!inst->early_clobber && !protects_sources(a, inst))
         release_sources(a, inst);
     for (unsigned i = 0; i < ISA_MAX_DEFS; i++) {
         mir_operand def = inst->isa.defs[i];
@@ -225,7 +256,7 @@ static void assign_inst(struct assigner *a, const struct mir_inst *inst)
                                                     : NO_PLACE;
         settle(a, def, place != NO_PLACE ? place : choose_place(a, inst, def));
     }
-    if (inst->early_clobber)
+    if (!inst->bundled)
         release_sources(a, inst);
     for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
         release(a, inst->isa.defs[i], inst->dying_defs[i]);
@@ -260,7 +291,7 @@ static const struct mir_inst *assign_phis(struct assigner *a, const struct mir_b
 static void enter_block(struct assigner *a, uint32_t block)
 {
     const struct liveness *liveness = a->liveness;
-    const uint64_t *live_in = liveness->live_in + (size_t)block * liveness->words;
+    const uint64_t *live_in = live_into(liveness, block);
     a->files.block = block;
     for (uint32_t word = 0; word < liveness->words; word++) {
         for (uint64_t bits = a->live[word] ^ live_in[word]; bits; bits &= bits - 1) {
@@ -271,36 +302,16 @@ static void enter_block(struct assigner *a, uint32_t block)
     }
 }
 
-static void track(struct assigner *a, mir_operand operand)
-{
-    for (unsigned i = 0; mir_is_temp(operand) && i < operand.dwords; i++) {
-        uint32_t temp = operand.value + i;
-        if (leaves_block(a->liveness, temp))
-            (a->files.tenants[temp].present ? bitset_add : bitset_remove)(a->live,
-                                                                          a->liveness->bit[temp]);
-    }
-}
-
 static void assign_block(struct assigner *a, uint32_t index)
 {
     const struct mir_block *block = &a->function->blocks[index];
     enter_block(a, index);
-    const struct mir_inst *body = assign_phis(a, block);
-    for (const struct mir_inst *inst = block->first; inst != body; inst = inst->next)
-        track(a, inst->isa.defs[0]);
-    for (const struct mir_inst *inst = body; inst; inst = inst->next) {
+    for (const struct mir_inst *inst = assign_phis(a, block); inst; inst = inst->next)
         assign_inst(a, inst);
-        for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
-            track(a, inst->isa.defs[i]);
-        for (unsigned i = 0; i < mir_source_count(inst); i++)
-            if (mir_dying(inst, i))
-                track(a, *mir_source(inst, i));
-    }
     for (const struct mir_inst *phi = mir_fed_phis(a->function, block); mir_is_phi(phi);
          phi = phi->next) {
         mir_operand input = phi->incoming[block->edge];
         release(a, input, mir_is_temp(input) ? (unsigned)low_bits(input.dwords) : 0);
-        track(a, input);
     }
 }
 

@@ -77,7 +77,6 @@ const bool *find_call_survivors(const struct mir_function *function,
                           ARENA_NEW(arena, bool, function->temps.count), 0};
     mir_for_each_block (function, block)
         if (function->blocks[block].has_call)
-            walk_block(&s, &function->blocks[block], liveness,
-                       liveness->live_in + (size_t)block * liveness->words);
+            walk_block(&s, &function->blocks[block], liveness, live_into(liveness, block));
     return s.crosses;
 }

@@ -97,7 +97,7 @@ static void access_scratch(struct mover *mover, uint32_t slot, mir_operand def, 
     inst->isa.srcs[2] = data;
     inst->isa.srcs[3] = architected ? MIR_NONE : far;
     inst->isa.imm = (int32_t)near;
-    inst->access = &slot_access;
+    mir_add_access(mover->function, inst, &slot_access);
 }
 
 static bool is_in(struct location location, enum mir_file file)

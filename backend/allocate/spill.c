@@ -75,8 +75,10 @@ static mir_operand stand_in_for(struct spiller *s, mir_operand spilled)
 static void insert_copy(struct spiller *s, struct mir_inst *position, mir_operand to,
                         mir_operand from)
 {
-    mir_insert_before(&s->function->blocks[s->block], position,
-                      mir_new_inst(s->function, MIR_COPY, to, from, MIR_NONE));
+    struct mir_inst *copy = mir_new_inst(s->function, MIR_COPY, to, from, MIR_NONE);
+    mir_insert_before(&s->function->blocks[s->block], position, copy);
+    if (copy->previous)
+        copy->previous->bundled = false;
 }
 
 /* Points every operand that lies within `spilled` at the stand-in. */

@@ -35,7 +35,8 @@ static void match_buffer(struct selector *s, ir_value descriptor, struct address
 struct address address_of(struct selector *s, const struct ir_inst *inst)
 {
     const struct ir_access *access = ir_access(s->ir, inst);
-    struct address address = {PATH_GLOBAL, access, .constant = access->offset_bytes};
+    struct address address = {PATH_GLOBAL, access, ir_locate(s->module, s->ir, inst),
+                              .constant = access->offset_bytes};
     if (inst->args[1])
         address.offset = operand_of(s, inst->args[1]);
     if (address.offset.kind == ISA_CONSTANT) {
@@ -75,8 +76,9 @@ struct address_operands {
 static struct address_operands buffer_operands(struct selector *s, const struct address *address,
                                                uint32_t constant)
 {
-    struct address_operands operands = {.immediate = (int32_t)(constant % BUFFER_OFFSET_RANGE)};
-    uint32_t excess = constant - constant % BUFFER_OFFSET_RANGE;
+    uint32_t immediate = address->no_immediate ? 0 : constant % BUFFER_OFFSET_RANGE;
+    struct address_operands operands = {.immediate = (int32_t)immediate};
+    uint32_t excess = constant - immediate;
     if (address->access->space == IR_SPACE_PRIVATE) {
         /* Scratch interleaves the lanes' dwords, and the scalar offset is added after that. */
         mir_operand offset = plus(s, address->offset, excess);
@@ -91,16 +93,23 @@ static struct address_operands buffer_operands(struct selector *s, const struct 
     return operands;
 }
 
+/* Neighbouring accesses tend to need the same sum. */
 static void add_to_base(struct selector *s, mir_operand *base, mir_operand low, uint32_t high)
 {
-    mir_operand old[2] = {base[0], base[1]};
-    integer64_op(s, IR_iadd, old, (mir_operand[]){low, mir_constant(high)}, base);
+    struct recent_sum *recent = &s->recent_sum;
+    mir_operand terms[4] = {base[0], base[1], low, mir_constant(high)};
+    if (recent->block != s->block || memcmp(recent->terms, terms, sizeof terms) != 0) {
+        recent->block = s->block;
+        memcpy(recent->terms, terms, sizeof terms);
+        integer64_op(s, IR_iadd, terms, terms + 2, recent->sum);
+    }
+    memcpy(base, recent->sum, sizeof recent->sum);
 }
 
 static struct address_operands global_operands(struct selector *s, const struct address *address,
                                                int64_t constant)
 {
-    int64_t range = (int64_t)1 << (s->target->chip->global_offset_bits - 1);
+    int64_t range = address->no_immediate ? 1 : 1 << (s->target->chip->global_offset_bits - 1);
     struct address_operands operands = {.immediate = (int32_t)(constant % range)};
     uint64_t excess = (uint64_t)(constant - operands.immediate);
     mir_operand base[2] = {address->base[0], address->base[1]}, offset = address->offset;
@@ -156,7 +165,7 @@ static struct address_operands operands_for(struct selector *s, const struct add
 }
 
 struct mir_inst *emit_access(struct selector *s, const struct address *address, uint32_t skip_bytes,
-                             enum isa_op op, mir_operand def, mir_operand data)
+                             uint32_t size_bytes, enum isa_op op, mir_operand def, mir_operand data)
 {
     struct address_operands operands = operands_for(s, address, address->constant + skip_bytes);
     struct mir_inst *inst;
@@ -168,6 +177,6 @@ struct mir_inst *emit_access(struct selector *s, const struct address *address, 
         inst->isa.srcs[3] = operands.scalar;
     }
     inst->isa.imm = operands.immediate;
-    inst->access = address->access;
+    mir_add_memory(s->mir, inst, part_of_location(address->location, skip_bytes, size_bytes));
     return inst;
 }

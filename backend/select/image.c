@@ -89,7 +89,7 @@ static void emit_texel_access(struct selector *s, const struct ir_inst *inst,
         isa.imm = isa_image(dmask, address->dimension);
     struct mir_inst *access = emit(s, isa.op, MIR_NONE, MIR_NONE, MIR_NONE);
     access->isa = isa;
-    access->access = ir_access(s->ir, inst);
+    mir_add_access(s->mir, access, ir_access(s->ir, inst));
 }
 
 static enum level level_source(const struct ir_image *image, const struct image_address *address)

@@ -75,6 +75,11 @@ static unsigned size_index(enum ir_type type, struct piece piece)
     return type < IR_B32 ? type - IR_B8 : 1 + piece.dwords;
 }
 
+static uint32_t piece_bytes(enum ir_type type, struct piece piece)
+{
+    return type < IR_B32 ? ir_type_bits(type) / 8 : 4 * piece.dwords;
+}
+
 static void set_paired_offsets(struct mir_inst *inst, struct piece piece)
 {
     int32_t element = inst->isa.imm / (int32_t)(2 * piece.dwords);
@@ -97,7 +102,8 @@ void select_load(struct selector *s, const struct ir_inst *inst, mir_operand *ou
         if (piece.paired)
             op = piece.dwords == 2 ? DS_LOAD_2ADDR_B32 : DS_LOAD_2ADDR_B64;
         mir_operand data = new_vgprs(s, piece.dwords);
-        struct mir_inst *load = emit_access(s, &address, 4 * done, op, data, MIR_NONE);
+        struct mir_inst *load =
+            emit_access(s, &address, 4 * done, piece_bytes(inst->type, piece), op, data, MIR_NONE);
         if (piece.paired)
             set_paired_offsets(load, piece);
         split(data, out + done);
@@ -111,13 +117,16 @@ static void store_pair(struct selector *s, const struct address *address, unsign
     unsigned half = piece.dwords / 2;
     mir_operand first = to_vgprs(s, parts, half), second = to_vgprs(s, parts + half, half);
     enum isa_op op = half == 1 ? DS_STORE_2ADDR_B32 : DS_STORE_2ADDR_B64;
-    struct mir_inst *store = emit_access(s, address, 4 * done, op, MIR_NONE, first);
+    struct mir_inst *store =
+        emit_access(s, address, 4 * done, 4 * piece.dwords, op, MIR_NONE, first);
     store->isa.srcs[2] = second;
     set_paired_offsets(store, piece);
 }
 
 void select_store(struct selector *s, const struct ir_inst *inst)
 {
+    if (select_lds_dma(s, inst))
+        return;
     const struct ir_inst *data = ir_inst(s->ir, inst->args[2]);
     const mir_operand *parts = parts_of(s, inst->args[2]);
     struct address address = address_of(s, inst);
@@ -126,8 +135,9 @@ void select_store(struct selector *s, const struct ir_inst *inst)
         if (piece.paired)
             store_pair(s, &address, done, piece, parts + done);
         else
-            emit_access(s, &address, 4 * done, stores[address.path][size_index(data->type, piece)],
-                        MIR_NONE, to_vgprs(s, parts + done, piece.dwords));
+            emit_access(s, &address, 4 * done, piece_bytes(data->type, piece),
+                        stores[address.path][size_index(data->type, piece)], MIR_NONE,
+                        to_vgprs(s, parts + done, piece.dwords));
         done += piece.dwords;
     }
 }
@@ -141,7 +151,7 @@ static mir_operand lds_atomic(struct selector *s, const struct address *address,
     mir_operand first = to_vgprs(s, data, dwords);
     mir_operand comparand = data[dwords].kind ? to_vgprs(s, data + dwords, dwords) : MIR_NONE;
     enum isa_op op = (returns ? forms->lds_returning : forms->lds)[dwords - 1];
-    emit_access(s, address, 0, op, result, first)->isa.srcs[2] = comparand;
+    emit_access(s, address, 0, 4 * dwords, op, result, first)->isa.srcs[2] = comparand;
     return result;
 }
 
@@ -155,11 +165,11 @@ static mir_operand memory_atomic(struct selector *s, const struct address *addre
         /* The old value comes back in the registers of the data. */
         mir_operand source = to_mutable_vgprs(s, data, data_dwords), result = source;
         result.dwords = (uint8_t)dwords;
-        emit_access(s, address, 0, op, mir_updated(result), source);
+        emit_access(s, address, 0, 4 * dwords, op, mir_updated(result), source);
         return result;
     }
     mir_operand result = returns ? new_vgprs(s, dwords) : MIR_NONE;
-    emit_access(s, address, 0, op, result, to_vgprs(s, data, data_dwords));
+    emit_access(s, address, 0, 4 * dwords, op, result, to_vgprs(s, data, data_dwords));
     return result;
 }
 

@@ -27,7 +27,7 @@ static unsigned piece_dwords(const struct selector *s, const struct ir_inst *ins
     if (below == wanted || wanted - below < below / 2)
         return below;
     enum ir_space space = ir_access(s->ir, inst)->space;
-    uint32_t end = round_up(ir_base_workgroup_offset(&s->module->interface) + 12, ARGUMENT_PADDING);
+    uint32_t end = round_up(ir_argument_bytes(&s->module->interface), ARGUMENT_PADDING);
     bool padded = space == IR_SPACE_ARGUMENT && !inst->args[1] && offset_bytes + 4 * above <= end;
     return padded || space == IR_SPACE_BUFFER ? above : below;
 }
@@ -69,7 +69,8 @@ void select_scalar_load(struct selector *s, const struct ir_inst *inst, mir_oper
         enum isa_op op = opcodes[access->space == IR_SPACE_BUFFER][highest_bit(dwords)];
         struct mir_inst *load = emit(s, op, data, base, offset);
         load->isa.imm = (int32_t)start;
-        load->access = access;
+        mir_add_memory(s->mir, load,
+                       part_of_location(ir_locate(s->module, s->ir, inst), 4 * done, 4 * dwords));
         for (unsigned i = 0; i < dwords && done < inst->components; i++)
             out[done++] = mir_dword(data, i);
     }

@@ -4,8 +4,9 @@
  * Method: one walk in order. A value goes to the scalar unit if its operands are there. Patterns
  *         look back at the IR that feeds an instruction, and leave what they absorb to dead-code
  *         removal. */
+#include "backend/select/fragment.h"
+#include "backend/select/launch.h"
 #include "backend/select/layout.h"
-#include "backend/select/selector.h"
 
 static void select_phi(struct selector *s, ir_value value, mir_operand *out)
 {
@@ -21,7 +22,7 @@ static void select_phi(struct selector *s, ir_value value, mir_operand *out)
 static void select_synchronization(struct selector *s, const struct ir_inst *inst)
 {
     unsigned op = inst->op == IR_barrier ? S_BARRIER : MIR_FENCE;
-    emit(s, op, MIR_NONE, MIR_NONE, MIR_NONE)->access = ir_access(s->ir, inst);
+    mir_add_access(s->mir, emit(s, op, MIR_NONE, MIR_NONE, MIR_NONE), ir_access(s->ir, inst));
 }
 
 static void select_arithmetic(struct selector *s, ir_value value, mir_operand *out)
@@ -37,6 +38,14 @@ static void select_arithmetic(struct selector *s, ir_value value, mir_operand *o
         select_integer64(s, inst, out);
     else
         select_integer(s, inst, out);
+}
+
+static void select_stage_value(struct selector *s, const struct ir_inst *inst, mir_operand *out)
+{
+    if (inst->op == IR_lane_value && inst->aux == IR_COVERED)
+        *out = s->fragment->covered;
+    else
+        select_launch_value(s, inst, out);
 }
 
 static void join_parts(struct selector *s, const struct ir_inst *inst, mir_operand *out)
@@ -62,6 +71,15 @@ static void select_inst(struct selector *s, ir_value value, mir_operand *out)
     case IR_local_id:
     case IR_workgroup_id:
     case IR_parameter: *out = routine_input(s, inst); break;
+    case IR_draw_value:
+    case IR_lane_value: select_stage_value(s, inst, out); break;
+    case IR_attribute: select_attribute(s, inst, out); break;
+    case IR_interpolate:
+    case IR_vertex_input: *out = select_fragment_input(s, inst); break;
+    case IR_output: s->outputs[inst->aux] = inst->args[0]; break;
+    case IR_image_load:
+    case IR_image_store:
+    case IR_image_atomic: select_image(s, value, out); break;
     case IR_call: select_call(s, inst, out); break;
     case IR_return: select_return(s, inst); break;
     case IR_lane_id:
@@ -114,25 +132,33 @@ static void select_branch(struct selector *s, const struct ir_block *from)
     }
 }
 
+static void select_value(struct selector *s, ir_value value)
+{
+    mir_operand *parts = ARENA_RAW(s->arena, mir_operand, part_count(ir_inst(s->ir, value)));
+    s->values[value].parts = parts;
+    select_inst(s, value, parts);
+}
+
 static void select_block(struct selector *s)
 {
+    const struct ir_block *block = ir_block(s->ir, s->ir_block);
+    ir_value body = block->first;
+    for (; body && ir_inst(s->ir, body)->op == IR_phi; body = ir_inst(s->ir, body)->next)
+        select_value(s, body);
+    if (s->fragment)
+        end_helpers_if_done(s, 0);
+    bool past_phis = false;
     ir_for_each_inst (s->ir, s->ir_block, value) {
-        mir_operand *parts = ARENA_RAW(s->arena, mir_operand, part_count(ir_inst(s->ir, value)));
-        s->values[value].parts = parts;
-        select_inst(s, value, parts);
-        if (s->values[value].escapes && ir_inst(s->ir, value)->op != IR_phi)
+        past_phis |= value == body;
+        if (past_phis)
+            select_value(s, value);
+        if (s->values[value].escapes)
             keep_for_escape(s, value);
-        ir_value next = ir_inst(s->ir, value)->next;
-        if (ir_inst(s->ir, value)->op != IR_phi || (next && ir_inst(s->ir, next)->op == IR_phi))
-            continue;
-        /* The phis' own copies had to wait until after the last of them. */
-        for (ir_value phi = ir_block(s->ir, s->ir_block)->first; phi != next;
-             phi = ir_inst(s->ir, phi)->next)
-            if (s->values[phi].escapes)
-                keep_for_escape(s, phi);
+        if (s->fragment)
+            end_helpers_if_done(s, value);
     }
-    if (ir_block(s->ir, s->ir_block)->condition)
-        select_branch(s, ir_block(s->ir, s->ir_block));
+    if (block->condition)
+        select_branch(s, block);
 }
 
 static void feed_phis(struct selector *s)
@@ -156,12 +182,20 @@ static void feed_phis(struct selector *s)
 
 static void begin_entry_point(struct selector *s)
 {
+    enum ir_stage stage = s->module->interface.stage;
     begin_launch(s);
+    if (stage == IR_STAGE_COMPUTE) {
+        prepare_lds_dma(s);
+        return;
+    }
+    s->outputs = ARENA_NEW(s->arena, ir_value, 4 * IR_SLOT_COUNT);
+    (stage == IR_STAGE_VERTEX ? begin_vertex_stage : begin_fragment_stage)(s);
 }
 
 static void finish_entry_point(struct selector *s)
 {
-    (void)s;
+    if (s->outputs)
+        (s->fragment ? finish_fragment_stage : finish_vertex_stage)(s);
 }
 
 static void select_routine(struct mir_function *mir, uint32_t routine, uint32_t *object_offsets)

@@ -26,6 +26,11 @@ struct recent_copy {
 
 enum { RECENT_COPIES = 32 };
 
+struct recent_sum {
+    mir_operand terms[4], sum[2];
+    uint32_t block;
+};
+
 struct selector {
     const struct ir_module *module;
     const struct ir_function *ir;
@@ -42,6 +47,9 @@ struct selector {
     struct callee *callee;
     ir_value *outputs; /* by an output's aux; 0 for a component that is never written */
     struct recent_copy recent[RECENT_COPIES];
+    struct recent_sum recent_sum;
+    mir_operand
+        first_lane_bytes; /* 4 * the local index of lane 0; absent if LDS DMA is not possible */
 };
 
 /* survey.c */
@@ -135,9 +143,19 @@ void select_load(struct selector *s, const struct ir_inst *inst, mir_operand *ou
 void select_store(struct selector *s, const struct ir_inst *inst);
 void select_atomic(struct selector *s, ir_value value, mir_operand *out);
 
+/* lds_dma.c */
+void prepare_lds_dma(struct selector *s);
+/* Returns false if the store cannot be made one with the load that feeds it. */
+bool select_lds_dma(struct selector *s, const struct ir_inst *store);
+
+/* image.c: image_load, image_store and image_atomic. */
+void select_image(struct selector *s, ir_value value, mir_operand *out);
+
 /* subgroup.c */
 mir_operand begin_whole_wave(struct selector *s);
 void end_whole_wave(struct selector *s, mir_operand saved_exec);
+/* `lanes` has two bits for each lane of a quad. */
+mir_operand quad_swizzle(struct selector *s, mir_operand data, uint32_t lanes);
 void select_subgroup(struct selector *s, const struct ir_inst *inst, mir_operand *out);
 
 /* reduction.c */
@@ -161,6 +179,21 @@ static inline bool is_uniform(const struct selector *s, ir_value value)
 static inline bool has_none_inactive(const struct selector *s, ir_value value)
 {
     return s->values[value].none_inactive && ir_inst(s->ir, value)->block == s->ir_block;
+}
+
+static inline struct ir_location part_of_location(struct ir_location whole, uint32_t skip_bytes,
+                                                  uint32_t size_bytes)
+{
+    whole.access.offset_bytes += (int32_t)skip_bytes;
+    whole.access.align_bytes =
+        (uint8_t)(1U << lowest_bit(whole.access.align_bytes | skip_bytes | 128));
+    whole.size_bytes = (uint16_t)size_bytes;
+    return whole;
+}
+
+static inline const ir_value *slot_outputs(const struct selector *s, unsigned slot)
+{
+    return &s->outputs[(size_t)4 * slot];
 }
 
 static inline unsigned part_count(const struct ir_inst *inst)

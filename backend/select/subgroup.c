@@ -85,7 +85,7 @@ static mir_operand shuffle(struct selector *s, mir_operand data, mir_operand lan
     return valu(s, V_CNDMASK_B32, far, near, is_near);
 }
 
-static mir_operand quad_swizzle(struct selector *s, mir_operand data, uint32_t lanes)
+mir_operand quad_swizzle(struct selector *s, mir_operand data, uint32_t lanes)
 {
     struct mir_inst *move = emit(s, V_MOV_B32, new_vgprs(s, 1), data, MIR_NONE);
     move->isa.flags = ISA_DPP | ISA_BOUND_CTRL;
