@@ -20,9 +20,14 @@ void main()
 
     float sum = 0.0;
     for (uint start = 0; start < depth; start += TILE) {
-        // Invocations beyond an edge supply zeros, as all must reach the barriers.
-        a_tile[y][x] = row < rows && start + x < depth ? a[row * depth + start + x] : 0.0;
-        b_tile[y][x] = column < columns && start + y < depth ? b[(start + y) * columns + column] : 0.0;
+        // Invocations beyond an edge must reach the barriers too, so they fetch the nearest element.
+        // On gfx9 these two loads go straight to shared memory.
+        a_tile[y][x] = a[min(row, rows - 1) * depth + min(start + x, depth - 1)];
+        b_tile[y][x] = b[min(start + y, depth - 1) * columns + min(column, columns - 1)];
+        if (start + x >= depth)
+            a_tile[y][x] = 0.0;
+        if (start + y >= depth)
+            b_tile[y][x] = 0.0;
         barrier();
 
         for (uint k = 0; k < TILE; k++)
