@@ -8,15 +8,17 @@ import pytest
 from ir import Refusal, ir_tool
 
 VALID = (Path(__file__).parent / "ir" / "everything.ir").read_text(encoding="ascii")
+FRAGMENT = (Path(__file__).parent / "ir" / "fragment.ir").read_text(encoding="ascii")
 
 
-def changed(old, new):
-    assert VALID.count(old) == 1
-    return VALID.replace(old, new)
+def changed(old, new, text=VALID):
+    assert text.count(old) == 1
+    return text.replace(old, new)
 
 
-def test_valid_text_verifies_and_prints_unchanged():
-    assert ir_tool("verify", text=VALID) == VALID
+@pytest.mark.parametrize("text", [VALID, FRAGMENT], ids=["compute", "fragment"])
+def test_valid_text_verifies_and_prints_unchanged(text):
+    assert ir_tool("verify", text=text) == text
 
 
 def test_names_and_comments_do_not_matter():
@@ -99,6 +101,48 @@ def test_parser_refuses(old, new, message):
 def test_verifier_refuses(old, new, rule):
     with pytest.raises(Refusal, match=f"after parsing, .*{rule}"):
         ir_tool("verify", text=changed(old, new))
+
+
+@pytest.mark.parametrize("old, new, complaint", [
+    ("%5, callee0", "%5, callee1", "an earlier callee"),
+    ("callee0 name", "callee1 name", "numbered in order"),
+    ("%12, 1.x", "%12, 46.x", "a smaller number"),
+    ("x+y integer", "x+q", "a known word"),
+    ("stage=fragment", "stage=compute", "entry point of its stage"),
+    ("parameter 1", "draw_value view_index", "in f breaks .* entry point of its stage"),
+    ("draw_value view_index", "attribute 0", "entry point of its stage"),
+    ("linear_centroid_i", "vertex_index", "entry point of its stage"),
+    ("linear_centroid_i", "front_facing", "has its type"),
+    ("1.y, 2", "1.y, 3", "slot and vertex exist"),
+    ("%12, 1.x", "%12, 45.y", "has its type"),
+    ("%13, 45.x", "%12, 1.x", "written once"),
+    ("45.x\n", "45.x\njump block2\nblock2:\n", "in the exit block"),
+    ("parameter 1", "parameter 2", "a parameter exists"),
+    ("call %5", "call %3", "its callee's parameters"),
+    ("%6:b32 ", "%6:b32x2 ", "its callee's parameters and results"),
+    ("extract %6, 0", "not %6", "only extracts and accesses"),
+    ("return %1", "return _", "its function's results"),
+    ("return %1", "return", "a callee returns"),
+    ("45.x\n    return", "45.x\n    return _", "a return ends a callee"),
+    ("%10:b32x3", "%10:b32x4", "a concat has the components"),
+    ("concat %5, %7", "concat %9, %7", "a concat has the components"),
+    ("%9, _, %7, %5", "%9, _, %7, %9", "a list is"),
+    ("image_load %8, %9", "image_load %9, %9", "a descriptor is"),
+    ("image_load %8, %9", "image_load %8, _", "has a sampler"),
+    ("bias+coordinates", "coordinates", "the address has"),
+    ("bias+coordinates", "sample_index+coordinates", "the operands fit"),
+    ("bias+coordinates", "bias+lod+coordinates", "one operand gives"),
+    ("x+w sparse", "x+w", "the result has the components"),
+    ("action=sample", "action=gather", "a gather one"),
+    ("action=sample", "", "facts are in range"),
+    ("space=image action=sample", "space=buffer action=sample", "and no others"),
+    ("x+y integer", "x", "the data has"),
+    ("x+y integer", "x+y invariant", "not invariant"),
+    ("op=compare_exchange", "op=add", "the data has"),
+])
+def test_images_stages_and_calls_are_checked(old, new, complaint):
+    with pytest.raises(Refusal, match=complaint):
+        ir_tool("verify", text=changed(old, new, FRAGMENT))
 
 
 @pytest.mark.parametrize("ends, rule", [

@@ -2,40 +2,21 @@
 
 import os
 import random
-import subprocess
 
 import pytest
 
-from devices.make import make
+from passes import PIPELINE, run_passes
 from passes.cases import MODULE, essentials, read_cases, refresh
 from passes.generator import Generator, initial_memory
 from passes.interpreter import INTEGER_OPERATIONS, Function, Lane, filled
 
-PIPELINE = ["unroll-loops", "promote-private", "dead-code", "simplify", "lower-division",
-            "uniform-descriptors", "dead-code", "tidy-blocks", "hoist-invariants",
-            "merge-arguments", "merge-accesses", "finalize", "check-final-form"]
 DIVISIONS = ["udiv", "umod", "sdiv", "srem"]
 
 
-@pytest.fixture(scope="session")
-def program():
-    return os.environ.get("RUN_PASSES") or make("build/run-passes")
-
-
-@pytest.fixture
-def run_passes(program):
-    def run(text, passes):
-        result = subprocess.run([program, *passes], input=text, capture_output=True, text=True,
-                                check=False, timeout=60)
-        assert result.returncode == 0, result.stderr
-        return result.stdout
-    return run
-
-
 @pytest.mark.parametrize("case", read_cases(), ids=str)
-def test_case(run_passes, case):
-    before = essentials(run_passes(MODULE + case.before, []))
-    after = essentials(run_passes(MODULE + case.before, case.passes))
+def test_case(case):
+    before = essentials(run_passes(case.text, []))
+    after = essentials(run_passes(case.text, case.passes))
     if case.after is None:
         assert after == before
     elif os.environ.get("REFRESH"):
@@ -56,8 +37,8 @@ def effects(text, seed):
     ["promote-private", *PIPELINE, *PIPELINE],
     ["tidy-blocks", "merge-accesses", "finalize", "check-final-form"],
 ], ids=["once", "repeated", "unsimplified"])
-def test_random_program_keeps_its_effects(run_passes, passes, seed):
-    text = Generator(seed).program()
+def test_random_program_keeps_its_effects(passes, seed):
+    text = Generator(seed).program(callee_count=seed % 2 * 3)
     before, after = run_passes(text, []), run_passes(text, passes)
     for input_seed in range(3):
         assert effects(after, input_seed) == effects(before, input_seed)
@@ -112,17 +93,17 @@ def dividends(bits, y, chance):
     return {x & top for x in [*near, 0, top, half, half - 1, chance.getrandbits(bits)]}
 
 
-def lowered(run_passes, *shape):
+def lowered(*shape):
     passes = ["lower-division", "finalize", "check-final-form"]
     return Function(run_passes(division_program(*shape), passes))
 
 
 @pytest.mark.parametrize("optimize", [False, True])
 @pytest.mark.parametrize("bits", [32, 64])
-def test_division_by_constants(run_passes, bits, optimize):
+def test_division_by_constants(bits, optimize):
     chance = random.Random(bits + optimize)
     for y in divisors(bits, chance, 30):
-        function = lowered(run_passes, bits, y, optimize)
+        function = lowered(bits, y, optimize)
         for x in dividends(bits, y, chance):
             check_division(function, bits, x, y)
 
@@ -132,9 +113,9 @@ def test_division_by_constants(run_passes, bits, optimize):
     {"reciprocal_error": -1, "toward_zero": True}, {"reciprocal_error": 1, "toward_zero": True},
 ], ids=str)
 @pytest.mark.parametrize("bits", [32, 64])
-def test_division_by_variables(run_passes, bits, floats):
+def test_division_by_variables(bits, floats):
     chance = random.Random(f"{bits} {floats}")
-    function = lowered(run_passes, bits, None, floats["reciprocal_error"] > 0)
+    function = lowered(bits, None, floats["reciprocal_error"] > 0)
     for y in divisors(bits, chance, 60):
         for x in dividends(bits, y, chance):
             check_division(function, bits, x, y, **floats)
@@ -142,9 +123,9 @@ def test_division_by_variables(run_passes, bits, floats):
 
 @pytest.mark.parametrize("bits, known_bits", [(32, 31), (32, 20), (64, 63), (64, 40), (64, 32)])
 @pytest.mark.parametrize("y", [None, 7, 14, 1000, 2**19 + 1])
-def test_division_of_values_known_to_be_small(run_passes, bits, known_bits, y):
+def test_division_of_values_known_to_be_small(bits, known_bits, y):
     chance = random.Random(known_bits)
-    function = lowered(run_passes, bits, y, True, 2**known_bits - 1)
+    function = lowered(bits, y, True, 2**known_bits - 1)
     for divisor in [y] if y else divisors(known_bits, chance, 5):
         for x in dividends(known_bits, divisor, chance):
             check_division(function, bits, x, divisor)
@@ -169,6 +150,6 @@ START = "block1:\n%1:b32 = lane_id\n%2:bool = ieq %1, 0:b32\n"
      "block4:\njump block7\nblock5:\njump block7\nblock6:\njump block7\nblock7:\nreturn",
      "does not dominate"),
 ])
-def test_final_form_checker_objects(run_passes, text, complaint):
+def test_final_form_checker_objects(text, complaint):
     with pytest.raises(AssertionError, match=complaint):
         run_passes(MODULE + text + "\n", ["check-final-form"])

@@ -6,11 +6,16 @@ const char *const ir_type_names[] = {"void", "bool", "b8", "b16", "b32", "b64", 
 const char *const ir_component_names[] = {"x", "y", "z", "w", NULL};
 
 static const char *const stages[] = {"compute", "vertex", "fragment", NULL};
-static const char *const descriptor_types[] = {
-    "uniform_buffer",         "storage_buffer",         "sampler",
-    "sampled_image",          "combined_image_sampler", "storage_image",
-    "uniform_texel_buffer",   "storage_texel_buffer",   "uniform_buffer_dynamic",
-    "storage_buffer_dynamic", "input_attachment",       NULL};
+static const char *const descriptor_types[] = {"uniform_buffer",
+                                               "storage_buffer",
+                                               "sampler",
+                                               "sampled_image",
+                                               "combined_image_sampler",
+                                               "storage_image",
+                                               "uniform_texel_buffer",
+                                               "storage_texel_buffer",
+                                               "input_attachment",
+                                               NULL};
 static const char *const spaces[] = {"",          "argument", "constant", "buffer", "global",
                                      "workgroup", "private",  "image",    NULL};
 static const char *const privacies[] = {"private", "non_private", "untagged", NULL};

@@ -1,1 +1,30 @@
-"""What test_passes.py needs to run the middle end's passes on IR text and judge the results."""
+"""Runs single passes of the middle end on IR text."""
+
+import functools
+import os
+import re
+import subprocess
+
+from devices.make import make
+
+PIPELINE = ["unroll-loops", "promote-private", "dead-code", "simplify", "lower-division",
+            "uniform-descriptors", "dead-code", "tidy-blocks", "hoist-invariants",
+            "merge-arguments", "merge-accesses", "finalize", "check-final-form"]
+
+
+@functools.cache
+def program() -> str:
+    return os.environ.get("RUN_PASSES") or str(make("build/run-passes"))
+
+
+def run_passes(text: str, passes: list[str]) -> str:
+    result = subprocess.run([program(), *passes], input=text, capture_output=True, text=True,
+                            check=False, timeout=60)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def operations(printed: str) -> list[str]:
+    """The entry point's operations in order, with `loop` where a loop starts."""
+    pattern = r"^    (?:\S+ = )?(\w+)|(loop) header"
+    return [op or loop for op, loop in re.findall(pattern, printed.split("\nentry")[-1], re.M)]

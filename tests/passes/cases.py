@@ -1,7 +1,8 @@
 """Reads and refreshes the .ir files of this folder.
 
-A file starts with `passes NAME...`. Each case is `=== what it shows`, the IR without its module
-line, and then `--- unchanged`, or `--- becomes` and the IR that the passes must give."""
+A file starts with `passes NAME...`. Each case is `=== what it shows`, the IR, and then
+`--- unchanged`, or `--- becomes` and the IR that the passes must give. A module line is optional
+and adds to the usual facts."""
 
 import re
 from pathlib import Path
@@ -18,6 +19,12 @@ class Case(NamedTuple):
     passes: list[str]
     before: str
     after: str | None
+
+    @property
+    def text(self) -> str:
+        if self.before.startswith("module "):
+            return MODULE.rstrip() + self.before.removeprefix("module")
+        return MODULE + self.before
 
     def __str__(self) -> str:
         return f"{self.path.stem}-{self.name.replace(' ', '_')}"

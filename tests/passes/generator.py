@@ -1,5 +1,6 @@
 """Random IR that is dense in what the passes work on: counted loops with early exits, short
-branches, and accesses that overlap each other in every way. Private objects are its variables."""
+branches, calls, and accesses that overlap each other in every way. Private objects are its
+variables."""
 
 import random
 
@@ -15,6 +16,8 @@ object space=workgroup size={OBJECT_BYTES} align=4
 """
 PLACES = [("private", 1), ("private", 2), ("workgroup", 3), ("workgroup", 4),
           ("global", 0), ("global", 0), ("global", 0)]
+FIRST_FRAME_OBJECT = 5
+MAX_CALLEES = 3
 INVARIANT = "invariant dereferenceable align=4"
 
 
@@ -25,12 +28,16 @@ def initial_memory(seed: int) -> Memory:
     for space, number in PLACES:
         start = GLOBAL_START if space == "global" else 0
         memory |= filled(space, number, start, chance.randbytes(3 * OBJECT_BYTES))
+    for number in range(MAX_CALLEES):
+        memory |= filled("private", FIRST_FRAME_OBJECT + number, 0, bytes(4))
     return memory
 
 
 class Generator:
     def __init__(self, seed: int) -> None:
         self.chance = random.Random(seed)
+        self.control = "any"  # or "const" or "pure", for a callee that keeps to that
+        self.callees: list[Generator] = []
         self.lines = ["block1:"]
         self.value_count = 0
         self.label_count = 0
@@ -96,7 +103,7 @@ class Generator:
             self.lines.append(f"store {address}, {self.data(kind, count)} {facts}")
             return
         loaded = self.define(kind, f"load {address} {facts}")
-        if count > 1 and self.chance.random() < 0.3:
+        if count > 1 and self.control == "any" and self.chance.random() < 0.3:
             self.lines.append(f"store {self.pointer}, _, {loaded} {{space=global align=4}}")
         for i in self.chance.sample(range(count), self.chance.randint(1, count)):
             part = f"extract {loaded}, {i}" if count > 1 else f"zext {loaded}"
@@ -110,7 +117,7 @@ class Generator:
     def accesses(self) -> None:
         places = [self.chance.choice(self.places) for _ in range(2)]
         choices = [(place, self.address(place, self.offset())) for place in places]
-        share_of_stores = self.chance.random()
+        share_of_stores = self.chance.random() * (self.control == "any")
         for _ in range(self.chance.randint(1, 7)):
             self.access(*self.chance.choice(choices), self.chance.random() < share_of_stores)
 
@@ -132,6 +139,15 @@ class Generator:
             return
         self.values.append(self.define("b32", f"atomic {self.pointer}, _, {self.value()}, _ "
                                               "{space=global op=add atomic offset=8 align=4}"))
+
+    def call(self) -> None:
+        """The arguments come from a few old values, so that calls repeat and are invariant."""
+        first, second = self.chance.choice(self.values[1:3]), self.values[3]
+        arguments = self.define("b32x2", f"vector {first}, {second}")
+        results = self.define("b32x2", f"call {arguments}, "
+                                       f"callee{self.chance.randrange(len(self.callees))}")
+        for i in self.chance.sample(range(2), self.chance.randint(0, 2)):
+            self.values.append(self.define("b32", f"extract {results}, {i}"))
 
     def arm(self, label: str, join: str, depth: int) -> str:
         known = list(self.values)
@@ -184,8 +200,10 @@ class Generator:
         self.values = known
 
     def statements(self, depth: int, count: int, may_exit: bool = True) -> None:
-        simple = [self.accesses] * 4 + [self.arithmetic] * 4 + [self.read_argument] * 2
-        simple += [self.synchronize] + [self.early_exit] * may_exit
+        simple = [self.arithmetic] * 4 + [self.read_argument] * 2 + [self.early_exit] * may_exit
+        simple += [self.accesses] * 4 * (self.control != "const")
+        simple += [self.synchronize] * (self.control == "any")
+        simple += [self.call] * 4 * bool(self.callees)
         for _ in range(count):
             if depth > 0 and self.chance.random() < 0.45:
                 self.chance.choice([self.choice, self.choice, self.loop])(depth)
@@ -201,7 +219,40 @@ class Generator:
             data = self.define("b32x4", f"load {source[0]} {source[1]}")
             self.lines.append(f"store {target[0]}, {data} {target[1]}")
 
-    def program(self) -> str:
+    def text(self, end: str) -> str:
+        text = "\n".join([*self.lines, end, ""])
+        for number, label in enumerate(self.blocks, 2):
+            text = text.replace(label, f"block{number}")
+        return text
+
+    def callee(self, number: int) -> str:
+        """One result passes through a variable of the callee's own."""
+        own = f"{{space=private object={FIRST_FRAME_OBJECT + number} align=4}}"
+        self.values += [self.define("b32", f"parameter {i}") for i in range(2)]
+        parameter = self.values[-1]
+        self.lines.append(f"store _, _, {self.values[-2]} {own}")
+        self.statements(self.chance.randint(0, 1), 3)
+        self.lines.append(f"store _, _, {self.values[-1]} {own}")
+        self.jump_to_next(self.exits[0])
+        result = self.define("b32", f"load _, _ {own}")
+        results = self.define("b32x2", f"vector {result}, {parameter}")
+        heading = f"callee{number} frame={number + 1} parameters=2 results=2\n"
+        return heading + self.text(f"return {results}")
+
+    def declare_callees(self, count: int) -> str:
+        objects, bodies = "", ""
+        for number in range(count):
+            callee = Generator(self.chance.getrandbits(32))
+            callee.control = self.chance.choice(["const", "pure", "any"])
+            callee.places = self.chance.sample(self.places, 1)
+            callee.callees = self.callees[:self.chance.randint(0, 1)]
+            objects += f"object space=private size=4 align=4 frame={number + 1}\n"
+            bodies += callee.callee(number)
+            self.callees.append(callee)
+        return objects + bodies
+
+    def program(self, callee_count: int) -> str:
+        callees = self.declare_callees(callee_count)
         objects = [place for place in self.places if place[1]]
         for place in objects:
             self.copy_object(place, outward=False)
@@ -212,7 +263,4 @@ class Generator:
         self.jump_to_next(self.exits[0])
         for place in objects[:1]:
             self.copy_object(place, outward=True)
-        text = "\n".join([*self.lines, "return\n"])
-        for number, label in enumerate(self.blocks, 2):
-            text = text.replace(label, f"block{number}")
-        return HEADER + text
+        return HEADER + callees + "entry\n" + self.text("return")

@@ -91,6 +91,10 @@ class Function:
     """A wide value is one integer, with its first component lowest."""
 
     def __init__(self, text: str) -> None:
+        *callees, text = re.split(r"^(?:callee|entry).*$", text, flags=re.M)
+        self.callees: list[Function] = [Function(callee) for callee in callees[1:]]
+        for callee in self.callees:
+            callee.callees = self.callees
         self.blocks: dict[str, list[Instruction]] = {}
         self.predecessors: dict[str, list[str]] = {}
         self.constants = {"_": 0}
@@ -113,6 +117,8 @@ class Function:
             literal, _, kind = arg.partition(":")
             if arg.startswith("block"):
                 self.predecessors.setdefault(arg, []).append(block)
+            elif arg.startswith("callee"):
+                self.constants[arg] = int(arg.removeprefix("callee"))
             elif arg[0] not in "%_":
                 self.constants[arg] = 0 if literal == "undef" else int(literal, 0)
                 self.widths[arg] = BITS.get(kind, 32)
@@ -132,8 +138,9 @@ class Lane:
         self.reciprocal_error = reciprocal_error
         self.values = dict(function.constants)
         self.at_barriers: list[Memory] = []
+        self.parameters = 0
 
-    def run(self) -> None:
+    def run(self) -> int:
         previous, block = "", "block1"
         while block:
             instructions = self.function.blocks[block]
@@ -144,11 +151,17 @@ class Lane:
             for inst in instructions[len(phis):-1]:
                 self.values[inst.name] = self.execute(inst) & (1 << inst.bits) - 1
             previous, block = block, self.successor(instructions[-1])
+        return sum(self.values[arg] for arg in instructions[-1].args)
+
+    def call(self, arguments: int, index: int) -> int:
+        callee = Lane(self.function.callees[index], self.memory)
+        callee.parameters, callee.at_barriers = arguments, self.at_barriers
+        return callee.run()
 
     def successor(self, end: Instruction) -> str:
         if end.op == "branch":
             return end.args[1 if self.values[end.args[0]] else 2]
-        return end.args[0] if end.args else ""
+        return end.args[0] if end.op == "jump" else ""
 
     def execute(self, inst: Instruction) -> int:
         args = [self.values[arg] for arg in inst.args]
@@ -160,6 +173,10 @@ class Lane:
             return rounded(args[0], self.toward_zero)
         if inst.op == "frcp":
             return self.reciprocal(to_float(args[0]))
+        if inst.op == "call":
+            return self.call(*args)
+        if inst.op == "parameter":
+            return self.parameters >> 32 * args[0]
         if inst.op == "barrier":
             return self.barrier()
         return self.access(inst, args)
