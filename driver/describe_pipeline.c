@@ -138,8 +138,10 @@ void driver_describe_pipeline(const struct compilation *compilation, struct spv2
     struct spv2gcn_pipeline *pipeline = ARENA_NEW(arena, struct spv2gcn_pipeline, 1);
     pipeline->struct_size = sizeof *pipeline;
     describe_layout(arena, interface, pipeline);
-    if (interface->stage == IR_STAGE_VERTEX)
+    if (interface->stage == IR_STAGE_VERTEX) {
         describe_vertex_input(arena, &interface->graphics, pipeline);
+        pipeline->export_primitive_id = compilation->pipeline.export_primitive_id;
+    }
     if (interface->stage == IR_STAGE_FRAGMENT)
         describe_fragment_output(arena, &interface->graphics, pipeline);
     if (interface->stage != IR_STAGE_COMPUTE)

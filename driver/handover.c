@@ -75,7 +75,7 @@ void driver_select_instructions(struct compilation *compilation)
         .max_vgprs = driver_vgpr_budget(compilation),
         .max_memory_clause = options->max_memory_clause,
         .lds_dma = lds_dma[options->lds_dma],
-        .pipeline = &compilation->pipeline,
+        .export_primitive_id = compilation->pipeline.export_primitive_id,
         .no_spill = options->flags & SPV2GCN_NO_SPILL,
     };
     compilation->function = mir_select(compilation->module, &compilation->backend);

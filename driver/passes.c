@@ -61,6 +61,7 @@ static const struct pass {
     {"waits",              ALWAYS,     FORM_MIR,      .on_mir = mir_insert_waits},
     {"clauses",            ALWAYS,     FORM_MIR,      .on_mir = mir_form_clauses},
     {"hazards",            ALWAYS,     FORM_MIR,      .on_mir = mir_resolve_hazards},
+    {"delays",             OPTIMIZING, FORM_MIR,      .on_mir = mir_insert_delays},
     {"encode",             ALWAYS,     FORM_CODE,     .run = encode},
     {"write",              ALWAYS,     FORM_CODE,     .run = write_code},
     // clang-format on

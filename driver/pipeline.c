@@ -261,4 +261,5 @@ void driver_accept_pipeline(struct context *context, const struct spv2gcn_pipeli
     check_sample_count(context, state.sample_count);
     pipeline->sample_count = state.sample_count;
     pipeline->view_mask = state.view_mask;
+    pipeline->export_primitive_id = state.export_primitive_id;
 }

@@ -135,6 +135,7 @@ struct spv2gcn_pipeline {
     size_t color_attachment_count;
     uint32_t sample_count; /* 1 by default */
     uint32_t view_mask;
+    uint32_t export_primitive_id; /* nonzero if the fragment shader reads PrimitiveId */
 };
 
 /* Overrides max_memory_clause in the entry point, or in a function that is not inlined. */

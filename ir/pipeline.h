@@ -33,8 +33,9 @@ struct ir_pipeline {
     VECTOR(struct ir_vertex_binding) vertex_bindings; /* by binding */
     struct ir_color_target color_targets[IR_MAX_COLOR_TARGETS];
 
-    uint32_t sample_count; /* 0 if left out */
-    uint32_t view_mask;    /* 0 without multiview */
+    uint32_t sample_count;    /* 0 if left out */
+    uint32_t view_mask;       /* 0 without multiview */
+    bool export_primitive_id; /* the fragment shader reads it, so the vertex shader passes it on */
 
     VECTOR(struct ir_clause_limit) clause_limits; /* of two for a function, the last wins */
 };

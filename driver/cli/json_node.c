@@ -91,6 +91,13 @@ struct node node_element(const struct node *array, size_t index)
     return (struct node){json_array_get(array->value, index), array, NULL, index};
 }
 
+bool node_boolean(const struct node *node)
+{
+    if (!json_is_boolean(node->value))
+        node_reject(node, "expected true or false");
+    return json_is_true(node->value);
+}
+
 static uint32_t number_from(const struct node *node, uint32_t least)
 {
     json_int_t number = json_integer_value(node->value);

@@ -26,6 +26,7 @@ struct node node_required(const struct node *object, const char *key);
 size_t node_length(const struct node *array);
 struct node node_element(const struct node *array, size_t index);
 
+bool node_boolean(const struct node *node);
 uint32_t node_number(const struct node *node);
 uint32_t node_positive(const struct node *node);
 const char *node_string(const struct node *node);

@@ -220,6 +220,8 @@ static void read_state(struct pipeline_file *file, const struct node *root)
                   sizeof *state->color_attachments, 0, &state->color_attachment_count);
     state->sample_count = optional_enumerator(root, "rasterizationSamples", &vulkan_sample_counts);
     state->view_mask = optional_number(root, "viewMask", 0);
+    struct node primitive_id = node_member(root, "exportPrimitiveId");
+    state->export_primitive_id = primitive_id.value && node_boolean(&primitive_id);
 }
 
 static void merge_specializations(struct pipeline_file *file, const struct node *root,
@@ -301,8 +303,8 @@ void pipeline_file_read(struct pipeline_file *file, const char *path,
     node_check_keys(&root,
                     KEYS("schema", "setLayouts", "pushConstantRanges", "vertexBindingDescriptions",
                          "vertexAttributeDescriptions", "colorAttachments", "rasterizationSamples",
-                         "viewMask", "specializationConstants", "requiredSubgroupSize",
-                         "maxMemoryClause", "functions"));
+                         "viewMask", "exportPrimitiveId", "specializationConstants",
+                         "requiredSubgroupSize", "maxMemoryClause", "functions"));
     read_state(file, &root);
     options->pipeline = &file->state;
     merge_specializations(file, &root, options);

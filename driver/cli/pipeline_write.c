@@ -183,6 +183,7 @@ json_t *pipeline_file_of(const struct spv2gcn_options *options, const struct spv
     if (state->parts & SPV2GCN_VERTEX_INPUT) {
         put(object, "vertexBindingDescriptions", vertex_bindings(state));
         put(object, "vertexAttributeDescriptions", vertex_attributes(state));
+        put(object, "exportPrimitiveId", json_boolean(state->export_primitive_id));
     }
     if (state->parts & SPV2GCN_COLOR_ATTACHMENTS)
         put(object, "colorAttachments", color_attachments(state));
