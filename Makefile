@@ -1,9 +1,12 @@
 # make                    the program and the library, in BUILD
 # make setup GOAL...      installs the missing Debian or Ubuntu packages first
 # make demo               compiles the examples and shows their statistics
-# make check              a build without warnings, the linters and the tests
+# make check              a build without warnings, the linters and the tests; with
+#                         CORPUS=DIR and GLSLANG=PROGRAM, also those that need the corpus or a
+#                         newer glslang than Debian 12's
 # make lint, make format
 # make bench CORPUS=DIR   compares with Mesa; see tests/bench/bench.mk
+# make corpus CORPUS=DIR  compiles a folder of modules for each generation, and checks the encoding
 # make install            honours PREFIX and DESTDIR
 # make clean
 
@@ -48,6 +51,9 @@ LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(call sources_in,$(LIBRARY_FOLDE
 CLI_OBJECTS := $(CLI_SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(GENERATED_SOURCES:.c=.o)
 
+# A folder changes when a file leaves it, and the archives must then lose that file's code.
+SOURCE_FOLDERS := $(sort $(dir $(LIBRARY_SOURCES)))
+
 all: $(BUILD)/spv2gcn $(BUILD)/libspv2gcn.a
 
 $(BUILD)/%.o: %.c | $(GENERATED_HEADERS)
@@ -58,13 +64,13 @@ $(GENERATED_SOURCES:.c=.o): %.o: %.c | $(GENERATED_HEADERS)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
 # One object with only the public names left global, so that ours cannot clash with a caller's.
-$(BUILD)/libspv2gcn.a: $(LIBRARY_OBJECTS)
+$(BUILD)/libspv2gcn.a: $(LIBRARY_OBJECTS) $(SOURCE_FOLDERS)
 	$(CC) $(CFLAGS) -r -nostdlib -o $(BUILD)/libspv2gcn.o $(LIBRARY_OBJECTS)
 	$(OBJCOPY) --wildcard --keep-global-symbol='spv2gcn_*' $(BUILD)/libspv2gcn.o
 	$(AR) rcs $@ $(BUILD)/libspv2gcn.o
 
 # The same code with every name visible, for tests of a single layer.
-$(BUILD)/libinternal.a: $(LIBRARY_OBJECTS)
+$(BUILD)/libinternal.a: $(LIBRARY_OBJECTS) $(SOURCE_FOLDERS)
 	@rm -f $@
 	$(AR) qcs $@ $(LIBRARY_OBJECTS)
 
@@ -95,7 +101,7 @@ test-programs: all build/libsim.so build/liblavapipe.so $(TEST_PROGRAMS)
 check:
 	@$(MAKE) $(PARALLEL) --silent --always-make WERROR=-Werror test-programs
 	@$(MAKE) $(PARALLEL) --silent lint
-	MAKEFLAGS= SPV2GCN=$(BUILD)/spv2gcn $(PYTHON) -m pytest -q -n 2 $(PYTEST_FLAGS)
+	MAKEFLAGS= SPV2GCN=$(BUILD)/spv2gcn $(PYTHON) -m pytest -q -n 2 --dist loadgroup $(PYTEST_FLAGS)
 
 install: all
 	install -D -m 755 $(BUILD)/spv2gcn '$(DESTDIR)$(PREFIX)/bin/spv2gcn'
