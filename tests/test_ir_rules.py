@@ -57,6 +57,12 @@ and(lshr(x, 24), 255) => lshr(x, 24)
 lshr(and(x, 0xff00), 8) => ubfe(x, 8, 8)
 lshr(shl(x, 8), 16) => ubfe(x, 8, 16)
 ashr(shl(x, 24), 24) => sbfe(x, 0, 8)
+select(ine(and(x, 8), 0), -1, 0) => sbfe(x, 3, 1)
+select(ieq(and(x, 8), 0), -1, 0) => not(sbfe(x, 3, 1))
+select(ieq(and(x, 8), 0), 0, 1) => ubfe(x, 3, 1)
+select(ine(and(lshr(x, 5), 1), 0), -1, 0) => sbfe(x, 5, 1)
+select(ine(and(x, 12), 0), -1, 0) => select(ine(and(x, 12), 0), -1, 0)
+select(ine(and(x, 8), 0), -1, 1) => select(ine(and(x, 8), 0), -1, 1)
 shl(lshr(x, 2), 2) => and(x, -4)
 shl(shl(x, 2), 3) => shl(x, 5)
 shl(x, 33) => shl(x, 1)
@@ -131,15 +137,22 @@ flt(fneg(x), 2.0) => flt(-2.0, x)
 flt(x, x) => false
 feq(x, x) => feq(x, x)
 fordered(x, x) => fordered(x, x)
-fmul(x, 0.0) => fmul(x, 0.0)
-fadd(x, fneg(x)) => fadd(x, fneg(x))
-fmax(fmin(x, 1.0), 0.0) => fmax(fmin(x, 1.0), 0.0)
 """
 
 RELAXED_RULES = """
 fadd(x, 0.0) => x
 ffma(x, y, 0.0) => fmul(x, y)
 fmul(fmul(x, 2.0), 3.0) => fmul(x, 6.0)
+fmul(x, 0.0) => 0.0
+ffma(x, 0.0, y) => y
+fadd(x, fneg(x)) => 0.0
+fmul(x, select(p, 1.0, 0.0)) => select(p, x, 0.0)
+fmul(x, select(p, 0.0, 1.0)) => select(p, 0.0, x)
+fmul(x, select(p, 2.0, 0.0)) => fmul(x, select(p, 2.0, 0.0))
+fmax(fmin(x, 1.0), 0.0) => fsaturate(x)
+fmax(fmin(x, 2.0), 0.0) => fmax(fmin(x, 2.0), 0.0)
+frcp(fsqrt(x)) => frsq(x)
+frcp(frsq(x)) => fsqrt(x)
 """
 
 UNOPTIMIZED = """

@@ -39,6 +39,7 @@ static rewrite_rule *const rules[IR_OP_COUNT] = {
     [IR_fadd] = rewrite_fadd,
     [IR_fmul] = rewrite_fmul,
     [IR_ffma] = rewrite_ffma,
+    [IR_frcp] = rewrite_frcp,
     [IR_fneg] = rewrite_fneg,
     [IR_fabs] = rewrite_fabs,
     [IR_fmin] = rewrite_float_extreme,

@@ -23,7 +23,7 @@ rewrite_rule rewrite_select, rewrite_equality, rewrite_order, rewrite_constant_c
 /* rules_halves.c */
 rewrite_rule rewrite_extend, rewrite_trunc, rewrite_high32, rewrite_pack64, split_in_halves;
 /* rules_float.c */
-rewrite_rule rewrite_fadd, rewrite_fmul, rewrite_ffma, rewrite_fneg, rewrite_fabs,
+rewrite_rule rewrite_fadd, rewrite_fmul, rewrite_ffma, rewrite_frcp, rewrite_fneg, rewrite_fabs,
     rewrite_float_extreme, rewrite_fsaturate, rewrite_rounding, rewrite_float_comparison;
 
 /* The instruction, if it has this operation; else NULL. */

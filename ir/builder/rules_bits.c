@@ -213,6 +213,11 @@ ir_value rewrite_field(struct ir_builder *builder, const struct ir_inst *inst)
     struct constant_use inner = match_constant_use(builder, a, IR_lshr);
     if (inner.rest && inner.constant + offset + width <= 32)
         return field(builder, inst->op, inner.rest, inner.constant + offset, width);
+    const struct ir_inst *outer = match(builder, a, IR_ubfe);
+    if (outer && !offset && equals(builder, outer->args[2], width) &&
+        is_constant(builder, outer->args[1]) &&
+        constant_of(builder, outer->args[1]) % 32 + width <= 32)
+        return ir_ternary(builder, inst->op, outer->args[0], outer->args[1], outer->args[2]);
     ir_value source = source_of_bits(builder, a, mask);
     return source ? field(builder, inst->op, source, offset, width) : 0;
 }

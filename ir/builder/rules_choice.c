@@ -33,6 +33,26 @@ static ir_value select_compared(struct ir_builder *builder, const struct ir_inst
     }
 }
 
+/* (x & 1 << k) != 0 ? -1 : 0 is bit k of x, sign-extended; with 1 for -1, zero-extended. */
+static ir_value select_by_bit(struct ir_builder *builder, const struct ir_inst *test, ir_value a,
+                              ir_value b)
+{
+    if ((test->op != IR_ine && test->op != IR_ieq) || !equals(builder, test->args[1], 0) ||
+        type_of(builder, a) != IR_B32 || type_of(builder, test->args[0]) != IR_B32)
+        return 0;
+    ir_value if_set = test->op == IR_ine ? a : b, if_clear = test->op == IR_ine ? b : a;
+    uint64_t bit = possible_bits(builder, test->args[0]);
+    bool is_inverted = equals(builder, if_set, 0) && equals(builder, if_clear, UINT32_MAX);
+    bool is_signed = is_inverted || equals(builder, if_set, UINT32_MAX);
+    if (!is_power_of_two(bit) || !(is_inverted || equals(builder, if_clear, 0)) ||
+        !(is_signed || equals(builder, if_set, 1)))
+        return 0;
+    ir_value place = ir_const(builder, IR_B32, lowest_bit(bit));
+    ir_value field = ir_ternary(builder, is_signed ? IR_sbfe : IR_ubfe, test->args[0], place,
+                                ir_const(builder, IR_B32, 1));
+    return is_inverted ? ir_unary(builder, IR_not, field) : field;
+}
+
 ir_value rewrite_select(struct ir_builder *builder, const struct ir_inst *inst)
 {
     ir_value condition = inst->args[0], a = inst->args[1], b = inst->args[2];
@@ -48,8 +68,10 @@ ir_value rewrite_select(struct ir_builder *builder, const struct ir_inst *inst)
         return ir_ternary(builder, IR_select, condition, first->args[1], b);
     if (second->op == IR_select && second->args[0] == condition)
         return ir_ternary(builder, IR_select, condition, a, second->args[2]);
-    return inst->type == IR_BOOL ? select_bool(builder, condition, a, b)
-                                 : select_compared(builder, test, a, b);
+    if (inst->type == IR_BOOL)
+        return select_bool(builder, condition, a, b);
+    ir_value value = select_compared(builder, test, a, b);
+    return value ? value : select_by_bit(builder, test, a, b);
 }
 
 /* op(c ? k : l, m) = c ? op(k, m) : op(l, m), for constants k, l and m. */

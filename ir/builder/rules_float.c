@@ -1,5 +1,6 @@
-/* Rules for floats. None assumes that a value is not a NaN or an infinity, so tests for them are
- * never folded away. Each names the freedom that it needs; the others are exact. */
+/* Rules for floats. Each names the freedom that it needs; the others are exact. Vulkan lets a
+ * relaxed operation ignore NaNs, infinities and the sign of zero. Comparisons never use that, so
+ * tests for such values are not folded away. */
 #include "ir/builder/rules.h"
 
 static uint64_t one(enum ir_type type)
@@ -36,6 +37,9 @@ static bool adds_nothing(const struct ir_builder *builder, const struct ir_inst 
 ir_value rewrite_fadd(struct ir_builder *builder, const struct ir_inst *inst)
 {
     ir_value a = inst->args[0];
+    const struct ir_inst *negation = match(builder, inst->args[1], IR_fneg);
+    if (negation && negation->args[0] == a && is_relaxed(inst))
+        return ir_const(builder, inst->type, 0);
     return adds_nothing(builder, inst, inst->args[1]) && needs_no_flush(builder, inst, a) ? a : 0;
 }
 
@@ -68,6 +72,30 @@ static ir_value merge_factors(struct ir_builder *builder, const struct ir_inst *
     return ir_binary(builder, IR_fmul, inner->args[0], factor);
 }
 
+static bool is_zero(const struct ir_builder *builder, ir_value value)
+{
+    return equals(builder, value, 0) || equals(builder, value, sign_bit(type_of(builder, value)));
+}
+
+/* x * 0 = 0, and x * (c ? 1 : 0) = c ? x : 0, which ignore NaNs, infinities and signs. */
+static ir_value multiply_by_zero(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    if (is_zero(builder, inst->args[1]))
+        return ir_const(builder, inst->type, 0);
+    for (unsigned i = 0; i < 2; i++) {
+        const struct ir_inst *choice = match(builder, inst->args[i], IR_select);
+        ir_value other = inst->args[1 - i];
+        if (!choice || !needs_no_flush(builder, inst, other))
+            continue;
+        ir_value if_true = choice->args[1], if_false = choice->args[2];
+        if (equals(builder, if_true, one(inst->type)) && equals(builder, if_false, 0))
+            return ir_ternary(builder, IR_select, choice->args[0], other, if_false);
+        if (equals(builder, if_false, one(inst->type)) && equals(builder, if_true, 0))
+            return ir_ternary(builder, IR_select, choice->args[0], if_true, other);
+    }
+    return 0;
+}
+
 ir_value rewrite_fmul(struct ir_builder *builder, const struct ir_inst *inst)
 {
     ir_value a = inst->args[0], b = inst->args[1];
@@ -76,6 +104,9 @@ ir_value rewrite_fmul(struct ir_builder *builder, const struct ir_inst *inst)
     if (equals(builder, b, one(inst->type) | sign_bit(inst->type)) &&
         needs_no_flush(builder, inst, a))
         return ir_unary(builder, IR_fneg, a);
+    ir_value value = is_relaxed(inst) ? multiply_by_zero(builder, inst) : 0;
+    if (value)
+        return value;
     const struct ir_inst *negation = match(builder, a, IR_fneg);
     ir_value negated = negation ? free_negation(builder, b) : 0;
     if (negated)
@@ -88,7 +119,19 @@ ir_value rewrite_ffma(struct ir_builder *builder, const struct ir_inst *inst)
     ir_value a = inst->args[0], b = inst->args[1], c = inst->args[2];
     if (equals(builder, b, one(inst->type)))
         return ir_binary(builder, IR_fadd, a, c);
+    if (is_zero(builder, b) && is_relaxed(inst) && needs_no_flush(builder, inst, c))
+        return c;
     return adds_nothing(builder, inst, c) ? ir_binary(builder, IR_fmul, a, b) : 0;
+}
+
+/* 1 / sqrt(x) = rsq(x), and the reverse, which round once. A b64 one is only an estimate. */
+ir_value rewrite_frcp(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    const struct ir_inst *inner = inst_of(builder, inst->args[0]);
+    if ((inner->op != IR_fsqrt && inner->op != IR_frsq) || inst->type == IR_B64 ||
+        !is_relaxed(inst) || !is_relaxed(inner))
+        return 0;
+    return ir_unary(builder, inner->op == IR_fsqrt ? IR_frsq : IR_fsqrt, inner->args[0]);
 }
 
 ir_value rewrite_fneg(struct ir_builder *builder, const struct ir_inst *inst)
@@ -105,7 +148,7 @@ ir_value rewrite_fabs(struct ir_builder *builder, const struct ir_inst *inst)
     return ir_unary(builder, IR_fabs, inner->args[0]);
 }
 
-/* Only min(max(x, 0), 1) is a saturation: in the other order a NaN gives 1. */
+/* min(max(x, 0), 1) is a saturation. In the other order a NaN gives 1, so that must be relaxed. */
 ir_value rewrite_float_extreme(struct ir_builder *builder, const struct ir_inst *inst)
 {
     ir_value a = inst->args[0], b = inst->args[1];
@@ -117,10 +160,12 @@ ir_value rewrite_float_extreme(struct ir_builder *builder, const struct ir_inst 
     const struct ir_inst *inner = inst_of(builder, a);
     if (inner->op == IR_fsaturate)
         return a;
-    if (inst->op == IR_fmin && inner->op == IR_fmax && !(inner->flags & IR_KEEP_SPECIALS) &&
-        equals(builder, inner->args[1], 0))
-        return ir_unary(builder, IR_fsaturate, inner->args[0]);
-    return 0;
+    bool saturates = inst->op == IR_fmin
+                         ? inner->op == IR_fmax && !(inner->flags & IR_KEEP_SPECIALS) &&
+                               equals(builder, inner->args[1], 0)
+                         : inner->op == IR_fmin && is_relaxed(inst) && is_relaxed(inner) &&
+                               equals(builder, inner->args[1], one(inst->type));
+    return saturates ? ir_unary(builder, IR_fsaturate, inner->args[0]) : 0;
 }
 
 ir_value rewrite_fsaturate(struct ir_builder *builder, const struct ir_inst *inst)
