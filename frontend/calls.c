@@ -1,5 +1,5 @@
-/* Calls and returns. A call is inlined: the walk goes on in the callee, whose parameters stand for
- * the arguments, and comes back when the callee's blocks are done. */
+/* Calls and returns. The walk goes on in the callee, and comes back when its blocks are done. Most
+ * are inlined, their parameters standing for the arguments; routines.c has those that are not. */
 #include "frontend/control.h"
 #include "frontend/pointer.h"
 
@@ -29,7 +29,9 @@ void spv_read_call(struct reader *r)
     struct function *callee = r->ids[r->operands[0]].function;
     const struct type *type = callee->id->type;
     spv_require(r, spv_same_shape(r, r->result_type, type), "the result has the wrong type");
-    for (uint32_t i = 0; i < callee->parameters.count; i++)
+    if (callee->called && spv_call_routine(r, callee))
+        return;
+    for (uint32_t i = 0; !callee->called && i < callee->parameters.count; i++)
         pass(r, callee->parameters.items[i], r->operands[1 + i]);
     callee->call_position = r->position;
     callee->call_block = r->block;
@@ -57,19 +59,17 @@ void spv_read_return(struct reader *r)
     spv_next_block(r);
 }
 
-static void define_call_result(struct reader *r, const struct function *callee)
+static const ir_value *returned_scalars(struct reader *r, struct function *callee)
 {
-    if (callee->returned.kind == ID_POINTER) {
-        spv_define_pointer(r, r->result, callee->returned.pointer);
-    } else if (callee->returned.kind == ID_VALUE) {
-        spv_define_as(r, callee->returned.values);
-    } else if (callee->return_variables) {
-        ir_value *values = spv_define(r);
-        for (uint32_t i = 0; i < r->result_type->scalar_count; i++)
-            values[i] = ir_get(r->builder, callee->return_variables + i);
-    } else {
-        spv_read_undef(r);
-    }
+    if (callee->returned.kind != ID_UNDEFINED)
+        return spv_scalars_of(r, &callee->returned);
+    const struct type *type = callee->id->type;
+    const uint8_t *leaves = spv_leaves(r, type);
+    ir_value *values = spv_new_values(r, type->scalar_count);
+    for (uint32_t i = 0; i < type->scalar_count; i++)
+        values[i] = callee->return_variables ? ir_get(r->builder, callee->return_variables + i)
+                                             : ir_undef(r->builder, leaves[i]);
+    return values;
 }
 
 bool spv_leave_function(struct reader *r)
@@ -77,10 +77,15 @@ bool spv_leave_function(struct reader *r)
     struct function *callee = r->function;
     bool returns = spv_land(r, &callee->exit);
     r->function = callee->caller;
-    if (returns && callee->caller) {
-        r->block = callee->call_block;
-        spv_decode(r, callee->call_position);
-        define_call_result(r, callee);
-    }
-    return returns;
+    if (!callee->caller || !(returns || callee->called))
+        return returns;
+    r->block = callee->call_block;
+    spv_decode(r, callee->call_position);
+    if (callee->called)
+        spv_finish_routine(r, callee, returns ? returned_scalars(r, callee) : NULL);
+    else if (callee->returned.kind == ID_POINTER)
+        spv_define_pointer(r, r->result, callee->returned.pointer);
+    else
+        spv_define_as(r, returned_scalars(r, callee));
+    return true;
 }

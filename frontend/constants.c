@@ -128,13 +128,9 @@ static bool parse_specialization(const char *text, const struct type *type, uint
     return end != text && !*end;
 }
 
-static void specialize(const struct reader *r, uint64_t *bits)
+static void apply_given(const struct reader *r, uint32_t id, uint64_t *bits)
 {
     const struct type *type = r->result_type;
-    uint32_t id;
-    if (!r->options->specialization_count ||
-        !spv_decoration(r, r->result, SpvDecorationSpecId, &id))
-        return;
     for (size_t i = 0; i < r->options->specialization_count; i++) {
         const struct frontend_specialization *given = &r->options->specializations[i];
         if (given->id != id)
@@ -143,12 +139,33 @@ static void specialize(const struct reader *r, uint64_t *bits)
         if (parse_specialization(given->value, type, bits))
             continue;
         if (type->base == BASE_BOOL)
-            fail(r->context, FAILURE_USAGE, "--spec %u=%s: the constant is true or false", id,
+            fail(r->context, FAILURE_USAGE,
+                 "specialization constant %u cannot be '%s': it is true or false", id,
                  given->value);
-        fail(r->context, FAILURE_USAGE, "--spec %u=%s: the constant is %s of %u bits", id,
-             given->value, type->base == BASE_INT ? "an integer" : "a float",
-             ir_type_bits(type->scalar));
+        fail(r->context, FAILURE_USAGE,
+             "specialization constant %u cannot be '%s': it is %s of %u bits", id, given->value,
+             type->base == BASE_INT ? "an integer" : "a float", ir_type_bits(type->scalar));
     }
+}
+
+static enum ir_scalar_kind kind_of(const struct type *type)
+{
+    if (type->base != BASE_INT)
+        return type->base == BASE_BOOL ? IR_SCALAR_BOOL : IR_SCALAR_FLOAT;
+    return type->is_signed ? IR_SCALAR_SIGNED : IR_SCALAR_UNSIGNED;
+}
+
+static void specialize(struct reader *r, uint64_t *bits)
+{
+    uint32_t id;
+    if (!r->result->decorations || !spv_decoration(r, r->result, SpvDecorationSpecId, &id))
+        return;
+    apply_given(r, id, bits);
+    VECTOR_PUSH(&r->context->shader, r->module->interface.specializations,
+                (struct ir_specialization){.id = id,
+                                           .kind = (uint8_t)kind_of(r->result_type),
+                                           .bits = (uint8_t)ir_type_bits(r->result_type->scalar),
+                                           .value = *bits});
 }
 
 /* Vulkan ignores these, and one list of values often serves several modules. */
@@ -156,7 +173,7 @@ void spv_check_specializations(const struct reader *r)
 {
     for (size_t i = 0; i < r->options->specialization_count; i++)
         if (!r->specialization_used[i])
-            warn(r->context, "--spec %u: the module has no specialization constant with that id",
+            warn(r->context, "the module has no specialization constant %u",
                  r->options->specializations[i].id);
 }
 

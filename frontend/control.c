@@ -3,6 +3,7 @@
  * set of builder variables, which each edge sets and the phi reads once. */
 #include "frontend/control.h"
 #include "frontend/emit.h"
+#include "frontend/stage.h"
 
 ir_label spv_label(struct reader *r, struct landing *landing)
 {
@@ -89,7 +90,10 @@ void spv_read_conditional_branch(struct reader *r)
     const uint32_t *successors = r->blocks[r->block].successors;
     ir_value condition = spv_scalar(r, 0, BASE_BOOL);
     uint64_t known = true;
-    if (successors[0] == successors[1] || is_constant(r, condition, &known)) {
+    uint32_t sole = r->traits & TRAIT_TERMINATES ? spv_demote_by_branch(r, condition) : 0;
+    if (sole) {
+        spv_jump(r, spv_take_edge(r, sole));
+    } else if (successors[0] == successors[1] || is_constant(r, condition, &known)) {
         spv_jump(r, spv_take_edge(r, successors[!known]));
     } else {
         ir_label if_true = spv_label(r, spv_take_edge(r, successors[0]));

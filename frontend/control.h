@@ -17,6 +17,7 @@ struct block {
     uint32_t phi_count;
     uint32_t merge_id, continue_id; /* the latter only for a loop's header */
     uint8_t loop_hint;
+    uint8_t forms; /* of all its instructions together; a call has its callee's NEEDS_QUAD */
     bool visited;
     uint32_t *successors, successor_count;
 
@@ -32,6 +33,9 @@ struct block {
     const struct case_test *case_test; /* to be made just before this block */
 };
 
+/* Inlining can double a shader with each level of calls. */
+enum { MAX_INLINED_WORDS = 1 << 23 };
+
 enum survey_state { SURVEY_NOT_BEGUN, SURVEY_BEGUN, SURVEY_DONE };
 
 struct function {
@@ -45,9 +49,17 @@ struct function {
     uint32_t first_block, block_count;
     uint32_t *order, order_count;
     uint32_t exit_count;    /* reachable blocks that leave it */
-    uint64_t inlined_words; /* its size with its callees' */
-    uint8_t uses;           /* of memory other than its variables and what parameters point to */
+    uint64_t inlined_words; /* its size with that of the callees that are inlined */
     const char *name;
+
+    unsigned traits;
+    uint16_t classes_read, classes_written; /* a bit for each ir_storage_class */
+    VECTOR(struct id *) privates;           /* the module's Private variables that it names */
+    uint32_t quad_ranks;                    /* no block from this rank on needs its quad */
+    bool called, runs_in_call; /* really: itself, or a function that it is inlined in */
+    uint8_t max_memory_clause;
+    struct routine *routines;
+    uint32_t routine_count;
 
     struct function *caller;
     uint32_t call_position, call_block;
@@ -64,6 +76,15 @@ static inline bool spv_dominates(const struct block *a, const struct block *b)
 
 /* survey.c: surveys the entry point and all that it calls, and fills interface.functions. */
 void spv_survey_calls(struct reader *r);
+
+/* effects.c. The first three concern the current instruction. */
+const struct id *spv_surveyed_pointer(const struct reader *r, uint32_t operand);
+/* Charges a function with the `uses` of a pointer, or with what its callee does. */
+void spv_use(struct reader *r, struct function *function, uint32_t operand, unsigned uses);
+void spv_absorb_call(struct reader *r, struct function *caller, const struct function *callee);
+/* Once all its calls are absorbed; and once that is done for every function. */
+void spv_settle_effects(struct reader *r, struct function *function);
+void spv_settle_shader_effects(struct reader *r);
 
 /* order.c: finds the edges, the structured order, the loops and the dominators. */
 void spv_order_blocks(struct reader *r, struct function *function);
@@ -90,5 +111,10 @@ void spv_build_case_test(struct reader *r, struct block *block);
 
 /* calls.c: goes back to the caller. Returns false if the function never returns. */
 bool spv_leave_function(struct reader *r);
+
+/* routines.c. Builds the current call, or returns false having begun the routine that it needs. */
+bool spv_call_routine(struct reader *r, struct function *function);
+/* Ends the routine, with no result if it never returns, and builds the call, which is current. */
+void spv_finish_routine(struct reader *r, const struct function *function, const ir_value *result);
 
 #endif

@@ -14,7 +14,14 @@ uint16_t spv_decorated_bit(uint32_t kind)
         [SpvDecorationNoContraction] = DECORATED_NO_CONTRACTION,
         [SpvDecorationFPFastMathMode] = DECORATED_FAST_MATH,
         [SpvDecorationOffset] = DECORATED_OFFSET,
+        [SpvDecorationFlat] = DECORATED_FLAT,
+        [SpvDecorationNoPerspective] = DECORATED_NO_PERSPECTIVE,
+        [SpvDecorationCentroid] = DECORATED_CENTROID,
+        [SpvDecorationSample] = DECORATED_SAMPLE,
+        [SpvDecorationInvariant] = DECORATED_INVARIANT,
     };
+    if (kind == SpvDecorationPerVertexKHR)
+        return DECORATED_PER_VERTEX;
     return kind < ARRAY_LENGTH(bits) ? bits[kind] : 0;
 }
 
@@ -25,6 +32,9 @@ static bool has_useful_operand(uint32_t kind)
     case SpvDecorationArrayStride:
     case SpvDecorationMatrixStride:
     case SpvDecorationBuiltIn:
+    case SpvDecorationLocation:
+    case SpvDecorationComponent:
+    case SpvDecorationIndex:
     case SpvDecorationBinding:
     case SpvDecorationDescriptorSet:
     case SpvDecorationOffset:
@@ -81,15 +91,27 @@ void spv_read_group_decorate(struct reader *r)
     }
 }
 
-bool spv_decoration(const struct reader *r, const struct id *id, SpvDecoration kind,
-                    uint32_t *operand)
+static bool find(const struct reader *r, uint32_t head, uint32_t member, SpvDecoration kind,
+                 uint32_t *operand)
 {
-    for (uint32_t at = id->decorations; at; at = r->decorations.items[at].next) {
+    for (uint32_t at = head; at; at = r->decorations.items[at].next) {
         const struct decoration *decoration = &r->decorations.items[at];
-        if (decoration->kind == (uint32_t)kind && decoration->member == NO_MEMBER) {
+        if (decoration->kind == (uint32_t)kind && decoration->member == member) {
             *operand = decoration->operand;
             return true;
         }
     }
     return false;
+}
+
+bool spv_decoration(const struct reader *r, const struct id *id, SpvDecoration kind,
+                    uint32_t *operand)
+{
+    return find(r, id->decorations, NO_MEMBER, kind, operand);
+}
+
+bool spv_member_decoration(const struct reader *r, const struct type *type, uint32_t member,
+                           SpvDecoration kind, uint32_t *operand)
+{
+    return find(r, type->decorations, member, kind, operand);
 }

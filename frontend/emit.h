@@ -126,6 +126,9 @@ ir_value spv_bool_to_int(struct reader *r, ir_value value, enum ir_type type);
 void spv_regroup(struct reader *r, const ir_value *from, uint32_t from_count, enum ir_type type,
                  ir_value *to);
 ir_value spv_convert_float(struct reader *r, ir_value value, enum ir_type type);
+/* Of a number of `type`'s kind, whatever its width now. */
+ir_value spv_change_width(struct reader *r, ir_value value, const struct type *type,
+                          enum ir_type scalar);
 
 /* integers.c */
 ir_value spv_signed_modulo(struct reader *r, ir_value a, ir_value b);
@@ -153,10 +156,5 @@ void spv_invert(struct reader *r, const ir_value *matrix, uint32_t size, ir_valu
 /* builtins.c */
 ir_value spv_local_index(struct reader *r);
 ir_value spv_lane_id(struct reader *r);
-/* 0 if the built-in is not supported. */
-uint32_t spv_builtin_components(SpvBuiltIn builtin);
-/* Checks the type of a built-in variable, and builds what must be built at the entry. */
-void spv_prepare_builtin(struct reader *r, SpvBuiltIn builtin, const struct type *type);
-ir_value spv_builtin(struct reader *r, SpvBuiltIn builtin, uint32_t component);
 
 #endif

@@ -1,5 +1,5 @@
 /* Chooses the entry point and applies its execution modes, once all declarations are read. */
-#include "frontend/reader.h"
+#include "frontend/stage.h"
 
 enum { MAX_WORKGROUP_LANES = 1024 };
 
@@ -29,6 +29,39 @@ static _Noreturn void refuse_choice(struct reader *r, uint32_t matches)
          matches ? "more than one" : "no", wanted, names.bytes);
 }
 
+static enum ir_stage stage_of(const struct reader *r, SpvExecutionModel model)
+{
+    switch (model) {
+    case SpvExecutionModelGLCompute: return IR_STAGE_COMPUTE;
+    case SpvExecutionModelVertex: return IR_STAGE_VERTEX;
+    case SpvExecutionModelFragment: return IR_STAGE_FRAGMENT;
+    default:
+        spv_unsupported(r, "the %s stage is not supported", spv_name(SPIRV_ExecutionModel, model));
+    }
+}
+
+static void begin_stage(struct reader *r, enum ir_stage stage)
+{
+    const struct frontend_options *options = r->options;
+    struct ir_module *module = r->module;
+    bool is_fragment = stage == IR_STAGE_FRAGMENT;
+    module->interface.stage = stage;
+    bool has_own_size = is_fragment && options->fragment_wave_size;
+    module->wave_size = has_own_size ? options->fragment_wave_size : options->wave_size;
+    module->shuffle_reach = has_own_size ? options->fragment_shuffle_reach : options->shuffle_reach;
+    if (stage == IR_STAGE_COMPUTE)
+        return;
+    r->stage = ARENA_NEW(r->arena, struct stage, 1);
+    struct ir_graphics *graphics = spv_graphics(r);
+    graphics->sample_count = max_u32(r->pipeline->sample_count, 1);
+    graphics->view_mask = r->pipeline->view_mask;
+    if (is_fragment && r->pipeline->has_color_targets)
+        memcpy(graphics->color_targets, r->pipeline->color_targets, sizeof graphics->color_targets);
+    /* Whether an operation is fused depends on what else a shader does with its result. */
+    if (!is_fragment && r->all_decorated & DECORATED_INVARIANT)
+        r->default_float_flags |= IR_EXACT;
+}
+
 void spv_choose_entry_point(struct reader *r)
 {
     if (!r->entry_points.count)
@@ -48,12 +81,9 @@ void spv_choose_entry_point(struct reader *r)
         refuse_choice(r, matches);
 
     spv_decode(r, chosen);
-    if (r->operands[0] != SpvExecutionModelGLCompute)
-        spv_unsupported(r, "the %s stage is not supported",
-                        spv_name(SPIRV_ExecutionModel, r->operands[0]));
+    begin_stage(r, stage_of(r, r->operands[0]));
     r->entry_id = r->operands[1];
     r->entry_position = chosen;
-    r->module->interface.stage = IR_STAGE_COMPUTE;
     r->module->interface.entry_name = spv_string(r, &r->context->shader, 2);
 }
 
@@ -96,9 +126,32 @@ static void apply_float_control(struct reader *r, struct float_requests *request
                 control == SpvExecutionModeRoundingModeRTZ);
 }
 
+/* Returns whether it is one of the fragment stage's. */
+static bool apply_fragment_mode(struct ir_graphics *graphics, uint32_t mode)
+{
+    switch (mode) {
+    case SpvExecutionModeEarlyFragmentTests: graphics->early_fragment_tests = true; break;
+    case SpvExecutionModePostDepthCoverage: graphics->post_depth_coverage = true; break;
+    case SpvExecutionModeDepthGreater: graphics->depth_layout = IR_DEPTH_GREATER; break;
+    case SpvExecutionModeDepthLess: graphics->depth_layout = IR_DEPTH_LESS; break;
+    case SpvExecutionModeDepthUnchanged: graphics->depth_layout = IR_DEPTH_UNCHANGED; break;
+    /* What Vulkan demands, what the outputs show anyway, and leave to test early as well. */
+    case SpvExecutionModeOriginUpperLeft:
+    case SpvExecutionModeDepthReplacing:
+    case SpvExecutionModeStencilRefReplacingEXT:
+    case SpvExecutionModeEarlyAndLateFragmentTestsAMD: break;
+    default:
+        return mode >= SpvExecutionModeStencilRefUnchangedFrontAMD &&
+               mode <= SpvExecutionModeStencilRefLessBackAMD;
+    }
+    return true;
+}
+
 static void apply_execution_mode(struct reader *r, struct float_requests *requests)
 {
     uint32_t mode = r->operands[1], *size = r->module->interface.workgroup_size;
+    if (spv_stage(r) == IR_STAGE_FRAGMENT && apply_fragment_mode(spv_graphics(r), mode))
+        return;
     switch (mode) {
     case SpvExecutionModeLocalSize:
         for (unsigned axis = 0; axis < 3; axis++)
@@ -133,7 +186,10 @@ static void settle_workgroup_size(struct reader *r)
 {
     uint32_t *size = r->module->interface.workgroup_size;
     r->position = r->entry_position;
-    if (r->workgroup_size) {
+    if (r->stage) {
+        size[0] = r->module->wave_size;
+        size[1] = size[2] = 1;
+    } else if (r->workgroup_size) {
         const struct type *type = r->workgroup_size->type;
         spv_require(r, type->base == BASE_INT && type->scalar == IR_B32 && type->scalar_count == 3,
                     "WorkgroupSize is not three 32-bit integers");

@@ -24,9 +24,9 @@ struct frontend_options {
     const struct frontend_specialization *specializations;
     size_t specialization_count;
     enum frontend_memory_model memory_model;
-    const struct ir_pipeline *pipeline; /* never NULL */
+    const struct ir_pipeline *pipeline; /* or NULL */
     uint32_t wave_size, shuffle_reach;
-    uint32_t fragment_wave_size, fragment_shuffle_reach; /* in their place, for that stage */
+    uint32_t fragment_wave_size, fragment_shuffle_reach; /* for that stage, unless 0 */
     bool optimize;
 };
 

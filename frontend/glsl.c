@@ -87,6 +87,9 @@ static const struct glsl_row rows[GLSLstd450Count] = {
     [GLSLstd450Step] = ON_FLOATS(2, IR_none),
     [GLSLstd450SmoothStep] = ON_FLOATS(3, IR_none),
     [GLSLstd450Fma] = ON_FLOATS(3, IR_none),
+    [GLSLstd450InterpolateAtCentroid] = BY(spv_read_interpolate, 1),
+    [GLSLstd450InterpolateAtSample] = BY(spv_read_interpolate, 2),
+    [GLSLstd450InterpolateAtOffset] = BY(spv_read_interpolate, 2),
     [GLSLstd450Length] = BY(spv_read_geometric, 1),
     [GLSLstd450Distance] = BY(spv_read_geometric, 2),
     [GLSLstd450Cross] = BY(spv_read_geometric, 2),
@@ -275,7 +278,7 @@ void spv_read_glsl(struct reader *r)
 {
     uint32_t instruction = r->operands[1];
     if (instruction >= ARRAY_LENGTH(rows) || !rows[instruction].read)
-        spv_invalid(r, "GLSL.std.450 has no instruction %u for a compute shader", instruction);
+        spv_invalid(r, "GLSL.std.450 has no instruction %u", instruction);
     spv_require(r, r->operand_count - GLSL_FIRST_ARGUMENT >= rows[instruction].argument_count,
                 "an operand is missing");
     rows[instruction].read(r);

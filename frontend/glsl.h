@@ -14,5 +14,7 @@ ir_value spv_transcendental(struct reader *r, enum GLSLstd450 instruction, ir_va
 void spv_read_geometric(struct reader *r);
 void spv_read_square_matrix(struct reader *r);
 void spv_read_packing(struct reader *r);
+/* inputs.c */
+void spv_read_interpolate(struct reader *r);
 
 #endif

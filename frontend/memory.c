@@ -1,7 +1,8 @@
 /* Loads, stores and copies. A composite is taken apart into its scalars in memory order, and those
  * that lie side by side move together, up to four dwords at a time. */
 #include "frontend/emit.h"
-#include "frontend/pointer.h"
+#include "frontend/image.h"
+#include "frontend/stage.h"
 
 /* Scalars of one type that lie side by side, on their way to or from memory. */
 struct transfer {
@@ -132,6 +133,8 @@ static void flush(struct reader *r, struct transfer *transfer)
         piece.dwords = piece.access.align_bytes >= 4 ? (transfer->count - done) * size / 4 : 0;
         piece.count = piece.dwords ? piece.dwords * 4 / size : 1;
         piece.address = spv_locate(r, &pointer, offset_bytes, &piece.access);
+        if (pointer.space == IR_SPACE_ARGUMENT)
+            spv_check_push_constants(r, offset_bytes + (int64_t)piece.count * size);
         if (transfer->loaded)
             load_piece(r, transfer, &piece);
         else
@@ -198,35 +201,25 @@ static void add_value(struct reader *r, struct transfer *transfer, const struct 
 
 static void move(struct reader *r, struct transfer *transfer)
 {
-    spv_require(r, transfer->pointer->residence == IN_MEMORY,
-                "an array of buffers cannot be moved whole");
+    spv_require(
+        r, transfer->pointer->residence == IN_MEMORY,
+        "neither an array of buffers nor a texel can be loaded or stored through a pointer");
     add_value(r, transfer, transfer->pointer, 0);
     flush(r, transfer);
 }
 
-static ir_value load_builtin(struct reader *r, const struct pointer *pointer, uint32_t index)
-{
-    uint32_t count = spv_builtin_components(pointer->builtin);
-    if (!pointer->offset)
-        return spv_builtin(r, pointer->builtin,
-                           min_u32((uint32_t)(pointer->offset_bytes / 4) + index, count - 1));
-    ir_value components[4];
-    for (uint32_t i = 0; i < count; i++)
-        components[i] = spv_builtin(r, pointer->builtin, i);
-    return spv_pick(r, components, count, op_int(r, IR_lshr, pointer->offset, 2));
-}
-
-static const ir_value *load(struct reader *r, const struct pointer *pointer,
-                            const struct memory_operands *operands)
+const ir_value *spv_load(struct reader *r, const struct pointer *pointer,
+                         const struct memory_operands *operands)
 {
     uint32_t count = pointer->pointee->scalar_count;
     ir_value *values = spv_new_values(r, count);
     if (pointer->residence == IN_REGISTERS) {
         for (uint32_t i = 0; i < count; i++)
             values[i] = ir_get(r->builder, pointer->variables + i);
-    } else if (pointer->residence == IN_BUILTIN) {
-        for (uint32_t i = 0; i < count; i++)
-            values[i] = load_builtin(r, pointer, i);
+    } else if (pointer->residence == IN_STAGE) {
+        spv_load_from_stage(r, pointer, &(struct sampling){.kind = AS_DECLARED}, values);
+    } else if (pointer->residence == IN_HANDLES) {
+        spv_load_handles(r, pointer, values);
     } else {
         move(r, &(struct transfer){.pointer = pointer, .operands = operands, .loaded = values});
     }
@@ -238,12 +231,16 @@ void spv_store(struct reader *r, const struct pointer *pointer,
 {
     spv_require(r, !pointer->read_only, "the storage class is read-only");
     spv_spend_on(r, pointer->pointee->scalar_count);
-    if (pointer->residence != IN_REGISTERS) {
+    if (pointer->residence == IN_REGISTERS) {
+        for (uint32_t i = 0; i < pointer->pointee->scalar_count; i++)
+            ir_set(r->builder, pointer->variables + i, values[i]);
+    } else if (pointer->residence == IN_STAGE) {
+        spv_store_to_stage(r, pointer, values);
+    } else {
+        ir_label skip = spv_begin_live_only(r, pointer->space);
         move(r, &(struct transfer){.pointer = pointer, .operands = operands, .stored = values});
-        return;
+        spv_end_live_only(r, skip);
     }
-    for (uint32_t i = 0; i < pointer->pointee->scalar_count; i++)
-        ir_set(r->builder, pointer->variables + i, values[i]);
 }
 
 void spv_read_load(struct reader *r)
@@ -253,7 +250,7 @@ void spv_read_load(struct reader *r)
                 "the result has the wrong type");
     uint32_t operand = 1;
     struct memory_operands operands = spv_memory_operands(r, &operand);
-    spv_define_as(r, load(r, &pointer, &operands));
+    spv_define_as(r, spv_load(r, &pointer, &operands));
 }
 
 void spv_read_store(struct reader *r)
@@ -273,5 +270,5 @@ void spv_read_copy_memory(struct reader *r)
     struct memory_operands of_target = spv_memory_operands(r, &operand), of_source = of_target;
     if (operand < r->operand_count)
         of_source = spv_memory_operands(r, &operand);
-    spv_store(r, &target, &of_target, load(r, &source, &of_source));
+    spv_store(r, &target, &of_target, spv_load(r, &source, &of_source));
 }

@@ -31,7 +31,7 @@ static enum ir_scope read_scope(const struct reader *r, uint32_t operand)
     case SpvScopeWorkgroup: return IR_SCOPE_WORKGROUP;
     case SpvScopeQueueFamily:
     case SpvScopeDevice: return IR_SCOPE_DEVICE;
-    default: spv_invalid(r, "a compute shader for Vulkan cannot use scope %u", scope);
+    default: spv_invalid(r, "a shader of this stage cannot use scope %u", scope);
     }
 }
 
@@ -50,14 +50,9 @@ static void check_tags(struct reader *r)
     }
 }
 
-struct memory_operands spv_memory_operands(struct reader *r, uint32_t *operand)
+static struct memory_operands read_operands(struct reader *r, uint32_t mask, uint32_t *operand)
 {
-    struct memory_operands operands = {0};
-    if (*operand >= r->operand_count)
-        return operands;
-    operands.mask = r->operands[(*operand)++];
-    if (operands.mask & ~(uint32_t)KNOWN_OPERANDS)
-        spv_unsupported(r, "the memory operands 0x%x are not supported", operands.mask);
+    struct memory_operands operands = {.mask = mask};
     if (operands.mask & SpvMemoryAccessAlignedMask)
         operands.align_bytes = spv_operand(r, (*operand)++);
     if (operands.mask & SpvMemoryAccessMakePointerAvailableMask)
@@ -67,6 +62,31 @@ struct memory_operands spv_memory_operands(struct reader *r, uint32_t *operand)
     if (operands.mask & TAGS)
         check_tags(r);
     return operands;
+}
+
+struct memory_operands spv_memory_operands(struct reader *r, uint32_t *operand)
+{
+    if (*operand >= r->operand_count)
+        return (struct memory_operands){0};
+    uint32_t mask = r->operands[(*operand)++];
+    if (mask & ~(uint32_t)KNOWN_OPERANDS)
+        spv_unsupported(r, "the memory operands 0x%x are not supported", mask);
+    return read_operands(r, mask, operand);
+}
+
+struct memory_operands spv_texel_operands(struct reader *r, uint32_t mask, uint32_t *operand)
+{
+    static const uint16_t equivalents[][2] = {
+        {SpvImageOperandsMakeTexelAvailableMask, SpvMemoryAccessMakePointerAvailableMask},
+        {SpvImageOperandsMakeTexelVisibleMask, SpvMemoryAccessMakePointerVisibleMask},
+        {SpvImageOperandsNonPrivateTexelMask, SpvMemoryAccessNonPrivatePointerMask},
+        {SpvImageOperandsVolatileTexelMask, SpvMemoryAccessVolatileMask},
+        {SpvImageOperandsNontemporalMask, SpvMemoryAccessNontemporalMask},
+    };
+    uint32_t memory_mask = 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(equivalents); i++)
+        memory_mask |= mask & equivalents[i][0] ? equivalents[i][1] : 0;
+    return read_operands(r, memory_mask, operand);
 }
 
 static enum ir_privacy privacy_by_tags(const struct reader *r,
@@ -80,12 +100,14 @@ static enum ir_privacy privacy_by_tags(const struct reader *r,
                                                                              : IR_PRIVATE;
 }
 
-/* Vulkan lets us assume that variables which are not Aliased do not overlap. */
+/* Vulkan lets us assume that variables which are not Aliased do not overlap. This is only asked of
+ * private reads: a write by another stage of the pipeline would race with those. */
 static bool nothing_writes(const struct reader *r, const struct pointer *pointer)
 {
     if (pointer->space == IR_SPACE_WORKGROUP)
         return false;
-    return !r->writes_buffers || (pointer->unshared && pointer->decorated & DECORATED_NON_WRITABLE);
+    bool written = r->writes_buffers || (pointer->space == IR_SPACE_IMAGE && r->writes_images);
+    return !written || (pointer->unshared && pointer->decorated & DECORATED_NON_WRITABLE);
 }
 
 struct ir_access spv_plain_access(const struct reader *r, const struct pointer *pointer,
@@ -153,8 +175,9 @@ struct ir_access spv_atomic_access(const struct reader *r, const struct pointer 
     if (!access.ordering)
         access.storage = 0;
     else /* an ordering always covers the atomic's own storage class */
-        access.storage |=
-            pointer->space == IR_SPACE_WORKGROUP ? IR_STORAGE_WORKGROUP : IR_STORAGE_BUFFER;
+        access.storage |= pointer->space == IR_SPACE_WORKGROUP ? IR_STORAGE_WORKGROUP
+                          : pointer->space == IR_SPACE_IMAGE   ? IR_STORAGE_IMAGE
+                                                               : IR_STORAGE_BUFFER;
     return access;
 }
 
@@ -182,6 +205,8 @@ void spv_read_control_barrier(struct reader *r)
 {
     enum ir_scope execution = read_scope(r, 0);
     spv_require(r, execution != IR_SCOPE_DEVICE, "a barrier cannot wait for more than a workgroup");
+    spv_require(r, execution != IR_SCOPE_WORKGROUP || !r->stage,
+                "only a compute shader has workgroups");
     struct ir_access fence = read_fence(r, 1);
     if (execution != IR_SCOPE_WORKGROUP) { /* a wave's lanes already run together */
         if (fence.ordering)

@@ -23,9 +23,6 @@ const struct opcode spv_opcode_rows[] = {
 
 void spv_refuse_opcode(const struct reader *r)
 {
-    const char *name = spv_name(SPIRV_Op, r->opcode);
-    if (strstr(name, "Image"))
-        spv_unsupported(r, "images are not supported");
     spv_unsupported(r, "opcode %u is not supported", r->opcode);
 }
 

@@ -14,6 +14,8 @@ enum opcode_form {
     IN_BLOCK = 1 << 3,
     ENDS_BLOCK = 1 << 4,
     SURVEYED = 1 << 5, /* concerns the survey: it touches memory, pointers or control flow */
+    CROSSES_LANES = 1 << 6,
+    NEEDS_QUAD = 1 << 7,
 
     ANYWHERE = IN_MODULE | IN_BLOCK,
     DECLARATION = IN_MODULE | HAS_RESULT,
@@ -21,11 +23,16 @@ enum opcode_form {
     VALUE = IN_BLOCK | HAS_RESULT | HAS_TYPE,
     EFFECT = IN_BLOCK | SURVEYED,
     TERMINATOR = EFFECT | ENDS_BLOCK,
+    GROUP = VALUE | CROSSES_LANES,
+    DERIVATIVE = VALUE | NEEDS_QUAD,
+    TEXELS = VALUE | SURVEYED,
 };
 
-/* The variants of a comparison, and of an integer dot product. */
+/* The variants of a comparison, an integer dot product and an image load; a derivative's op. */
 enum { SWAPPED = 1 << 0, NEGATED = 1 << 1 };
 enum { FIRST_SIGNED = 1 << 0, SECOND_SIGNED = 1 << 1 };
+enum { COMPARED = 1 << 0, PROJECTED = 1 << 1, SPARSE = 1 << 2 };
+enum { ALONG_X, ALONG_Y, ALONG_BOTH };
 
 struct opcode {
     void (*read)(struct reader *r);

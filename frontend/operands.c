@@ -82,8 +82,9 @@ const ir_value *spv_scalars_of(struct reader *r, struct id *id)
     if (id->kind == ID_VALUE)
         return id->values;
     if (id->kind == ID_CONSTANT) {
-        if (!id->constant->values)
+        if (id->constant->home != r->output)
             id->constant->values = build_constant(r, id);
+        id->constant->home = r->output;
         return id->constant->values;
     }
     ir_value *address = spv_new_values(r, 1);

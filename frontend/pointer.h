@@ -8,8 +8,18 @@
 enum residence {
     IN_MEMORY,
     IN_REGISTERS,        /* builder variables */
-    IN_BUILTIN,          /* computed at each load */
+    IN_STAGE,            /* an input or output; see stage.h */
     IN_DESCRIPTOR_ARRAY, /* the next index chooses a buffer */
+    IN_HANDLES,          /* an image, a sampler or an array of them; see image.h */
+    IN_TEXEL,
+};
+
+/* A part of an input or output, counted in scalars. Dynamic indices move it `further`, by a
+ * multiple of `step` that is at most `reach`. */
+struct stage_place {
+    struct stage_variable *variable;
+    ir_value further;
+    uint16_t first, step, reach;
 };
 
 struct pointer {
@@ -30,15 +40,18 @@ struct pointer {
     union {
         const struct ir_binding *binding;
         ir_variable variables; /* the first */
-        SpvBuiltIn builtin;
+        struct stage_place stage;
+        const struct global *global; /* of handles */
+        const struct texel *texel;
     };
 };
 
 /* A variable of the module. */
 struct global {
     struct id *id;
-    uint32_t position, initializer;
-    const struct ir_binding *binding;
+    uint32_t index, position, initializer;
+    struct ir_layout_binding declared; /* its count is 0 for a run-time array */
+    const struct ir_binding *binding;  /* NULL if the pipeline's layout lacks it */
     uint32_t object;
     bool shares_binding;
 };
@@ -54,13 +67,27 @@ static inline bool spv_is_row_major(const struct pointer *pointer)
     return pointer->explicit_layout && pointer->decorated & DECORATED_ROW_MAJOR;
 }
 
-/* bindings.c: fills the interface with what the module declares. */
+static inline bool spv_is_unshared(const struct global *global)
+{
+    return !global->shares_binding && !(global->id->decorated & DECORATED_ALIASED);
+}
+
+/* layout.c. The checks are of what the shader uses against the pipeline's layout. */
 void spv_lay_out_bindings(struct reader *r);
+void spv_check_binding(const struct reader *r, const struct global *global);
+void spv_check_push_constants(const struct reader *r, int64_t end_bytes);
+
+/* bindings.c */
 struct pointer spv_binding_pointer(const struct reader *r, const struct global *global);
+ir_value spv_descriptor_index(struct reader *r, ir_value index);
+/* `element` is an offset in bytes within the binding's array, or 0. */
+ir_value spv_load_from_set(struct reader *r, const struct ir_binding *binding, ir_value element,
+                           uint32_t part_bytes, uint32_t dwords);
 ir_value spv_load_descriptor(struct reader *r, const struct pointer *pointer);
 ir_value spv_load_argument(struct reader *r, enum ir_type type, uint32_t offset_bytes);
 
 /* variables.c */
+uint32_t spv_new_object(struct reader *r, enum ir_space space, uint32_t size_bytes);
 void spv_place_global(struct reader *r, struct global *global);
 void spv_initialize_globals(struct reader *r);
 /* The one object that holds all variables of a space whose pointers may be chosen at run time. */
@@ -70,6 +97,7 @@ uint32_t spv_pool(struct reader *r, enum ir_space space);
 void spv_define_pointer(struct reader *r, struct id *id, const struct pointer *pointer);
 struct pointer spv_pointer(struct reader *r, uint32_t operand);
 ir_value spv_pointer_to_scalar(struct reader *r, const struct pointer *pointer);
+ir_value spv_whole_offset(struct reader *r, const struct pointer *pointer, uint32_t bias);
 /* Bytes between the parts of the vector, matrix or array that is pointed to. */
 uint32_t spv_stride(const struct reader *r, const struct pointer *pointer);
 /* Moves to a part of the pointee. */
@@ -83,11 +111,15 @@ struct address {
 /* Completes `access` for bytes at `offset_bytes` from the pointer's base and offset. */
 struct address spv_locate(struct reader *r, const struct pointer *pointer, int64_t offset_bytes,
                           struct ir_access *access);
+const ir_value *spv_load(struct reader *r, const struct pointer *pointer,
+                         const struct memory_operands *operands);
 void spv_store(struct reader *r, const struct pointer *pointer,
                const struct memory_operands *operands, const ir_value *values);
 
 /* memory_model.c. Reads the memory operands, if any, at `*operand`, and moves it past them. */
 struct memory_operands spv_memory_operands(struct reader *r, uint32_t *operand);
+/* Likewise for the part of the image operands that says the same of texels. */
+struct memory_operands spv_texel_operands(struct reader *r, uint32_t mask, uint32_t *operand);
 struct ir_access spv_plain_access(const struct reader *r, const struct pointer *pointer,
                                   const struct memory_operands *operands, bool writes);
 /* For the current instruction, whose scope and semantics follow its pointer. */

@@ -4,7 +4,8 @@
  * descriptor for each lane. A workgroup or private pointer is its offset in the space's pool,
  * biased so that 0 can be the null pointer. */
 #include "frontend/emit.h"
-#include "frontend/pointer.h"
+#include "frontend/image.h"
+#include "frontend/stage.h"
 
 #define POOL_BIAS 0x80000000U
 
@@ -56,7 +57,7 @@ struct pointer spv_pointer(struct reader *r, uint32_t operand)
     return pointer;
 }
 
-static ir_value whole_offset(struct reader *r, const struct pointer *pointer, uint32_t bias)
+ir_value spv_whole_offset(struct reader *r, const struct pointer *pointer, uint32_t bias)
 {
     uint32_t bytes = (uint32_t)pointer->offset_bytes + bias;
     return pointer->offset ? op_int(r, IR_iadd, pointer->offset, bytes) : u32(r, bytes);
@@ -70,7 +71,7 @@ static ir_value buffer_address(struct reader *r, const struct pointer *pointer)
     /* An address's upper bits repeat bit 47. */
     high = convert(r, IR_sext, IR_B32, convert(r, IR_trunc, IR_B16, high));
     ir_value base = op2(r, IR_pack64, low, high);
-    return op2(r, IR_iadd, base, convert(r, IR_zext, IR_B64, whole_offset(r, pointer, 0)));
+    return op2(r, IR_iadd, base, convert(r, IR_zext, IR_B64, spv_whole_offset(r, pointer, 0)));
 }
 
 static ir_value position_of(struct reader *r, const struct pointer *pointer)
@@ -82,7 +83,7 @@ static ir_value position_of(struct reader *r, const struct pointer *pointer)
             return buffer_address(r, pointer);
         if (pointer->object &&
             (pointer->object == r->workgroup_pool || pointer->object == r->private_pool))
-            return whole_offset(r, pointer, POOL_BIAS);
+            return spv_whole_offset(r, pointer, POOL_BIAS);
     }
     spv_unsupported(r, "a pointer to this kind of variable cannot be kept or chosen at run time");
 }
@@ -142,12 +143,15 @@ static void step_to_element(struct pointer *pointer)
 void spv_step(const struct reader *r, struct pointer *pointer, uint32_t index)
 {
     const struct type *type = pointer->pointee;
-    if (pointer->residence == IN_REGISTERS) {
+    if (pointer->residence == IN_REGISTERS || pointer->residence == IN_STAGE) {
         /* An index out of range is valid in code that never runs. */
         uint32_t first = 0;
         index = type->kind == TYPE_STRUCT ? index : min_u32(index, type->length - 1);
         pointer->pointee = spv_part(r, type, index, &first);
-        pointer->variables += first;
+        if (pointer->residence == IN_STAGE)
+            pointer->stage.first += (uint16_t)first;
+        else
+            pointer->variables += first;
     } else if (type->kind == TYPE_STRUCT) {
         step_to_member(r, pointer, index);
     } else {
@@ -174,12 +178,7 @@ static void add_scaled(struct reader *r, struct pointer *pointer, ir_value index
 
 static void choose_descriptor(struct reader *r, struct pointer *pointer, ir_value index)
 {
-    index = spv_resize(r, index, IR_B32, false);
-    uint64_t known;
-    /* Without the capability an index must be dynamically uniform. With it, tools disagree on
-     * which id they decorate, so divergence analysis decides. */
-    if (!(r->features & FEATURE_NON_UNIFORM) && !is_constant(r, index, &known))
-        index = op1(r, IR_read_first, index);
+    index = spv_descriptor_index(r, index);
     pointer->base = op_int(r, IR_imul, index, pointer->binding->stride_bytes);
     pointer->pointee = pointer->pointee->element;
     pointer->residence = IN_MEMORY;
@@ -188,8 +187,9 @@ static void choose_descriptor(struct reader *r, struct pointer *pointer, ir_valu
 static void apply_index(struct reader *r, struct pointer *pointer, uint32_t operand)
 {
     const struct type *type = pointer->pointee;
-    spv_require(r, type->kind >= TYPE_VECTOR && type->kind <= TYPE_STRUCT,
-                "there are too many indices");
+    spv_require(
+        r, type->kind >= TYPE_VECTOR && type->kind <= TYPE_STRUCT && pointer->residence != IN_TEXEL,
+        "there are too many indices");
     if (type->kind == TYPE_STRUCT || pointer->residence == IN_REGISTERS) {
         const struct id *index = spv_constant(r, r->operands[operand]);
         spv_require(r, index->type->base == BASE_INT, "an index is not an integer");
@@ -200,8 +200,12 @@ static void apply_index(struct reader *r, struct pointer *pointer, uint32_t oper
     uint64_t known;
     if (pointer->residence == IN_DESCRIPTOR_ARRAY) {
         choose_descriptor(r, pointer, index);
+    } else if (pointer->residence == IN_HANDLES) {
+        spv_step_in_handles(r, pointer, index);
     } else if (is_constant(r, index, &known) && known <= INT32_MAX) {
         spv_step(r, pointer, (uint32_t)known);
+    } else if (pointer->residence == IN_STAGE) {
+        spv_step_in_stage(r, pointer, index);
     } else {
         /* A negative index is out of bounds, but one of a signed type is taken at its word. */
         bool is_signed = r->ids[r->operands[operand]].type->is_signed;
@@ -237,7 +241,7 @@ static void apply_element(struct reader *r, struct pointer *pointer)
         /* Only the whole offset is sure not to go below zero. */
         pointer->align_bytes = (uint8_t)(1U << lowest_bit((uint64_t)pointer->offset_bytes |
                                                           pointer->align_bytes | 16));
-        pointer->offset = whole_offset(r, pointer, 0);
+        pointer->offset = spv_whole_offset(r, pointer, 0);
         pointer->offset_bytes = 0;
     }
     add_scaled(r, pointer, index, true, pointer_stride(r, pointer), 0);
@@ -269,7 +273,7 @@ void spv_read_array_length(struct reader *r)
     spv_require(r, pointer.pointee->kind == TYPE_RUNTIME_ARRAY,
                 "the member is not a run-time array");
     ir_value size = ir_build(r->builder, IR_extract, IR_B32, spv_load_descriptor(r, &pointer), 2);
-    ir_value start = whole_offset(r, &pointer, 0);
+    ir_value start = spv_whole_offset(r, &pointer, 0);
     ir_value bytes = op2(r, IR_isub, op2(r, IR_umax, size, start), start);
     *spv_define_numbers(r, BASE_INT, IR_B32, 1) =
         op_int(r, IR_udiv, bytes, spv_stride(r, &pointer));

@@ -2,7 +2,7 @@
  * point's functions surveyed and built. */
 #include "frontend/control.h"
 #include "frontend/glsl.h"
-#include "frontend/pointer.h"
+#include "frontend/stage.h"
 
 enum {
     HEADER_WORDS = 5,
@@ -11,6 +11,8 @@ enum {
     SCALAR_BUDGET = 1 << 22,
     WORDS_PER_INSTRUCTION = 6, /* of IR, in typical shaders */
 };
+
+static const struct ir_pipeline no_pipeline;
 
 static const uint32_t *in_host_order(struct context *context, const uint32_t *words, size_t count)
 {
@@ -122,11 +124,27 @@ static struct ir_module *new_module(struct context *context, const struct fronte
 {
     struct ir_module *module = ARENA_NEW(&context->shader, struct ir_module, 1);
     module->context = context;
-    module->wave_size = options->wave_size;
-    module->shuffle_reach = options->shuffle_reach;
     module->optimize = options->optimize;
     VECTOR_PUSH(&context->shader, module->objects, (struct ir_object){0});
     return module;
+}
+
+static void build(struct reader *r)
+{
+    const struct function *entry = r->ids[r->entry_id].function;
+    r->builder = ir_builder_start_sized(
+        r->module, min_u32((uint32_t)(32 + entry->inlined_words / WORDS_PER_INSTRUCTION), 1024));
+    r->output = ir_builder_function(r->builder);
+    r->output->max_memory_clause = entry->max_memory_clause;
+    if (spv_stage(r) == IR_STAGE_FRAGMENT)
+        spv_begin_fragment(r);
+    spv_initialize_globals(r);
+    if (r->stage)
+        spv_begin_inputs(r);
+    spv_build_entry_point(r);
+    if (r->stage && ir_is_reachable(r->builder))
+        spv_write_outputs(r);
+    r->module->main = ir_builder_finish(r->builder);
 }
 
 struct ir_module *frontend_read(struct context *context, const uint32_t *words, size_t count,
@@ -136,6 +154,7 @@ struct ir_module *frontend_read(struct context *context, const uint32_t *words, 
     r->context = context;
     r->arena = &context->scratch;
     r->options = options;
+    r->pipeline = options->pipeline ? options->pipeline : &no_pipeline;
     r->module = new_module(context, options);
     r->budget = SCALAR_BUDGET;
     r->specialization_used = ARENA_NEW(r->arena, bool, options->specialization_count);
@@ -146,15 +165,8 @@ struct ir_module *frontend_read(struct context *context, const uint32_t *words, 
     spv_choose_entry_point(r);
     spv_check_specializations(r);
     spv_apply_execution_modes(r);
-    spv_lay_out_bindings(r);
     spv_survey_calls(r);
-
-    uint64_t inlined_words = r->ids[r->entry_id].function->inlined_words;
-    r->builder = ir_builder_start_sized(
-        r->module, min_u32((uint32_t)(32 + inlined_words / WORDS_PER_INSTRUCTION), 1024));
-    r->output = ir_builder_function(r->builder);
-    spv_initialize_globals(r);
-    spv_build_entry_point(r);
-    r->module->main = ir_builder_finish(r->builder);
+    spv_lay_out_bindings(r);
+    build(r);
     return r->module;
 }

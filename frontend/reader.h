@@ -1,7 +1,7 @@
 /* The state that the front end's files share. All of it lives in the scratch arena.
  *
  * Reading has three steps: the module's declarations (reader.c), a survey of each function that the
- * entry point reaches (survey.c), and one walk that builds IR and inlines calls (control.c). */
+ * entry point reaches (survey.c), and one walk that builds IR and follows calls (control.c). */
 #ifndef FRONTEND_READER_H
 #define FRONTEND_READER_H
 
@@ -27,7 +27,26 @@ enum id_kind {
 };
 
 /* What the survey finds is done through a variable or a pointer parameter. */
-enum id_use { USE_READ = 1 << 0, USE_WRITTEN = 1 << 1, USE_INDEXED_DYNAMICALLY = 1 << 2 };
+enum id_use {
+    USE_READ = 1 << 0,
+    USE_WRITTEN = 1 << 1,
+    USE_ADDRESSED = 1 << 2, /* by a dynamic index or across a call, which registers cannot be */
+};
+
+/* What the survey finds in a function and all that it calls. */
+enum trait {
+    TRAIT_SUBGROUP = 1 << 0,
+    TRAIT_NEEDS_QUAD = 1 << 1,
+    TRAIT_WAITS = 1 << 2, /* at a control barrier */
+    TRAIT_ORDERS_MEMORY = 1 << 3,
+    TRAIT_TERMINATES = 1 << 4,
+    TRAIT_HELPER_STATE = 1 << 5,
+    TRAIT_INTERPOLATES_OFF_CENTER = 1 << 6,
+    TRAIT_READS_ATTACHMENT = 1 << 7,
+    TRAIT_FOLLOWS_ADDRESSES = 1 << 8, /* pointers to buffers that no descriptor bounds */
+    TRAIT_WRITES_SHARED = 1 << 9,     /* buffers or images */
+    TRAIT_CALLS = 1 << 10,            /* really, not by inlining */
+};
 
 struct id {
     uint8_t kind, uses;
@@ -46,8 +65,9 @@ struct id {
 };
 
 struct constant {
-    const uint64_t *bits;   /* of each scalar; NULL if all are zero */
-    const ir_value *values; /* built at the first use */
+    const uint64_t *bits;           /* of each scalar; NULL if all are zero */
+    const ir_value *values;         /* built at the first use in each function of the IR */
+    const struct ir_function *home; /* the latest of those */
     bool undefined, specializable;
 };
 
@@ -64,6 +84,7 @@ struct reader {
     struct context *context;
     struct arena *arena;
     const struct frontend_options *options;
+    const struct ir_pipeline *pipeline;
     struct ir_module *module;
     struct ir_builder *builder;
     struct ir_function *output;
@@ -97,8 +118,10 @@ struct reader {
 
     /* The survey. */
     uint32_t label_count, block_count, dominance_clock;
-    struct block *blocks; /* of all functions, from 1 */
-    bool writes_buffers, has_private_variable_pointers;
+    struct block *blocks;                /* of all functions, from 1 */
+    VECTOR(struct function *) functions; /* callees first */
+    unsigned traits;                     /* the entry point's */
+    bool writes_buffers, writes_images, has_private_variable_pointers;
 
     /* The walk. */
     struct function *function;
@@ -106,6 +129,11 @@ struct reader {
     struct landing *pending_jump;          /* see spv_jump() */
     uint32_t workgroup_pool, private_pool; /* the objects that variables share, or 0 */
     ir_value subgroup_id;
+    struct routine *routine; /* that is being built; NULL for the entry point */
+    uint64_t routine_words;
+    struct stage *stage; /* NULL in a compute shader */
+    ir_variable live;    /* see fragment.c */
+    bool has_helpers, discards;
 };
 
 /* operands.c. The messages name the current instruction. */
@@ -151,6 +179,8 @@ double spv_bits_to_float(uint64_t bits, enum ir_type type);
 /* decorations.c */
 bool spv_decoration(const struct reader *r, const struct id *id, SpvDecoration kind,
                     uint32_t *operand);
+bool spv_member_decoration(const struct reader *r, const struct type *type, uint32_t member,
+                           SpvDecoration kind, uint32_t *operand);
 uint16_t spv_decorated_bit(uint32_t kind);
 
 /* entry.c */

@@ -2,7 +2,14 @@
  * means that reaches the lane they come from. */
 #include "frontend/subgroup.h"
 
-enum means { BY_READ_FIRST, BY_READ_LANE, BY_QUAD_SWIZZLE, BY_SHUFFLE, BY_FAR_SHUFFLE };
+enum means {
+    BY_READ_FIRST,
+    BY_READ_LANE,
+    BY_QUAD_SWIZZLE,
+    BY_QUAD_CHOICE,
+    BY_SHUFFLE,
+    BY_FAR_SHUFFLE
+};
 
 struct route {
     enum means means;
@@ -68,6 +75,15 @@ static void shuffle_far(struct reader *r, struct dwords *dwords, ir_value lane)
         dwords->values[i] = ir_get(builder, results[i]);
 }
 
+/* Unlike a shuffle, a swizzle has the helper lanes of a fragment shader woken. */
+static ir_value choose_in_quad(struct reader *r, ir_value dword, ir_value lane)
+{
+    ir_value each[4];
+    for (uint32_t i = 0; i < 4; i++)
+        each[i] = ir_build(r->builder, IR_quad_swizzle, IR_B32, dword, i * 0x55);
+    return spv_pick(r, each, 4, lane);
+}
+
 static ir_value send(struct reader *r, struct route route, ir_value dword)
 {
     switch (route.means) {
@@ -75,6 +91,7 @@ static ir_value send(struct reader *r, struct route route, ir_value dword)
     case BY_READ_LANE: return op2(r, IR_read_lane, dword, route.lane);
     case BY_QUAD_SWIZZLE:
         return ir_build(r->builder, IR_quad_swizzle, IR_B32, dword, route.swizzle);
+    case BY_QUAD_CHOICE: return choose_in_quad(r, dword, route.lane);
     default: return op2(r, IR_shuffle, dword, route.lane);
     }
 }
@@ -158,6 +175,8 @@ static struct route choose_route(struct reader *r)
         spv_require(r, is_known && known < 3, "the direction is not 0, 1 or 2");
         return xor_route(r, u32(r, (uint32_t)known + 1));
     case SpvOpGroupNonUniformQuadBroadcast:
+        if (!is_known && r->module->interface.stage == IR_STAGE_FRAGMENT)
+            return (struct route){.means = BY_QUAD_CHOICE, .lane = index};
         return is_known ? (struct route){.means = BY_QUAD_SWIZZLE, .swizzle = known % 4 * 0x55}
                         : cluster_route(r, index, 4);
     default:

@@ -1,41 +1,17 @@
 /* Looks through each function that the entry point reaches, once, before any IR is built.
  * Leaves: every result's type and block; the blocks in order; how each variable is used, through
- *         any chain of pointer parameters; and each function's effects, derived from its body.
+ *         any chain of pointer parameters; and each function's effects, which effects.c keeps.
  * Method: callees are finished before their callers, with an explicit stack. */
 #include "frontend/control.h"
 
-/* Inlining can double a shader with each level of calls. */
-enum { MAX_INLINED_WORDS = 1 << 23 };
-
-static const struct id *pointer_operand(const struct reader *r, uint32_t operand)
-{
-    const struct id *id = spv_id(r, spv_operand(r, operand));
-    if (!id->type || id->type->kind != TYPE_POINTER || id->kind == ID_TYPE)
-        spv_invalid(r, "%%%u is not a pointer that is defined before its use",
-                    r->operands[operand]);
-    return id;
-}
-
-static void use(struct reader *r, struct function *function, uint32_t operand, unsigned uses)
-{
-    const struct id *pointer = pointer_operand(r, operand);
-    struct id *root = &r->ids[pointer->root];
-    root->uses |= uses;
-    if (!root->block)
-        function->uses |= uses;
-    /* Only pointers to buffers are addresses. */
-    if (uses & USE_WRITTEN && pointer->type->scalar == IR_B64)
-        r->writes_buffers = true;
-}
-
 static void survey_access_chain(struct reader *r)
 {
-    r->result->root = pointer_operand(r, 0)->root;
+    r->result->root = spv_surveyed_pointer(r, 0)->root;
     bool dynamic = r->row->variant;
     for (uint32_t i = 1; i < r->operand_count; i++)
         dynamic |= spv_id(r, r->operands[i])->kind != ID_CONSTANT;
     if (dynamic)
-        r->ids[r->result->root].uses |= USE_INDEXED_DYNAMICALLY;
+        r->ids[r->result->root].uses |= USE_ADDRESSED;
 }
 
 /* The result may be a pointer that is chosen at run time. */
@@ -61,10 +37,48 @@ static void survey_merge(const struct reader *r, struct block *block)
         block->loop_hint = IR_LOOP_UNROLL;
 }
 
-static bool writes_second_result(const struct reader *r)
+static void survey_extended(struct reader *r, struct function *function)
 {
-    return spv_id(r, r->operands[0])->kind == ID_GLSL_SET &&
-           (r->operands[1] == GLSLstd450Modf || r->operands[1] == GLSLstd450Frexp);
+    if (spv_id(r, r->operands[0])->kind != ID_GLSL_SET)
+        return;
+    switch (r->operands[1]) {
+    case GLSLstd450Modf:
+    case GLSLstd450Frexp: spv_use(r, function, 3, USE_WRITTEN); break;
+    case GLSLstd450InterpolateAtOffset:
+    case GLSLstd450InterpolateAtSample:
+        function->traits |= TRAIT_INTERPOLATES_OFF_CENTER | TRAIT_NEEDS_QUAD; /* fall through */
+    case GLSLstd450InterpolateAtCentroid: spv_use(r, function, 2, USE_READ); break;
+    default: break;
+    }
+}
+
+/* A texel buffer is a buffer too. A texel pointer is taken to be for writing. */
+static void survey_image(struct reader *r, struct function *function)
+{
+    const struct type *type = spv_id(r, r->operands[0])->type;
+    spv_require(r, type, "the image is not defined before its use");
+    if (r->opcode == SpvOpImageTexelPointer) {
+        spv_use(r, function, 0, USE_READ);
+        type = type->element ? type->element : type;
+    }
+    if (r->opcode == SpvOpImageWrite)
+        function->classes_written |= 1 << IR_CLASS_IMAGE;
+    else
+        function->classes_read |= 1 << IR_CLASS_IMAGE;
+    if (r->opcode == SpvOpImageWrite || r->opcode == SpvOpImageTexelPointer) {
+        r->writes_images = true;
+        r->writes_buffers |= type->image.dim == SpvDimBuffer;
+    }
+    if (type->image.dim == SpvDimSubpassData)
+        function->traits |= TRAIT_READS_ATTACHMENT;
+}
+
+static void survey_other(struct reader *r, struct function *function)
+{
+    if (r->row->read == spv_read_atomic || r->row->read == spv_read_float_atomic)
+        spv_use(r, function, 0, USE_READ | USE_WRITTEN);
+    else
+        survey_image(r, function);
 }
 
 static void survey_instruction(struct reader *r, struct function *function, struct block *block)
@@ -80,19 +94,18 @@ static void survey_instruction(struct reader *r, struct function *function, stru
     case SpvOpExpectKHR: r->result->root = spv_id(r, r->operands[0])->root; break;
     case SpvOpLoad:
     case SpvOpAtomicLoad:
-        use(r, function, 0, USE_READ);
+        spv_use(r, function, 0, USE_READ);
         survey_choice(r);
         break;
-    case SpvOpCopyMemory: use(r, function, 1, USE_READ); /* fall through */
+    case SpvOpCopyMemory: spv_use(r, function, 1, USE_READ); /* fall through */
     case SpvOpStore:
-    case SpvOpAtomicStore: use(r, function, 0, USE_WRITTEN); break;
+    case SpvOpAtomicStore: spv_use(r, function, 0, USE_WRITTEN); break;
     case SpvOpExtInst:
-    case SpvOpExtInstWithForwardRefsKHR:
-        if (writes_second_result(r))
-            use(r, function, 3, USE_WRITTEN);
-        break;
-    case SpvOpControlBarrier:
-    case SpvOpMemoryBarrier: function->uses |= USE_READ | USE_WRITTEN; break;
+    case SpvOpExtInstWithForwardRefsKHR: survey_extended(r, function); break;
+    case SpvOpControlBarrier: function->traits |= TRAIT_WAITS; /* fall through */
+    case SpvOpMemoryBarrier: function->traits |= TRAIT_ORDERS_MEMORY; break;
+    case SpvOpDemoteToHelperInvocation:
+    case SpvOpIsHelperInvocationEXT: function->traits |= TRAIT_HELPER_STATE; break;
     case SpvOpFunctionCall:
         VECTOR_PUSH(r->arena, function->calls, r->position);
         survey_choice(r);
@@ -101,7 +114,7 @@ static void survey_instruction(struct reader *r, struct function *function, stru
     case SpvOpSelect: survey_choice(r); break;
     case SpvOpSelectionMerge:
     case SpvOpLoopMerge: survey_merge(r, block); break;
-    default: use(r, function, 0, USE_READ | USE_WRITTEN); /* the other atomics */
+    default: survey_other(r, function);
     }
 }
 
@@ -126,6 +139,7 @@ static void survey_block(struct reader *r, struct function *function)
         spv_decode(r, r->next_position);
         unsigned form = r->row->form;
         spv_require(r, form & IN_BLOCK, "the instruction cannot be within a block");
+        block->forms |= (uint8_t)form;
         if (form & ENDS_BLOCK)
             break;
         if (r->result)
@@ -134,6 +148,9 @@ static void survey_block(struct reader *r, struct function *function)
             survey_instruction(r, function, block);
     }
     block->terminator = r->position;
+    function->traits |= (block->forms & CROSSES_LANES ? TRAIT_SUBGROUP : 0) |
+                        (block->forms & NEEDS_QUAD ? TRAIT_NEEDS_QUAD : 0) |
+                        (r->row->read == spv_read_terminate ? TRAIT_TERMINATES : 0);
 }
 
 static void survey_function(struct reader *r, struct function *function)
@@ -170,16 +187,12 @@ static struct function *decode_callee(struct reader *r, uint32_t position)
     return callee->function;
 }
 
-/* Charges the caller with what the callee of the current call does. */
 static void absorb_call(struct reader *r, struct function *caller, const struct function *callee)
 {
     spv_require(r, r->operand_count - 1 == callee->parameters.count,
                 "the number of arguments is wrong");
-    for (uint32_t i = 0; i < callee->parameters.count; i++)
-        if (callee->parameters.items[i]->uses)
-            use(r, caller, 1 + i, callee->parameters.items[i]->uses);
-    caller->uses |= callee->uses;
-    caller->inlined_words += callee->inlined_words;
+    spv_absorb_call(r, caller, callee);
+    caller->inlined_words += callee->called ? 0 : callee->inlined_words;
     if (caller->inlined_words > MAX_INLINED_WORDS)
         spv_unsupported(r, "with its calls inlined, the shader is over the limit of %u words",
                         MAX_INLINED_WORDS);
@@ -199,32 +212,6 @@ static void name_functions(struct reader *r)
         entry->name = r->module->interface.entry_name;
 }
 
-static void summarize(struct reader *r, const struct function *function)
-{
-    unsigned uses = function->uses, control = function->declared_control;
-    for (uint32_t i = 0; i < function->parameters.count; i++)
-        uses |= function->parameters.items[i]->uses;
-    struct ir_function_summary summary = {
-        .name = function->name,
-        .reads = uses & USE_READ,
-        .writes = uses & USE_WRITTEN,
-        .never_inline = control & SpvFunctionControlDontInlineMask,
-    };
-    summary.always_inline = control & SpvFunctionControlInlineMask && !summary.never_inline;
-    if (!summary.name) {
-        struct text name = {.arena = &r->context->shader};
-        text_print(&name, "%%%u", (uint32_t)(function->id - r->ids));
-        summary.name = name.bytes;
-    }
-    VECTOR_PUSH(&r->context->shader, r->module->interface.functions, summary);
-
-    bool is_const = control & SpvFunctionControlConstMask;
-    if ((is_const && summary.reads) ||
-        ((is_const || control & SpvFunctionControlPureMask) && summary.writes))
-        warn(r->context, "the function %s is declared %s but %s memory; the declaration is ignored",
-             summary.name, is_const ? "Const" : "Pure", summary.writes ? "writes" : "reads");
-}
-
 void spv_survey_calls(struct reader *r)
 {
     r->blocks = ARENA_NEW(r->arena, struct block, r->label_count + 1);
@@ -237,7 +224,7 @@ void spv_survey_calls(struct reader *r)
     while (function) {
         if (function->calls_surveyed == function->calls.count) {
             function->survey_state = SURVEY_DONE;
-            summarize(r, function);
+            spv_settle_effects(r, function);
             function = function->caller;
             continue;
         }
@@ -251,4 +238,5 @@ void spv_survey_calls(struct reader *r)
             survey_function(r, function);
         }
     }
+    spv_settle_shader_effects(r);
 }

@@ -1,5 +1,5 @@
 /* Reads type declarations, and works out how each type flattens to scalars and lies in memory. */
-#include "frontend/reader.h"
+#include "frontend/image.h"
 
 /* SPIR-V's limit for structs. It bounds the recursion of everything that walks a type. */
 enum { MAX_TYPE_DEPTH = 255 };
@@ -15,6 +15,7 @@ static struct type *define_type(struct reader *r, struct id *id, enum type_kind 
     type->kind = (uint8_t)kind;
     type->natural_align = 1;
     type->decorated = id->decorated;
+    type->decorations = id->decorations;
     type->leaves = ARENA_NEW(r->arena, const uint8_t *, 1);
     spv_decoration(r, id, SpvDecorationArrayStride, &type->array_stride);
     id->kind = ID_TYPE;
@@ -36,6 +37,7 @@ static void nest(const struct reader *r, struct type *outer, const struct type *
     if (inner->depth == MAX_TYPE_DEPTH)
         spv_unsupported(r, "types nested more than %u deep are not supported", MAX_TYPE_DEPTH);
     outer->depth = (uint8_t)max_u32(outer->depth, inner->depth + (inner->kind >= TYPE_ARRAY));
+    outer->holds_handles |= inner->holds_handles;
     outer->natural_align = (uint8_t)max_u32(outer->natural_align, inner->natural_align);
 }
 
@@ -182,23 +184,59 @@ void spv_read_pointer_type(struct reader *r)
     ((struct type *)id->type)->element = pointee;
 }
 
-/* Such variables take their places among the bindings, though nothing can use them. */
-void spv_read_opaque_type(struct reader *r)
+static void define_opaque(struct reader *r, enum opaque opaque, enum ir_descriptor_type descriptor,
+                          struct image_type image, const struct type *texel)
 {
-    enum ir_descriptor_type descriptor = IR_DESCRIPTOR_SAMPLER;
-    if (r->opcode == SpvOpTypeImage) {
-        bool storage = r->operands[5] == 2;
-        if (r->operands[1] == SpvDimBuffer)
-            descriptor =
-                storage ? IR_DESCRIPTOR_STORAGE_TEXEL_BUFFER : IR_DESCRIPTOR_UNIFORM_TEXEL_BUFFER;
-        else
-            descriptor = storage ? IR_DESCRIPTOR_STORAGE_IMAGE : IR_DESCRIPTOR_SAMPLED_IMAGE;
-    } else if (r->opcode == SpvOpTypeSampledImage) {
-        descriptor = spv_type(r, r->operands[0])->descriptor;
-        if (descriptor != IR_DESCRIPTOR_UNIFORM_TEXEL_BUFFER)
-            descriptor = IR_DESCRIPTOR_COMBINED_IMAGE_SAMPLER;
-    }
-    define_type(r, r->result, TYPE_OPAQUE)->descriptor = (uint8_t)descriptor;
+    struct type *type = define_type(r, r->result, TYPE_OPAQUE);
+    make_scalar(type, IR_B32);
+    type->scalar_count = HANDLE_SCALARS * count_bits(opaque);
+    type->natural_size *= type->scalar_count;
+    type->opaque = (uint8_t)opaque;
+    type->holds_handles = true;
+    type->descriptor = (uint8_t)descriptor;
+    type->image = image;
+    type->element = texel;
+}
+
+static enum ir_descriptor_type image_descriptor(struct image_type image)
+{
+    if (image.dim == SpvDimSubpassData)
+        return IR_DESCRIPTOR_INPUT_ATTACHMENT;
+    if (image.dim == SpvDimBuffer)
+        return image.is_storage ? IR_DESCRIPTOR_STORAGE_TEXEL_BUFFER
+                                : IR_DESCRIPTOR_UNIFORM_TEXEL_BUFFER;
+    return image.is_storage ? IR_DESCRIPTOR_STORAGE_IMAGE : IR_DESCRIPTOR_SAMPLED_IMAGE;
+}
+
+void spv_read_image_type(struct reader *r)
+{
+    const uint32_t *operands = r->operands;
+    spv_require(r, operands[1] <= UINT16_MAX && operands[6] <= SpvImageFormatR64i,
+                "there is no such dimension or format");
+    struct image_type image = {
+        .dim = (uint16_t)operands[1],
+        .format = (uint8_t)operands[6],
+        .arrayed = operands[3],
+        .multisampled = operands[4],
+        .is_storage = operands[5] == 2 && operands[1] != SpvDimSubpassData,
+    };
+    define_opaque(r, OPAQUE_IMAGE, image_descriptor(image), image, spv_type(r, operands[0]));
+}
+
+void spv_read_sampler_type(struct reader *r)
+{
+    define_opaque(r, OPAQUE_SAMPLER, IR_DESCRIPTOR_SAMPLER, (struct image_type){0}, NULL);
+}
+
+/* Before SPIR-V 1.6, glslang makes a texel buffer a sampled image too. */
+void spv_read_sampled_image_type(struct reader *r)
+{
+    const struct type *image = spv_type(r, r->operands[0]);
+    spv_require(r, image->opaque == OPAQUE_IMAGE, "the operand is not an image type");
+    bool is_buffer = image->image.dim == SpvDimBuffer;
+    define_opaque(r, OPAQUE_COMBINED,
+                  is_buffer ? image->descriptor : IR_DESCRIPTOR_COMBINED_IMAGE_SAMPLER,
+                  image->image, image->element);
 }
 
 const uint8_t *spv_leaves(struct reader *r, const struct type *type)

@@ -41,6 +41,21 @@ enum decorated {
     DECORATED_NO_CONTRACTION = 1 << 7,
     DECORATED_FAST_MATH = 1 << 8,
     DECORATED_OFFSET = 1 << 9,
+    DECORATED_FLAT = 1 << 10,
+    DECORATED_NO_PERSPECTIVE = 1 << 11,
+    DECORATED_CENTROID = 1 << 12,
+    DECORATED_SAMPLE = 1 << 13,
+    DECORATED_PER_VERTEX = 1 << 14,
+    DECORATED_INVARIANT = 1 << 15,
+};
+
+/* The handles that an opaque type has; see image.h. */
+enum opaque { OPAQUE_IMAGE = 1, OPAQUE_SAMPLER = 2, OPAQUE_COMBINED = 3 };
+
+struct image_type {
+    uint16_t dim;   /* SpvDim */
+    uint8_t format; /* SpvImageFormat */
+    bool arrayed : 1, multisampled : 1, is_storage : 1;
 };
 
 struct member {
@@ -57,18 +72,22 @@ struct member {
 /* Memory has an explicit layout, which decorations give, or the natural one, which is ours. */
 struct type {
     uint8_t kind, base;
-    uint8_t scalar; /* enum ir_type, of scalars, vectors, matrices and pointers */
+    uint8_t scalar; /* enum ir_type, of all but arrays and structs */
     bool is_signed;
     uint8_t depth, natural_align;
     uint8_t descriptor; /* enum ir_descriptor_type, of an opaque type */
+    uint8_t opaque;
+    bool holds_handles;
+    struct image_type image;
     uint16_t decorated;
+    uint32_t decorations; /* as in its id */
     uint32_t scalar_count;
     uint32_t length;       /* components, columns, elements or members */
     uint32_t natural_size; /* a multiple of natural_align */
     uint32_t extent;       /* of a struct: where its explicit layout ends */
     uint32_t array_stride; /* of arrays and pointers; 0 if not given */
     uint32_t storage_class;
-    const struct type *element; /* or pointee; NULL while a pointer is only declared forward */
+    const struct type *element; /* or texel or pointee; NULL while that is only declared forward */
     const struct member *members;
     const uint8_t **leaves; /* where spv_leaves() keeps its answer */
 };
@@ -97,6 +116,23 @@ static inline uint32_t scalar_bytes(enum ir_type type)
 static inline bool is_array(const struct type *type)
 {
     return type->kind == TYPE_ARRAY || type->kind == TYPE_RUNTIME_ARRAY;
+}
+
+/* What an array of arrays holds in the end; any other type itself. */
+static inline const struct type *spv_innermost(const struct type *type)
+{
+    while (is_array(type))
+        type = type->element;
+    return type;
+}
+
+/* How many of those it holds; 0 if that is only known at run time. */
+static inline uint32_t spv_element_count(const struct type *type)
+{
+    uint64_t count = 1;
+    for (; is_array(type); type = type->element)
+        count = count * type->length < TYPE_TOO_LARGE ? count * type->length : TYPE_TOO_LARGE;
+    return (uint32_t)count;
 }
 
 #endif

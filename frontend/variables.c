@@ -1,14 +1,18 @@
 /* Gives each variable a place: builder variables, an object in memory, or a part of the interface.
  * A module's variable gets its place when it is first used. */
 #include "frontend/emit.h"
-#include "frontend/pointer.h"
+#include "frontend/image.h"
+#include "frontend/stage.h"
 
 enum { MAX_REGISTER_SCALARS = 4096, MAX_OBJECT_BYTES = 1 << 24 };
 
-static uint32_t new_object(struct reader *r, enum ir_space space)
+uint32_t spv_new_object(struct reader *r, enum ir_space space, uint32_t size_bytes)
 {
+    bool has_size = space == IR_SPACE_WORKGROUP || space == IR_SPACE_PRIVATE;
     VECTOR_PUSH(&r->context->shader, r->module->objects,
-                (struct ir_object){.space = (uint8_t)space, .align_bytes = 4});
+                (struct ir_object){.space = (uint8_t)space,
+                                   .size_bytes = size_bytes,
+                                   .align_bytes = has_size ? 4 : 0});
     return r->module->objects.count - 1;
 }
 
@@ -16,7 +20,7 @@ uint32_t spv_pool(struct reader *r, enum ir_space space)
 {
     uint32_t *pool = space == IR_SPACE_WORKGROUP ? &r->workgroup_pool : &r->private_pool;
     if (!*pool)
-        *pool = new_object(r, space);
+        *pool = spv_new_object(r, space, 0);
     return *pool;
 }
 
@@ -45,7 +49,8 @@ static struct pointer allocate(struct reader *r, const struct type *type, enum i
     /* The extra alignment lets neighbouring accesses to LDS merge. */
     uint32_t align =
         size >= 16 && space == IR_SPACE_WORKGROUP ? 16 : max_u32(type->natural_align, 4);
-    uint32_t index = overlaid || is_pooled(r, space) ? spv_pool(r, space) : new_object(r, space);
+    uint32_t index =
+        overlaid || is_pooled(r, space) ? spv_pool(r, space) : spv_new_object(r, space, 0);
     struct ir_object *object = &r->module->objects.items[index];
     uint32_t offset = overlaid ? 0 : round_up(object->size_bytes, align);
     object->size_bytes = max_u32(object->size_bytes, offset + size);
@@ -65,23 +70,11 @@ static struct pointer allocate(struct reader *r, const struct type *type, enum i
 static struct pointer place_private(struct reader *r, const struct id *id)
 {
     const struct type *type = id->type->element;
-    if (id->uses & USE_INDEXED_DYNAMICALLY || is_pooled(r, IR_SPACE_PRIVATE) ||
+    if (id->uses & USE_ADDRESSED || is_pooled(r, IR_SPACE_PRIVATE) ||
         type->scalar_count > MAX_REGISTER_SCALARS)
         return allocate(r, type, IR_SPACE_PRIVATE);
     return (struct pointer){
         .pointee = type, .residence = IN_REGISTERS, .variables = spv_new_variables(r, type)};
-}
-
-static struct pointer place_input(struct reader *r, const struct id *id)
-{
-    uint32_t builtin;
-    spv_require(r, spv_decoration(r, id, SpvDecorationBuiltIn, &builtin),
-                "a compute shader's input must be built in");
-    spv_prepare_builtin(r, builtin, id->type->element);
-    return (struct pointer){.pointee = id->type->element,
-                            .residence = IN_BUILTIN,
-                            .read_only = true,
-                            .builtin = builtin};
 }
 
 static struct pointer place_push_constants(const struct reader *r, const struct id *id)
@@ -103,10 +96,13 @@ static struct pointer place(struct reader *r, const struct global *global)
     case SpvStorageClassUniform:
     case SpvStorageClassStorageBuffer: return spv_binding_pointer(r, global);
     case SpvStorageClassPushConstant: return place_push_constants(r, id);
-    case SpvStorageClassWorkgroup: return allocate(r, id->type->element, IR_SPACE_WORKGROUP);
+    case SpvStorageClassWorkgroup:
+        spv_require(r, !r->stage, "only a compute shader has workgroup memory");
+        return allocate(r, id->type->element, IR_SPACE_WORKGROUP);
     case SpvStorageClassPrivate: return place_private(r, id);
-    case SpvStorageClassInput: return place_input(r, id);
-    case SpvStorageClassUniformConstant: spv_unsupported(r, "images are not supported");
+    case SpvStorageClassInput:
+    case SpvStorageClassOutput: return spv_place_stage_variable(r, global);
+    case SpvStorageClassUniformConstant: return spv_handle_pointer(r, global);
     default:
         spv_unsupported(r, "the storage class %s (%u) is not supported",
                         spv_name(SPIRV_StorageClass, id->type->storage_class),
@@ -135,13 +131,24 @@ static void forget(struct reader *r, const struct pointer *pointer)
         ir_set(r->builder, pointer->variables + i, ir_undef(r->builder, leaves[i]));
 }
 
+/* No two calls of a function are under way at once, so they share its memory within a frame. */
+static struct pointer place_local(struct reader *r)
+{
+    const struct pointer *earlier = r->result->pointer;
+    if (earlier && earlier->residence == IN_MEMORY &&
+        (earlier->object == r->private_pool ||
+         r->module->objects.items[earlier->object].frame == r->output->frame))
+        return *earlier;
+    struct pointer pointer = place_private(r, r->result);
+    if (pointer.residence == IN_MEMORY && pointer.object != r->private_pool)
+        r->module->objects.items[pointer.object].frame = r->output->frame;
+    return pointer;
+}
+
 static void read_local(struct reader *r)
 {
     spv_require(r, r->operands[0] == SpvStorageClassFunction, "the storage class must be Function");
-    /* No two calls of a function are under way at once, so they share its memory. */
-    const struct pointer *earlier = r->result->pointer;
-    struct pointer pointer =
-        earlier && earlier->residence == IN_MEMORY ? *earlier : place_private(r, r->result);
+    struct pointer pointer = place_local(r);
     if (r->operand_count > 1)
         initialize(r, &pointer, r->operands[1]);
     else if (r->loop_depth && pointer.residence == IN_REGISTERS)
@@ -161,6 +168,7 @@ void spv_read_variable(struct reader *r)
     }
     struct global *global = ARENA_NEW(r->arena, struct global, 1);
     global->id = r->result;
+    global->index = r->globals.count;
     global->position = r->position;
     global->initializer = r->operand_count > 1 ? r->operands[1] : 0;
     r->result->kind = ID_GLOBAL;
@@ -195,10 +203,21 @@ static void clear_workgroup_variable(struct reader *r, const struct pointer *var
     ir_place(builder, done);
 }
 
+static bool is_in_interface(struct reader *r, const struct id *variable)
+{
+    uint32_t position = r->position;
+    spv_decode(r, r->entry_position);
+    uint32_t operand = 3 + (uint32_t)strlen(r->module->interface.entry_name) / 4;
+    while (operand < r->operand_count && r->operands[operand] != variable->root)
+        operand++;
+    r->position = position;
+    return operand < r->operand_count;
+}
+
 /* Returns whether it has cleared workgroup memory. */
 static bool initialize_global(struct reader *r, const struct global *global)
 {
-    const struct id *id = global->id;
+    struct id *id = global->id;
     uint32_t storage_class = id->type->storage_class;
     bool is_workgroup = storage_class == SpvStorageClassWorkgroup;
     enum ir_space space = is_workgroup ? IR_SPACE_WORKGROUP : IR_SPACE_PRIVATE;
@@ -206,10 +225,15 @@ static bool initialize_global(struct reader *r, const struct global *global)
     bool may_be_read =
         id->uses & USE_READ || is_pooled(r, space) || is_overlaid(id->type->element, space);
     r->position = global->position;
-    if (storage_class == SpvStorageClassInput && id->uses & USE_READ)
+    bool is_output = storage_class == SpvStorageClassOutput;
+    if (is_output && global->initializer && is_in_interface(r, id))
+        id->uses |= USE_WRITTEN;
+    /* What may take builder variables must take the entry point's. */
+    bool is_private = storage_class == SpvStorageClassPrivate;
+    if (id->uses && (is_private || is_output || storage_class == SpvStorageClassInput))
         spv_usable(r, id->root);
-    if (!global->initializer || !may_be_read ||
-        (!is_workgroup && storage_class != SpvStorageClassPrivate))
+    if (!global->initializer ||
+        !(is_output ? id->uses : may_be_read && (is_workgroup || is_private)))
         return false;
 
     const struct pointer *pointer = spv_usable(r, id->root)->pointer;

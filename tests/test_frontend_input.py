@@ -202,12 +202,12 @@ def test_specialization_is_read_by_type(read, kind, text, bits):
 @pytest.mark.parametrize("kind, text", [
     ("uint", "4294967296"), ("uint", "-2147483649"), ("uint", "1.5"), ("float", "1.5x")])
 def test_specialization_must_fit(refuse, kind, text):
-    assert f"--spec 5={text}" in refuse(USAGE, specialized(kind), f"--spec 5={text}")
+    assert f"constant 5 cannot be '{text}'" in refuse(USAGE, specialized(kind), f"--spec 5={text}")
 
 
 def test_unknown_specialization_is_a_warning(shop):
     run = shop.run("-t gfx1030 --emit ir --spec 99=1 scale.spv -o -")
-    assert run.status == 0 and "warning: --spec 99" in run.errors
+    assert run.status == 0 and "no specialization constant 99" in run.errors
 
 
 @pytest.mark.parametrize("operation, a, b, result", [
