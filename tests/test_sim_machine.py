@@ -111,10 +111,16 @@ def cycles(machine, body, **options):
     (GFX10, "v_mov_b32 v2, v0; v_mov_b32 v3, v2", 6),
     (GFX10_WAVE64, "v_rcp_f32 v2, v0", 8),
     (GFX10, "s_branch 0", 17),
-    (GFX10, f"{LOAD}; s_waitcnt vmcnt(0)", 321),
-    (GFX10, f"{LOAD}; .rept 100; v_mov_b32 v3, v0; .endr; s_waitcnt vmcnt(0)", 321),
-    (GFX10, f"{LOAD}; {LOAD}; s_waitcnt vmcnt(0)", 322),
-    (GFX10, f"{LOAD}; s_waitcnt vmcnt(0); {LOAD}; s_waitcnt vmcnt(0)", 642),
+    (GFX10, f"{LOAD}; s_waitcnt vmcnt(0)", 325),
+    (GFX10, f"{LOAD}; .rept 100; v_mov_b32 v3, v0; .endr; s_waitcnt vmcnt(0)", 325),
+    (GFX10, f"{LOAD}; {LOAD}; s_waitcnt vmcnt(0)", 330),
+    (GFX10, f"s_clause 1; {LOAD}; {LOAD}; s_waitcnt vmcnt(0)", 327),
+    (GFX9, f"{LOAD}; {LOAD}; s_waitcnt vmcnt(0)", 332),
+    (GFX11, "v_mov_b32 v2, v0; v_mov_b32 v3, v2", 10),
+    (GFX11, "v_mov_b32 v2, v0; s_delay_alu instid0(VALU_DEP_1); v_mov_b32 v3, v2", 6),
+    (GFX11, "s_delay_alu instskip(NEXT) | instid1(VALU_DEP_1); v_mov_b32 v2, v0;"
+     "v_mov_b32 v3, v2", 6),
+    (GFX10, f"{LOAD}; s_waitcnt vmcnt(0); {LOAD}; s_waitcnt vmcnt(0)", 650),
 ])
 def test_cycles_follow_the_documented_model(machine, body, expected):
     assert cycles(machine, body) - cycles(machine, "") == expected

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* With SRAM ECC a d16 load writes the whole register, so the other half becomes garbage. */
-static uint32_t merge_half(struct wave *wave, unsigned traits, uint32_t old, uint32_t value)
+uint32_t merge_half(struct wave *wave, unsigned traits, uint32_t old, uint32_t value)
 {
     if (wave->machine->program->sram_ecc)
         old = (uint32_t)next_random(wave->machine);
@@ -12,17 +12,21 @@ static uint32_t merge_half(struct wave *wave, unsigned traits, uint32_t old, uin
 }
 
 static void write_result(struct wave *wave, const struct access *access, uint64_t lane,
-                         const uint32_t *dwords)
+                         const uint32_t *dwords, unsigned count)
 {
     const struct operation *operation = access->instruction->operation;
     unsigned reg = access->instruction->result.reg + access->result_dword;
     uint32_t first = dwords[0];
     if (operation->traits & SIGNED)
         first = (uint32_t)sign_extend(first, 8 * operation->variant);
+    if (access->instruction->classes & LDS_DMA) {
+        memcpy(wave->group->lds + (uint32_t)(access->lds_start + 4 * lane), &first, sizeof first);
+        return;
+    }
     if (operation->traits & (D16 | D16_HIGH))
         first = merge_half(wave, operation->traits, vgpr(wave, reg)[lane], first);
     vgpr(wave, reg)[lane] = first;
-    for (unsigned i = 1; i < operation->variant / 4; i++)
+    for (unsigned i = 1; i < count; i++)
         vgpr(wave, reg + i)[lane] = dwords[i];
 }
 
@@ -39,7 +43,28 @@ static void load(struct wave *wave, const struct access *access, uint64_t lane)
                     access->length[lane], (uint8_t *)dwords);
     else if (access->length[lane])
         copy_bytes(dwords, access->bytes[lane], access->length[lane]);
-    write_result(wave, access, lane, dwords);
+    const struct instruction *instruction = access->instruction;
+    unsigned count = instruction->operation->variant / 4;
+    if (access->converts) {
+        double channels[4];
+        unpack_texel(&access->conversion.format, dwords, channels);
+        count = select_components(instruction, &access->conversion, channels, dwords);
+    }
+    if (instruction->d16)
+        write_components(wave, instruction, lane, dwords, count);
+    else
+        write_result(wave, access, lane, dwords, count);
+}
+
+void read_device_memory(struct wave *wave, const struct instruction *instruction, uint64_t address,
+                        unsigned bytes, void *result)
+{
+    const struct sim_region *region = find_region(wave->machine, address, bytes, false);
+    const uint8_t *memory = region->bytes + (address - region->address);
+    if (wave->machine->caches && region->writable)
+        cached_read(wave, instruction, address, memory, bytes, result);
+    else
+        copy_bytes(result, memory, bytes);
 }
 
 static void store(struct wave *wave, const struct access *access, uint64_t lane, const void *data)
@@ -76,7 +101,7 @@ static void modify(struct wave *wave, const struct access *access, uint64_t lane
     uint64_t updated = operation->atomic(&atomic);
     store(wave, access, lane, &updated);
     if (access->instruction->result.kind != ABSENT)
-        write_result(wave, access, lane, old);
+        write_result(wave, access, lane, old, dwords);
 }
 
 void perform_access(struct wave *wave, const struct access *access)

@@ -1,8 +1,6 @@
-/* Finds the bytes that each lane of an LDS, buffer, global, scratch or flat instruction touches,
+/* Finds the bytes that each lane of an LDS, global, scratch or flat instruction touches,
  * and reports any that the kernel does not own. */
 #include "memory.h"
-
-enum { STRUCTURED_WITH_OFFSET, STRUCTURED, UNCHECKED, RAW };
 
 static bool region_holds(const struct sim_region *region, uint64_t address, unsigned bytes,
                          bool store)
@@ -45,8 +43,7 @@ static void check_alignment(const struct wave *wave, const struct access *access
         report(wave->machine, "misaligned", "an atomic at %#llx", (unsigned long long)address);
 }
 
-static void place_in_global(struct wave *wave, struct access *access, uint64_t lane,
-                            uint64_t address)
+void place_in_global(struct wave *wave, struct access *access, uint64_t lane, uint64_t address)
 {
     unsigned bytes = access->length[lane];
     const struct sim_region *region =
@@ -61,20 +58,26 @@ static void place_in_global(struct wave *wave, struct access *access, uint64_t l
     access->end = address + bytes > access->end ? address + bytes : access->end;
 }
 
-static void place_in_lds(struct wave *wave, struct access *access, uint64_t lane, uint32_t address)
+void check_lds_bounds(const struct wave *wave, uint64_t lane, uint32_t address, unsigned bytes)
 {
     uint32_t size = wave->machine->dispatch->lds_bytes;
-    if ((uint64_t)address + access->length[lane] > size)
+    if ((uint64_t)address + bytes > size)
         report(wave->machine, "lds-bounds",
-               "lane %u touches %u bytes at %u, but the kernel declares %u", (unsigned)lane,
-               access->length[lane], address, size);
+               "lane %u touches %u bytes at %u, but the kernel declares %u", (unsigned)lane, bytes,
+               address, size);
+}
+
+static void place_in_lds(struct wave *wave, struct access *access, uint64_t lane, uint32_t address)
+{
+    check_lds_bounds(wave, lane, address, access->length[lane]);
+    if (wave->group->lds_uses && !wave->replaying)
+        use_lds(wave, access, address, access->length[lane]);
     check_alignment(wave, access, address);
     access->bytes[lane] = wave->group->lds + address;
     access->touches_lds = true;
 }
 
-static void place_in_scratch(struct wave *wave, struct access *access, uint64_t lane,
-                             uint64_t offset)
+void place_in_scratch(struct wave *wave, struct access *access, uint64_t lane, uint64_t offset)
 {
     uint32_t size = wave->machine->scratch_bytes;
     if (offset >= size || offset + access->length[lane] > size)
@@ -83,12 +86,6 @@ static void place_in_scratch(struct wave *wave, struct access *access, uint64_t 
                access->length[lane], (long long)offset, size);
     access->bytes[lane] = wave->storage.scratch + lane * size + offset;
     access->touches_scratch = true;
-}
-
-static uint32_t lane_dword(const struct wave *wave, const struct operand *operand, unsigned dword,
-                           uint64_t lane)
-{
-    return is_vgpr(operand) ? vgpr(wave, operand->reg + dword)[lane] : 0;
 }
 
 static void read_data(const struct wave *wave, struct access *access, const struct operand *data,
@@ -100,14 +97,15 @@ static void read_data(const struct wave *wave, struct access *access, const stru
             vgpr(wave, data->reg + dword)[lane] >> shift;
 }
 
-static void begin_access(const struct wave *wave, const struct instruction *instruction,
-                         struct access *access, unsigned data)
+void begin_access(const struct wave *wave, const struct instruction *instruction,
+                  struct access *access, unsigned data)
 {
     access->instruction = instruction;
     access->lanes = lane_mask(wave, EXEC);
     access->global_lanes = access->end = 0;
     access->lowest = UINT64_MAX;
-    access->touches_lds = access->touches_scratch = false;
+    access->touches_lds = access->touches_scratch = access->touches_ring = false;
+    access->converts = false;
     access->result_dword = 0;
     for (unsigned lane = 0; lane < MAX_LANES; lane++)
         access->length[lane] = (uint8_t)instruction->operation->variant;
@@ -127,7 +125,7 @@ void execute_ds(struct wave *wave, const struct instruction *instruction)
 {
     unsigned traits = instruction->operation->traits, dwords = instruction->operation->variant / 4;
     unsigned count = traits & TWO_ADDRESSES ? 2 : 1;
-    uint64_t serial = count_event(wave, DS_QUEUE, instruction, false);
+    uint64_t serial = count_event(wave, DS_QUEUE, instruction, TO_MEMORY);
     struct access halves[2];
     for (unsigned half = 0; half < count; half++) {
         struct access *access = &halves[half];
@@ -149,112 +147,23 @@ void execute_ds(struct wave *wave, const struct instruction *instruction)
         issue_access(wave, &halves[half]);
 }
 
-static void issue_vector_access(struct wave *wave, struct access *access)
+void issue_vector_access(struct wave *wave, struct access *access)
 {
     const struct instruction *instruction = access->instruction;
-    bool counts_as_load = wave->generation == GFX9 || instruction->result.kind != ABSENT;
+    bool counts_as_load = wave->generation == GFX9 || instruction->result.kind != ABSENT ||
+                          !(instruction->classes & STORES);
+    if (instruction->classes & LDS_DMA)
+        place_transfer(wave, access);
+    if (access->touches_ring && access->lanes && wave->exports.position_done)
+        report(wave->machine, "hazard", "attribute ring: the last position has already left");
     access->queue = counts_as_load ? VM_QUEUE : VS_QUEUE;
-    access->serial = count_event(wave, access->queue, instruction, access->touches_scratch);
+    access->serial = count_event(wave, access->queue, instruction,
+                                 access->touches_scratch ? TO_SCRATCH
+                                 : access->touches_ring  ? TO_RING
+                                                         : TO_MEMORY);
     if (instruction->classes & FLAT)
-        count_event(wave, DS_QUEUE, instruction, false);
+        count_event(wave, DS_QUEUE, instruction, TO_MEMORY);
     issue_access(wave, access);
-}
-
-struct buffer read_buffer_descriptor(const struct wave *wave, const struct operand *operand)
-{
-    const uint32_t *words = &wave->sgprs[operand->reg];
-    return (struct buffer){.base = sgpr_pair(wave, operand->reg) & low_bits(48),
-                           .stride = field(words[1], 16, 14),
-                           .swizzled = words[1] >> (wave->generation == GFX11 ? 30 : 31) != 0,
-                           .records = words[2],
-                           .word3 = words[3]};
-}
-
-static unsigned range_check(const struct wave *wave, const struct instruction *instruction,
-                            const struct buffer *buffer)
-{
-    if (wave->generation != GFX9)
-        return field(buffer->word3, 28, 2);
-    return buffer->stride && instruction->idxen ? STRUCTURED : RAW;
-}
-
-/* A load or store of several dwords is checked dword by dword; anything else passes whole or not.
- */
-static unsigned bytes_in_range(const struct instruction *instruction, uint64_t offset,
-                               uint64_t limit)
-{
-    unsigned bytes = instruction->operation->variant;
-    if (offset + bytes <= limit)
-        return bytes;
-    return offset >= limit || is_atomic(instruction) ? 0 : (unsigned)(limit - offset) & ~3u;
-}
-
-/* The one swizzled buffer that is simulated interleaves the lanes' dwords in this wave's scratch.
- * Returns what its base and soffset add to each lane's offset. */
-static uint64_t swizzled_start(const struct wave *wave, const struct buffer *buffer, uint64_t start)
-{
-    bool adds_lane = field(buffer->word3, 23, 1);
-    if (!adds_lane || buffer->stride || 8u << field(buffer->word3, 21, 2) != wave->size)
-        report(wave->machine, "bad-descriptor",
-               "it is swizzled, but not as this wave's scratch is");
-    int64_t offset = (int64_t)(start - wave->scratch_base);
-    if (offset % (4 * (int64_t)wave->size))
-        report(wave->machine, "scratch-bounds",
-               "base and soffset lead %lld bytes into the wave's scratch, which mixes up the lanes",
-               (long long)offset);
-    return (uint64_t)(offset / (int64_t)wave->size);
-}
-
-static void check_format(const struct wave *wave, const struct buffer *buffer)
-{
-    uint32_t format =
-        wave->generation == GFX9 ? field(buffer->word3, 15, 4) : field(buffer->word3, 12, 7);
-    if (buffer->records &&
-        (format == 0 || field(buffer->word3, 30, 2) || field(buffer->word3, 23, 1)))
-        report(wave->machine, "bad-descriptor", "dword 3, %#x, is not that of a plain buffer",
-               buffer->word3);
-}
-
-static void place_in_buffer(struct wave *wave, struct access *access, const struct buffer *buffer)
-{
-    const struct instruction *instruction = access->instruction;
-    const struct operand *address = &instruction->source[ADDRESS];
-    uint64_t soffset = read_scalar(wave, &instruction->source[OFFSET]);
-    unsigned check = range_check(wave, instruction, buffer);
-    for_each_lane(lane, access->lanes)
-    {
-        uint64_t index = instruction->idxen ? lane_dword(wave, address, 0, lane) : 0;
-        uint32_t offset =
-            (uint32_t)instruction->immediate +
-            (instruction->offen ? lane_dword(wave, address, instruction->idxen, lane) : 0);
-        if (buffer->swizzled) {
-            place_in_scratch(wave, access, lane,
-                             swizzled_start(wave, buffer, buffer->base + soffset) + offset);
-            continue;
-        }
-        uint64_t total = soffset + index * buffer->stride + offset;
-        if (check == RAW)
-            access->length[lane] = (uint8_t)bytes_in_range(instruction, total, buffer->records);
-        else if ((check == UNCHECKED ? 0 : index) >= buffer->records)
-            access->length[lane] = 0;
-        else if (check == STRUCTURED_WITH_OFFSET)
-            access->length[lane] = (uint8_t)bytes_in_range(instruction, offset, buffer->stride);
-        if (access->length[lane])
-            place_in_global(wave, access, lane, buffer->base + total);
-    }
-}
-
-void execute_buffer(struct wave *wave, const struct instruction *instruction)
-{
-    struct buffer buffer = read_buffer_descriptor(wave, &instruction->source[BASE]);
-    struct access access;
-    begin_access(wave, instruction, &access, DATA);
-    if (access.lanes && !buffer.swizzled)
-        check_format(wave, &buffer);
-    if (buffer.swizzled && instruction->idxen)
-        report(wave->machine, "unsupported", "an index into a swizzled buffer is not simulated");
-    place_in_buffer(wave, &access, &buffer);
-    issue_vector_access(wave, &access);
 }
 
 static void place_in_flat_scratch(struct wave *wave, struct access *access, uint64_t lane,

@@ -110,7 +110,7 @@ static void invalidate(struct wave *wave, const struct instruction *instruction)
         memset(cache->tags, 0, sizeof cache->tags);
     }
     if (instruction->classes & SMEM)
-        count_event(wave, SMEM_QUEUE, instruction, false);
+        count_event(wave, SMEM_QUEUE, instruction, TO_MEMORY);
 }
 
 /* The _vol forms drop only what is mapped as volatile. HSA maps buffers so, and LLVM's code for HSA

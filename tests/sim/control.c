@@ -1,9 +1,9 @@
 /* Program control: branches, calls, waits, barriers, messages and the mode register. */
-#include "machine.h"
+#include "stage.h"
 
 enum { HW_MODE = 1, HW_FLAT_SCRATCH_LOW = 20, HW_FLAT_SCRATCH_HIGH = 21, HW_SHADER_CYCLES = 29 };
 enum { ALWAYS, IF_SCC0, IF_SCC1, IF_VCCZ, IF_VCCNZ, IF_EXECZ, IF_EXECNZ };
-enum { MESSAGE_DEALLOC_VGPRS = 3, SIMULATED_MODE_BITS = 0x3ff };
+enum { EXPORT_COUNTER = QUEUES, SIMULATED_MODE_BITS = 0x3ff };
 
 static void do_nothing(struct wave *wave, const struct instruction *instruction)
 {
@@ -88,6 +88,7 @@ static void wait_for_field(struct wave *wave, enum queue_id queue, unsigned coun
 static void wait(struct wave *wave, const struct instruction *instruction)
 {
     uint32_t word = (uint32_t)instruction->immediate;
+    wait_for_exports(wave, field(word, wave->generation == GFX11 ? 0 : 4, 3));
     if (wave->generation == GFX11) {
         wait_for_field(wave, VM_QUEUE, field(word, 10, 6), 6);
         wait_for_field(wave, DS_QUEUE, field(word, 4, 6), 6);
@@ -102,16 +103,23 @@ static void wait_for_one(struct wave *wave, const struct instruction *instructio
 {
     if (instruction->source[0].kind == REGISTER)
         report(wave->machine, "unsupported", "a count in a register is not simulated");
-    wait_for_field(wave, instruction->operation->variant,
-                   field((uint32_t)instruction->immediate, 0, 6), 6);
+    uint32_t count = (uint32_t)instruction->immediate;
+    if (instruction->operation->variant == EXPORT_COUNTER)
+        wait_for_exports(wave, field(count, 0, 3));
+    else
+        wait_for_field(wave, instruction->operation->variant, field(count, 0, 6), 6);
 }
 
 static void send_message(struct wave *wave, const struct instruction *instruction)
 {
-    if (wave->generation != GFX11 || instruction->immediate != MESSAGE_DEALLOC_VGPRS)
-        report(wave->machine, "unsupported", "message %#x is not simulated",
+    const struct stage *stage = wave->machine->stage;
+    if (wave->generation == GFX11 && instruction->immediate == MESSAGE_DEALLOC_VGPRS)
+        wave->hazards.vgprs_released = true;
+    else if (stage && stage->on_message)
+        stage->on_message(stage->context, wave, (unsigned)instruction->immediate, wave->sgprs[M0]);
+    else
+        report(wave->machine, "unsupported", "message %#x is not simulated in this stage",
                instruction->immediate);
-    wave->hazards.vgprs_released = true;
 }
 
 static bool is_flat_scratch(const struct wave *wave, unsigned id)
@@ -188,8 +196,8 @@ const struct operation control_operations[] = {
     OP("nop", do_nothing, NONE, NONE, 0, S_NOP, 0),
     OP("clause", do_nothing, NONE, NONE, 0, CLAUSE, 0),
     OP("waitcnt_depctr", do_nothing, NONE, NONE, 0, DEPCTR, 0),
-    OP("delay_alu sleep setprio inst_prefetch set_inst_prefetch_distance", do_nothing, NONE, NONE,
-       0, 0, 0),
+    OP("delay_alu", do_nothing, NONE, NONE, 0, DELAY_ALU, 0),
+    OP("sleep setprio inst_prefetch set_inst_prefetch_distance", do_nothing, NONE, NONE, 0, 0, 0),
     OP("trap code_end", stop, NONE, NONE, 0, 0, 0),
     OP("endpgm", end, NONE, NONE, 0, 0, 0),
     OP("barrier", barrier, NONE, NONE, 0, 0, 0),
@@ -208,6 +216,7 @@ const struct operation control_operations[] = {
     OP("waitcnt_vmcnt", wait_for_one, NONE, U32, 0, WAITCNT, VM_QUEUE),
     OP("waitcnt_vscnt", wait_for_one, NONE, U32, 0, WAITCNT, VS_QUEUE),
     OP("waitcnt_lgkmcnt", wait_for_one, NONE, U32, 0, WAITCNT, DS_QUEUE),
+    OP("waitcnt_expcnt", wait_for_one, NONE, U32, 0, WAITCNT, EXPORT_COUNTER),
     OP("sendmsg", send_message, NONE, NONE, 0, SENDMSG | READS_M0_EARLY, 0),
     OP("getreg_b32", get_register, U32, NONE, 0, GETREG, 0),
     OP("setreg_b32", set_register, NONE, U32, 0, SETREG, 0),

@@ -161,7 +161,7 @@ static void pull(struct wave *wave, const struct instruction *instruction)
         sources[lane] = (uint8_t)addressed_lane(wave, instruction, lane);
     permute(wave, instruction, &(struct dpp){.bound_control = true}, &instruction->source[DATA],
             sources);
-    count_event(wave, DS_QUEUE, instruction, false);
+    count_event(wave, DS_QUEUE, instruction, TO_MEMORY);
 }
 
 static void push(struct wave *wave, const struct instruction *instruction)
@@ -172,7 +172,7 @@ static void push(struct wave *wave, const struct instruction *instruction)
         sources[addressed_lane(wave, instruction, (unsigned)lane)] = (uint8_t)lane;
     permute(wave, instruction, &(struct dpp){.bound_control = true}, &instruction->source[DATA],
             sources);
-    count_event(wave, DS_QUEUE, instruction, false);
+    count_event(wave, DS_QUEUE, instruction, TO_MEMORY);
 }
 
 enum { SWIZZLE_QUADS = 0x8000, SWIZZLE_ROTATE = 0xc000, SWIZZLE_FFT = 0xe000 };
@@ -197,7 +197,7 @@ static void swizzle(struct wave *wave, const struct instruction *instruction)
         sources[lane] = (uint8_t)swizzled_lane((unsigned)instruction->immediate, lane);
     permute(wave, instruction, &(struct dpp){.bound_control = true}, &instruction->source[ADDRESS],
             sources);
-    count_event(wave, DS_QUEUE, instruction, false);
+    count_event(wave, DS_QUEUE, instruction, TO_MEMORY);
 }
 
 const struct operation cross_lane_operations[] = {

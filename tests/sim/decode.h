@@ -41,7 +41,15 @@ void decode_vopd(struct decoder *);
 void decode_smem(struct decoder *);
 void decode_ds(struct decoder *);
 void decode_mubuf(struct decoder *);
+void decode_mtbuf(struct decoder *);
 void decode_flat(struct decoder *);
+void decode_mimg(struct decoder *);
+void decode_export(struct decoder *);
+void decode_vintrp(struct decoder *);
+/* For a VOP3 instruction whose opcode is set. */
+void decode_long_vintrp(struct decoder *);
+void decode_vinterp(struct decoder *);
+void decode_ldsdir(struct decoder *);
 
 enum { LITERAL_CODE = 255 };
 

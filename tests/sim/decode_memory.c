@@ -105,18 +105,27 @@ static void set_vector_data(struct decoder *decoder, unsigned data_at, unsigned 
         instruction->classes |= WIDE_STORE;
 }
 
-void decode_mubuf(struct decoder *decoder)
+/* With the lds bit, M0 takes the place of the data's VGPR. */
+static void set_transfer(struct decoder *decoder)
 {
     struct instruction *instruction = decoder->instruction;
+    const struct operation *operation = instruction->operation;
+    bool loads_a_dword = (operation->classes & (LOADS | STORES)) == LOADS &&
+                         operation->variant <= 4 && !(operation->traits & (D16 | D16_HIGH));
+    if ((!loads_a_dword && !(operation->traits & FROM_LDS)) || instruction->classes & FLAT)
+        report(decoder->machine, "illegal-operand", "it does not take the lds bit");
+    instruction->classes |= LDS_DMA | READS_M0_EARLY;
+    instruction->source[IMPLICIT] = fixed_register(M0, 1);
+}
+
+/* What the plain and the typed buffer formats share. Every texel is resident, so tfe's status
+ * register is never written. */
+static void set_buffer_operands(struct decoder *decoder, bool transfers, bool has_status)
+{
+    struct instruction *instruction = decoder->instruction;
+    const struct operation *operation = instruction->operation;
     const struct layout *layout = &layouts[decoder->generation];
-    take_second_dword(decoder);
     uint64_t word = decoder->word;
-    const struct operation *operation =
-        set_opcode(decoder, MUBUF, field(word, 18, decoder->generation == GFX9 ? 7 : 8));
-    if (!(operation->classes & (LOADS | STORES)))
-        return;
-    if (flag(decoder, layout->mubuf_lds) || flag(decoder, layout->mubuf_tfe))
-        report(decoder->machine, "unsupported", "the lds and tfe bits are not simulated");
     instruction->classes |= VMEM;
     instruction->immediate = (int32_t)field(word, 0, 12);
     instruction->offen = flag(decoder, layout->mubuf_offen);
@@ -130,7 +139,41 @@ void decode_mubuf(struct decoder *decoder)
     if (field(word, 56, 8) == LITERAL_CODE)
         report(decoder->machine, "illegal-operand", "soffset cannot be a literal");
     instruction->source[OFFSET] = decode_source(decoder, field(word, 56, 8), U32);
-    set_vector_data(decoder, 40, 40);
+    if (operation->traits & FORMATTED) {
+        instruction->d16 = operation->traits & (D16 | D16_HIGH);
+        instruction->dmask = (uint8_t)low_bits(operation->variant / (instruction->d16 ? 2 : 4));
+    }
+    if (has_status && (transfers || operation->classes & STORES))
+        report(decoder->machine, "illegal-operand", "it does not take tfe");
+    if (transfers)
+        set_transfer(decoder);
+    else
+        set_vector_data(decoder, 40, 40);
+    instruction->result.dwords += has_status;
+}
+
+void decode_mubuf(struct decoder *decoder)
+{
+    const struct layout *layout = &layouts[decoder->generation];
+    take_second_dword(decoder);
+    const struct operation *operation =
+        set_opcode(decoder, MUBUF, field(decoder->word, 18, decoder->generation == GFX9 ? 7 : 8));
+    bool transfers = flag(decoder, layout->mubuf_lds);
+    if (operation->traits & FROM_LDS && !transfers)
+        report(decoder->machine, "illegal-operand", "it needs the lds bit");
+    if (operation->classes & (LOADS | STORES))
+        set_buffer_operands(decoder, transfers, flag(decoder, layout->mubuf_tfe));
+}
+
+void decode_mtbuf(struct decoder *decoder)
+{
+    take_second_dword(decoder);
+    uint64_t word = decoder->word;
+    set_opcode(decoder, MTBUF,
+               decoder->generation == GFX10 ? field(word, 16, 3) | field(word, 53, 1) << 3
+                                            : field(word, 15, 4));
+    decoder->instruction->format = (uint8_t)field(word, 19, 7);
+    set_buffer_operands(decoder, false, flag(decoder, layouts[decoder->generation].mubuf_tfe));
 }
 
 static bool scratch_has_vgpr(const struct decoder *decoder, unsigned scalar)
@@ -165,12 +208,13 @@ void decode_flat(struct decoder *decoder)
         report(decoder->machine, "unknown-instruction", "there is no flat segment %u", segment);
     enum format format = segments[segment];
     set_opcode(decoder, format, field(decoder->word, 18, 7));
-    if (flag(decoder, layout->flat_lds))
-        report(decoder->machine, "unsupported", "the lds bit is not simulated");
     instruction->classes |= format == FLAT_FORMAT ? VMEM | FLAT : VMEM;
     instruction->immediate = (int32_t)sign_extend(decoder->word, layout->flat_offset_bits);
     instruction->glc = flag(decoder, layout->flat_glc);
     instruction->dlc = flag(decoder, layout->flat_dlc);
     set_flat_address(decoder, format);
-    set_vector_data(decoder, 40, 56);
+    if (flag(decoder, layout->flat_lds))
+        set_transfer(decoder);
+    else
+        set_vector_data(decoder, 40, 56);
 }

@@ -8,7 +8,7 @@ static void add_implicit_source(struct decoder *decoder)
         instruction->source[IMPLICIT] = instruction->result;
     if (instruction->operation->traits & TESTS_VCC)
         instruction->source[IMPLICIT] = decode_result(decoder, VCC, MASK);
-    if (instruction->classes & (INDEXES_SOURCE | INDEXES_RESULT))
+    if (instruction->classes & (INDEXES_SOURCE | INDEXES_RESULT | SENDMSG))
         instruction->source[IMPLICIT] = fixed_register(M0, 1);
 }
 

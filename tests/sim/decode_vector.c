@@ -235,10 +235,14 @@ void decode_vopc(struct decoder *decoder)
     decode_short(decoder, VOPC, field(decoder->word, 17, 8));
 }
 
-/* VOP3 numbers the 32-bit formats' opcodes too: VOPC from 0, VOP2 from 0x100, then VOP1. */
+/* VOP3 numbers the 32-bit formats' opcodes too: VOPC from 0, VOP2 from 0x100, then VOP1 and VINTRP.
+ */
 static const struct operation *set_vop3_opcode(struct decoder *decoder, unsigned number)
 {
     unsigned vop1 = decoder->generation == GFX9 ? 0x140 : 0x180;
+    unsigned vintrp = decoder->generation == GFX9 ? 0x270 : 0x200;
+    if (decoder->generation != GFX11 && number >= vintrp && number < vintrp + 3)
+        return set_vector_opcode(decoder, VINTRP, number - vintrp);
     if (number < 0x100)
         return set_vector_opcode(decoder, VOPC, number);
     if (number < 0x140)
@@ -274,6 +278,10 @@ void decode_vop3(struct decoder *decoder)
     take_second_dword(decoder);
     uint64_t word = decoder->word;
     const struct operation *operation = set_vop3_opcode(decoder, field(word, 16, 10));
+    if (operation->classes & INTERPOLATES) {
+        decode_long_vintrp(decoder);
+        return;
+    }
     if (operation->traits & (LITERAL_FACTOR | LITERAL_ADDEND | SWAPS | PACKED))
         reject(decoder, "the VOP3 format");
     /* With two results, the second one takes the place of abs and op_sel. */

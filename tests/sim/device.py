@@ -45,31 +45,36 @@ class Buffer:
 
 class Device:
     def __init__(self) -> None:
-        self._buffers: list[Buffer] = []
+        self.buffers: list[Buffer] = []
 
-    def allocate(self, data: bytes | int, name: str = "", *, writable: bool = True) -> Buffer:
+    def allocate(self, data: bytes | int, name: str = "", *, writable: bool = True,
+                 address: int | None = None) -> Buffer:
         """A buffer that holds `data`, or that many zero bytes. Reports call it `name`.
 
         It is 256-byte aligned and far from any other. One of 512 bytes or more straddles a
         multiple of 4 GiB, so that address arithmetic which drops a carry leaves the buffer.
+        `address`, a multiple of 64, puts it there instead.
         """
         contents = bytes(data)
-        boundary = FIRST_BOUNDARY + BOUNDARY_STEP * len(self._buffers)
-        address = boundary - (len(contents) // 2 & ~255)
-        buffer = Buffer(address, contents, name or f"buffer {len(self._buffers)}", writable)
-        self._buffers.append(buffer)
+        boundary = FIRST_BOUNDARY + BOUNDARY_STEP * len(self.buffers)
+        if address is None:
+            address = boundary - (len(contents) // 2 & ~255)
+        buffer = Buffer(address, contents, name or f"buffer {len(self.buffers)}", writable)
+        self.buffers.append(buffer)
         return buffer
 
     def dispatch(self, kernel: Kernel, kernargs: bytes, groups: Sequence[int],
                  group_size: Sequence[int] | None = None, *, seed: int = 0,
                  step_limit: int = DEFAULT_STEP_LIMIT, caches: bool = True,
-                 dynamic_lds_bytes: int = 0, dynamic_stack_bytes: int = 0) -> Statistics:
+                 dynamic_lds_bytes: int = 0, dynamic_stack_bytes: int = 0,
+                 unchecked_replay: bool = False) -> Statistics:
         """Runs `groups` workgroups to their end, or raises `SimError`.
 
         `group_size` defaults to the metadata's `.reqd_workgroup_size`. `kernargs` is padded with
         zeros to the descriptor's size, and LLVM's hidden size arguments are filled in. `seed`
         decides the garbage, the order of waves and, with `caches`, what is stale and for how
-        long. `step_limit` bounds the instructions of all waves together.
+        long. `step_limit` bounds the instructions of all waves together. `unchecked_replay`
+        lets a clause that XNACK cannot replay give its wrong result, in place of a report.
         """
         counts = three(groups)
         size = three(group_size or kernel.metadata[".reqd_workgroup_size"])
@@ -82,11 +87,11 @@ class Device:
             Buffer(KERNARG_ADDRESS, kernarg_block(kernel, kernargs, counts, size),
                    "the kernel arguments", False),
             Buffer(PACKET_ADDRESS, packet, "the dispatch packet", False),
-            *self._buffers]
+            *self.buffers]
         regions = (library.Region * len(buffers))(*(buffer.region for buffer in buffers))
         dispatch = library.Dispatch(
             regions, len(buffers), KERNARG_ADDRESS, PACKET_ADDRESS,
-            counts, size, lds_bytes, scratch_bytes, seed, step_limit, caches)
+            counts, size, lds_bytes, scratch_bytes, seed, step_limit, caches, unchecked_replay)
         result = library.Result()
         if not library.load().sim_run(kernel.program, dispatch, result):
             raise SimError(result.kind.decode(), result.message.decode())

@@ -2,6 +2,9 @@
  * carry across branches, loops and calls. */
 #include "machine.h"
 
+/* An LDS transfer is a VALU instruction as producer and consumer, but never as the one between. */
+#define ANY_VALU (VALU | LDS_DMA)
+
 static bool shares_sgpr(const struct instruction *producer, const struct instruction *consumer)
 {
     return first_common(&producer->writes, &consumer->reads, 0) < VGPR0;
@@ -44,7 +47,8 @@ static bool writes_m0(const struct instruction *producer, const struct instructi
 static bool changes_zero_flag(const struct instruction *producer,
                               const struct instruction *consumer)
 {
-    return consumer->classes & VALU && (writes_pair(producer, VCC) || writes_pair(producer, EXEC));
+    return consumer->classes & ANY_VALU &&
+           (writes_pair(producer, VCC) || writes_pair(producer, EXEC));
 }
 
 static bool same_hardware_register(const struct instruction *producer,
@@ -61,21 +65,23 @@ static bool overwrites_data(const struct instruction *producer, const struct ins
 static const struct rule {
     const char *name;
     enum feature feature;
-    unsigned producer, consumer, cleared_by; /* classes */
+    uint64_t producer, consumer, cleared_by; /* classes */
     unsigned wait_states;
     bool (*applies)(const struct instruction *producer, const struct instruction *consumer);
 } rules[] = {
-    {"VALU-written SGPR read by VMEM", GCN_WAIT_STATES, VALU, VMEM, 0, 5, shares_sgpr},
-    {"VALU-written lane select", GCN_WAIT_STATES, VALU, SELECTS_LANE, 0, 4, writes_lane_select},
-    {"VALU-written VCC read by v_div_fmas", GCN_WAIT_STATES, VALU, DIV_FMAS, 0, 4, writes_vcc},
-    {"VALU-written VGPR read by DPP", GCN_WAIT_STATES, VALU, DPP, 0, 2, shares_vgpr},
-    {"VALU-written EXEC before DPP", GCN_WAIT_STATES, VALU, DPP, 0, 5, writes_exec},
+    {"VALU-written SGPR read by VMEM", GCN_WAIT_STATES, ANY_VALU, VMEM, 0, 5, shares_sgpr},
+    {"VALU-written lane select", GCN_WAIT_STATES, ANY_VALU, SELECTS_LANE, 0, 4, writes_lane_select},
+    {"VALU-written VCC read by v_div_fmas", GCN_WAIT_STATES, ANY_VALU, DIV_FMAS, 0, 4, writes_vcc},
+    {"VALU-written VGPR read by DPP", GCN_WAIT_STATES, ANY_VALU, DPP, 0, 2, shares_vgpr},
+    {"VALU-written EXEC before DPP", GCN_WAIT_STATES, ANY_VALU, DPP, 0, 5, writes_exec},
     {"s_setreg", GCN_WAIT_STATES, SETREG, SETREG | GETREG, 0, 2, same_hardware_register},
-    {"wide store's data overwritten", GCN_WAIT_STATES, WIDE_STORE, VALU, 0, 1, overwrites_data},
+    {"wide store's data overwritten", GCN_WAIT_STATES, WIDE_STORE, ANY_VALU, 0, 1, overwrites_data},
     {"SALU-written M0", GCN_WAIT_STATES, SALU, READS_M0_EARLY, 0, 1, writes_m0},
-    {"VCCZ or EXECZ as data", GCN_WAIT_STATES, VALU, READS_ZERO_FLAG, 0, 5, changes_zero_flag},
+    {"VCCZ or EXECZ as data", GCN_WAIT_STATES, ANY_VALU, READS_ZERO_FLAG, 0, 5, changes_zero_flag},
     {"float atomic before s_denorm_mode", ATOMIC_DENORM_MODE_HAZARD, FLOAT_ATOMIC, DENORM_MODE,
      VALU | WAITCNT, 3, NULL},
+    {"SALU-written EXEC before a long NSA instruction", EXEC_NSA_HAZARD, SALU, LONG_NSA, 0, 1,
+     writes_exec},
 };
 
 static void check_rule(struct wave *wave, const struct rule *rule,

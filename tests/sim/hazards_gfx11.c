@@ -5,7 +5,8 @@ enum {
     TRANS_VALU_LIMIT = 5,
     TRANS_TRANS_LIMIT = 1,
     FORWARD_WRITES_LIMIT = 2,
-    FORWARD_READ_LIMIT = 4
+    FORWARD_READ_LIMIT = 4,
+    NO_VDST_WAIT = 15,
 };
 enum { TOO_OLD = FORWARD_READ_LIMIT + FORWARD_WRITES_LIMIT + 2 };
 
@@ -131,15 +132,64 @@ static void check_valu(struct wave *wave, const struct instruction *instruction)
 
 static void check_release(struct wave *wave, const struct instruction *instruction)
 {
-    if (wave->hazards.vgprs_released && instruction->classes & (VALU | VMEM | DS))
+    if (wave->hazards.vgprs_released &&
+        instruction->classes & (VALU | VMEM | DS | EXPORT | PARAM_LOAD))
         report(wave->machine, "hazard", "VGPR release: the wave has given its VGPRs away");
-    if (!(instruction->classes & SENDMSG))
+    if (!(instruction->classes & SENDMSG) || instruction->immediate != MESSAGE_DEALLOC_VGPRS)
         return;
     const struct instruction *previous = recall(&wave->hazards.all, 0);
     if (!previous || !(previous->classes & S_NOP))
         report(wave->machine, "hazard", "VGPR release: it needs s_nop in front");
-    if (scratch_store_is_pending(wave))
+    if (store_is_pending(wave, TO_SCRATCH))
         report(wave->machine, "hazard", "VGPR release: a scratch store is pending");
+}
+
+static bool uses(const struct instruction *instruction, const struct operand *operand)
+{
+    return set_has_operand(&instruction->reads, operand) ||
+           set_has_operand(&instruction->writes, operand);
+}
+
+/* wait_vdst counts VALU instructions in flight, and a transcendental leaves them out of order. */
+static void check_load_after_valu(struct wave *wave, const struct instruction *load)
+{
+    struct hazards *hazards = &wave->hazards;
+    for (unsigned age = 0; age < NO_VDST_WAIT && age < hazards->valu.count; age++) {
+        const struct instruction *user = recall(&hazards->valu, age);
+        if (!uses(user, &load->result))
+            continue;
+        unsigned needed = hazards->transcendentals & low_bits(age + 1) ? 0 : age;
+        if (load->interpolation.wait > needed)
+            report(wave->machine, "hazard",
+                   "LDS direct after VALU: %s at %#x uses %s; it needs wait_vdst:%u",
+                   user->opcode->name, user->offset, register_name(load->result.reg).text, needed);
+        break;
+    }
+    if (load->interpolation.wait == 0)
+        drain_valu(hazards);
+}
+
+static void check_load_after_memory(struct wave *wave, const struct instruction *load)
+{
+    for (enum queue_id id = 0; id < SMEM_QUEUE; id++) {
+        const struct queue *queue = &wave->waits.queues[id];
+        for (uint64_t serial = queue->retired; serial < queue->issued; serial++) {
+            const struct instruction *user = queue->events[serial % QUEUE_LENGTH].instruction;
+            if (serial >= wave->hazards.sources_read[id] && uses(user, &load->result))
+                report(wave->machine, "hazard",
+                       "LDS direct after VMEM: %s at %#x uses %s; it needs vm_vsrc(0)",
+                       user->opcode->name, user->offset, register_name(load->result.reg).text);
+        }
+    }
+}
+
+/* After one of these, every earlier memory instruction has read its VGPRs. */
+static bool waits_for_sources(const struct instruction *instruction)
+{
+    uint32_t counts = (uint32_t)instruction->immediate;
+    return instruction->classes & (VALU | EXPORT) ||
+           (instruction->classes & DEPCTR && field(counts, 2, 3) == 0) ||
+           (instruction->classes & WAITCNT && instruction->opcode->format == SOPP && counts == 0);
 }
 
 void check_gfx11_hazards(struct wave *wave, const struct instruction *instruction)
@@ -151,9 +201,15 @@ void check_gfx11_hazards(struct wave *wave, const struct instruction *instructio
             check_mask_read(wave, instruction);
         track_masks(hazards, instruction);
     }
+    for (enum queue_id id = 0; id < SMEM_QUEUE && waits_for_sources(instruction); id++)
+        hazards->sources_read[id] = wave->waits.queues[id].issued;
+    if (instruction->classes & PARAM_LOAD) {
+        check_load_after_valu(wave, instruction);
+        check_load_after_memory(wave, instruction);
+    }
     if (instruction->classes & VALU)
         check_valu(wave, instruction);
-    else if (instruction->classes & (VMEM | DS) || instruction->opcode->format == MUBUF)
+    else if (instruction->classes & (VMEM | DS | EXPORT) || instruction->opcode->format == MUBUF)
         drain_valu(hazards);
     else if (instruction->classes & DEPCTR)
         apply_depctr(hazards, (uint32_t)instruction->immediate);

@@ -25,6 +25,7 @@ enum feature {
     MAD64_OVERLAP_BUG = 1 << 8,
     USER_SGPR_INIT_BUG = 1 << 9,
     SCRATCH_CARRY_BUG = 1 << 10,
+    EXEC_NSA_HAZARD = 1 << 11,
 };
 
 enum format {
@@ -45,6 +46,12 @@ enum format {
     FLAT_FORMAT,
     SCRATCH,
     GLOBAL,
+    MTBUF,
+    MIMG,
+    EXP,
+    VINTRP,  /* before gfx11 */
+    VINTERP, /* gfx11 */
+    LDSDIR,
     FORMAT_COUNT
 };
 
@@ -100,6 +107,16 @@ enum class {
     INDEXES_RESULT = 1 << 29,
     QUARTER_RATE = 1 << 30,
 };
+/* The classes that an enumeration has no room for. */
+#define IMAGE (1ull << 31)
+#define SAMPLES (1ull << 32) /* it takes the sampler's path */
+#define LONG_NSA (1ull << 33)
+#define LDS_DMA (1ull << 34) /* also VMEM; hazards.c treats it as VALU too */
+#define EXPORT (1ull << 35)
+#define PARAM_LOAD (1ull << 36)
+#define INTERPOLATES (1ull << 37)
+#define WAITS_FOR_EXPORTS (1ull << 38)
+#define DELAY_ALU (1ull << 39)
 
 enum scalar_trait {
     SCC_NONZERO = 1 << 0,
@@ -142,6 +159,23 @@ enum memory_trait {
     COMPARE_FIRST = 1 << 7,
     ADDS_LANE = 1 << 8,
     THROUGH_DESCRIPTOR = 1 << 9,
+    FORMATTED = 1 << 10, /* the variant is the bytes of its components in registers */
+    FROM_LDS = 1 << 11,
+};
+
+/* An image instruction can have memory traits too. */
+enum image_trait {
+    WITH_OFFSETS = 1 << 16,
+    WITH_BIAS = 1 << 17,
+    COMPARES = 1 << 18,
+    WITH_GRADIENTS = 1 << 19,
+    HALF_GRADIENTS = 1 << 20,
+    WITH_LEVEL = 1 << 21,
+    WITH_CLAMP = 1 << 22,
+    LEVEL_ZERO = 1 << 23,
+    FOUR_TEXELS = 1 << 24,
+    QUERIES_SIZE = 1 << 25,
+    QUERIES_LOD = 1 << 26,
 };
 
 struct wave;
@@ -160,7 +194,7 @@ struct operation {
     };
     uint8_t types[4]; /* the result, then the sources */
     unsigned traits;
-    unsigned classes;
+    uint64_t classes;
     unsigned variant; /* a comparison's relations, an access's bytes, and the like */
 };
 
@@ -168,6 +202,7 @@ struct opcode {
     char name[SIM_MAX_NAME];
     enum format format;
     struct operation operation;
+    struct operation wide; /* an image atomic's, for 64 bits */
     bool executed;
 };
 
@@ -201,7 +236,7 @@ struct operand {
 };
 
 /* The places of a memory instruction's sources, and of any instruction's unnamed one. */
-enum { ADDRESS, DATA, BASE, OFFSET, IMPLICIT, SOURCES, DATA2 = BASE };
+enum { ADDRESS, DATA, BASE, OFFSET, IMPLICIT, SOURCES, DATA2 = BASE, SAMPLER = OFFSET };
 
 struct dpp {
     bool eight;
@@ -210,10 +245,47 @@ struct dpp {
     bool bound_control, fetch_inactive;
 };
 
+/* The parts of an image address. Gradients are three for x, then three for y. Coordinates go on
+ * with the layer and the sample. The level is a mip, a level of detail or a clamp. */
+enum {
+    PART_OFFSETS,
+    PART_BIAS,
+    PART_REFERENCE,
+    PART_GRADIENTS,
+    PART_COORDINATES = PART_GRADIENTS + 6,
+    PART_LEVEL = PART_COORDINATES + 5,
+    PARTS
+};
+
+struct address_part {
+    uint16_t reg;
+    uint8_t shift, bits; /* no bits if the address lacks it */
+};
+
+struct image_fields {
+    struct address_part parts[PARTS];
+    uint8_t listed[13], listed_count; /* the VGPRs that the encoding names */
+    uint8_t dimension;
+    bool arrayed, unorm, a16;
+};
+
+struct export_fields {
+    uint8_t target, enabled;
+    bool compressed, done, valid_mask;
+};
+
+enum term { NO_TERM, P0, P10, P20 };
+
+struct interpolation_fields {
+    uint8_t terms[3];  /* by source */
+    uint8_t component; /* 4 * attribute + channel */
+    uint8_t wait;      /* wait_exp, or a parameter load's wait_vdst */
+};
+
 struct instruction {
     struct opcode *opcode;
     const struct operation *operation;
-    unsigned classes;
+    uint64_t classes;
     uint32_t offset; /* in the image */
     uint32_t bytes;
     uint32_t issue_cycles, latency_cycles;
@@ -226,13 +298,19 @@ struct instruction {
     bool clamp;
     struct dpp dpp;
     bool glc, dlc, offen, idxen;
+    uint8_t format, dmask; /* of a typed buffer access; of any formatted access */
+    bool d16;
+    struct image_fields image;
+    struct export_fields export;
+    struct interpolation_fields interpolation;
 };
 
 extern const struct opcode_run gfx9_opcodes[], gfx10_opcodes[], gfx11_opcodes[];
 /* Each ends with a row without names. */
 extern const struct operation scalar_operations[], control_operations[], integer_operations[],
     float_operations[], cross_lane_operations[], scalar_memory_operations[], cache_operations[],
-    lds_lane_operations[];
+    lds_lane_operations[], parameter_operations[];
+extern const struct operation export_operation;
 
 const struct processor *find_processor(const char *name);
 bool find_opcode(const struct processor *, enum format, unsigned number, struct opcode *);
@@ -240,6 +318,7 @@ bool has_word(const char *words, const char *word);
 bool find_in_table(const struct operation *table, const char *name, struct operation *);
 bool find_comparison(const char *name, struct operation *);
 bool find_memory_operation(enum format, const char *name_less_prefix, struct operation *);
+bool find_image_operation(const char *name_less_prefix, struct operation *);
 void append_mnemonic(char **end, const char *name);
 
 static inline uint32_t field(uint64_t word, unsigned low, unsigned bits)

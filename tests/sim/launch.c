@@ -249,11 +249,18 @@ static void reset_wave(struct machine *machine, struct workgroup *group, unsigne
     fill_with_garbage(machine, wave->storage.scratch, wave_scratch_bytes(machine));
 }
 
+static size_t lds_use_bytes(const struct machine *machine)
+{
+    return (machine->dispatch->lds_bytes + 3) / 4 * sizeof(struct lds_use);
+}
+
 static void allocate_workgroup(struct machine *machine, struct workgroup *group, unsigned count)
 {
     group->lds = allocate(machine, machine->dispatch->lds_bytes + sizeof(uint64_t));
     group->waves = allocate(machine, count * sizeof *group->waves);
     group->wave_capacity = count;
+    if (machine->program->processor->generation != GFX11)
+        group->lds_uses = allocate(machine, lds_use_bytes(machine));
     for (unsigned i = 0; i < count; i++)
         group->waves[i].storage =
             (struct wave_storage){.vgprs = allocate(machine, vgpr_bytes(machine)),
@@ -265,10 +272,13 @@ void reset_workgroup(struct machine *machine, struct workgroup *group, unsigned 
     if (count > group->wave_capacity)
         allocate_workgroup(machine, group, count);
     *group = (struct workgroup){.lds = group->lds,
+                                .lds_uses = group->lds_uses,
                                 .waves = group->waves,
                                 .wave_count = count,
                                 .wave_capacity = group->wave_capacity};
     fill_with_garbage(machine, group->lds, machine->dispatch->lds_bytes);
+    if (group->lds_uses)
+        memset(group->lds_uses, 0, lds_use_bytes(machine));
     unsigned unit = random_below(machine, COMPUTE_UNITS);
     for (unsigned i = 0; i < count; i++)
         reset_wave(machine, group, i, unit);

@@ -34,6 +34,11 @@ void check_register_counts(struct machine *machine, const struct instruction *in
         for (unsigned i = 0; i < SOURCES; i++)
             check_vgpr_count(machine, &half->source[i]);
     }
+    for (unsigned part = 0; instruction->classes & IMAGE && part < PARTS; part++)
+        if (instruction->image.parts[part].bits)
+            check_vgpr_count(machine, &(struct operand){.kind = REGISTER,
+                                                        .reg = instruction->image.parts[part].reg,
+                                                        .dwords = 1});
     if (program->processor->generation != GFX9)
         return;
     count_sgprs(program, &instruction->reads);
@@ -158,7 +163,8 @@ static void check_memory(struct machine *machine, const struct instruction *inst
     enum format format = instruction->opcode->format;
     if (generation == GFX10 && instruction->classes & STORES && instruction->dlc)
         report(machine, "hazard", "dlc on a store or an atomic can hang gfx10.3");
-    if ((format == MUBUF || format == SMEM_FORMAT) && instruction->source[BASE].kind == CONSTANT)
+    if ((format == MUBUF || format == MTBUF || format == SMEM_FORMAT) &&
+        instruction->source[BASE].kind == CONSTANT)
         report(machine, "illegal-operand", "its base is the null register");
     if (instruction->immediate >= 0)
         return;

@@ -16,6 +16,8 @@ enum {
     QUEUE_LENGTH = 64,
     MAX_LATE_ACCESSES = 8,
     HISTORY = 16,
+    MAX_PENDING_EXPORTS = 36,
+    MAX_REPLAYED = 64,
 };
 
 #define SCRATCH_RING 0x400000000000ull
@@ -51,10 +53,12 @@ struct program {
 /* Operations in one queue complete in order, apart from SMEM's. DS and SMEM share lgkmcnt. */
 enum queue_id { VM_QUEUE, VS_QUEUE, DS_QUEUE, SMEM_QUEUE, QUEUES };
 
+enum destination { TO_MEMORY, TO_SCRATCH, TO_RING /* of attributes */ };
+
 struct event {
     const struct instruction *instruction;
     uint64_t ready_cycle;
-    bool touches_scratch;
+    enum destination destination;
 };
 
 struct queue {
@@ -66,6 +70,12 @@ struct waits {
     struct register_set pending;
     struct register_set pending_scalar_loads;
     struct queue queues[QUEUES];
+};
+
+struct exports {
+    struct event pending[MAX_PENDING_EXPORTS]; /* the oldest first */
+    unsigned count;
+    bool position_done;
 };
 
 /* The last few instructions of some kind, newest at `count - 1`. */
@@ -84,15 +94,20 @@ struct hazards {
     uint64_t salu_overwrote[2], valu_overwrote[2];
     uint32_t overwritten_at[SCALAR_REGISTERS];
     bool vgprs_released;
+    uint64_t sources_read[SMEM_QUEUE]; /* by queue: the events before this have read their VGPRs */
 };
 
 struct clauses {
     uint32_t start;
-    unsigned soft_class;
-    bool soft_has_result;
+    uint64_t soft_class;
+    bool soft_has_result, may_replay;
     struct register_set soft_reads, soft_writes;
-    unsigned hard_left, hard_kind;
+    unsigned load_count;
+    unsigned hard_left;
+    uint64_t hard_kind;
 };
+
+enum { MESSAGE_DEALLOC_VGPRS = 3 /* gfx11 */ };
 
 enum wave_state { RUNNING, AT_BARRIER, ENDED };
 
@@ -126,14 +141,27 @@ struct wave {
     struct waits waits;
     struct hazards hazards;
     struct clauses clauses;
+    const struct instruction *clause_loads[MAX_REPLAYED];
+    bool replaying;
+    unsigned announced; /* bit n: s_delay_alu covers the instruction after the next n */
+    struct exports exports;
     unsigned late_count;
     const struct parameter *parameters; /* see stage.h */
     uint32_t primitive_mask, attributes;
 };
 
+/* The last access to a dword of LDS; see lds_dma.c. */
+struct lds_use {
+    const struct instruction *instruction;
+    uint32_t serial;
+    uint8_t wave, queue;
+    bool writes;
+};
+
 struct workgroup {
     uint32_t id[3];
     uint8_t *lds;
+    struct lds_use *lds_uses; /* NULL on gfx11, which has no transfers */
     struct wave *waves;
     unsigned wave_count, wave_capacity;
     unsigned at_barrier, finished, gone;
@@ -154,8 +182,9 @@ struct machine {
     uint32_t scratch_bytes, wave_scratch_bytes;
     struct workgroup groups[RESIDENT_GROUPS];
     const struct sim_region *last_region;
-    struct caches *caches; /* NULL if memory is coherent and prompt */
-    struct lanes *lanes;   /* working space for the two halves of a VOPD */
+    struct caches *caches;            /* NULL if memory is coherent and prompt */
+    struct narrow_line *narrow_lines; /* see store_scope.c */
+    struct lanes *lanes;              /* working space for the two halves of a VOPD */
     uint64_t groups_started;
     struct wave *ready[RESIDENT_GROUPS * MAX_GROUP_WAVES];
     unsigned ready_count;
@@ -188,15 +217,22 @@ const struct instruction *apply_indexing(struct wave *, const struct instruction
 
 /* waits.c */
 void check_pending(struct wave *, const struct instruction *);
-uint64_t count_event(struct wave *, enum queue_id, const struct instruction *, bool scratch);
+uint64_t count_event(struct wave *, enum queue_id, const struct instruction *, enum destination);
 void wait_for(struct wave *, enum queue_id, unsigned allowed);
-bool scratch_store_is_pending(const struct wave *);
+bool store_is_pending(const struct wave *, enum destination);
+
+/* exports.c */
+void check_exports(struct wave *, const struct instruction *);
+void count_export(struct wave *, const struct instruction *);
+void wait_for_exports(struct wave *, unsigned allowed);
 
 /* ordering.c, caches.c */
 void complete_accesses(struct wave *, enum queue_id, uint64_t before_serial);
 void complete_any_access(struct wave *);
 /* Completes the late accesses that write a register which the instruction writes too. */
 void order_register_writes(struct wave *, const struct instruction *);
+/* Likewise, and those that touch the addresses which it is about to read. */
+void order_prompt_read(struct wave *, const struct instruction *, uint64_t lowest, uint64_t end);
 struct caches *create_caches(struct machine *);
 
 /* hazards.c, hazards_gfx11.c, clauses.c */

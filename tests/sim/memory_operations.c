@@ -78,6 +78,25 @@ static const struct operation transfers[] = {
     STORE("write2st64_b32 store_2addr_stride64_b32", 4, TWO_ADDRESSES | STRIDE64),
     STORE("write2st64_b64 store_2addr_stride64_b64", 8, TWO_ADDRESSES | STRIDE64),
     STORE("write_addtid_b32 store_addtid_b32", 4, ADDS_LANE),
+    STORE("store_lds_dword", 4, FROM_LDS),
+    LOAD("load_format_x", 4, FORMATTED),
+    LOAD("load_format_xy", 8, FORMATTED),
+    LOAD("load_format_xyz", 12, FORMATTED),
+    LOAD("load_format_xyzw", 16, FORMATTED),
+    LOAD("load_format_d16_x load_d16_format_x", 2, FORMATTED | D16),
+    LOAD("load_format_d16_xy load_d16_format_xy", 4, FORMATTED | D16),
+    LOAD("load_format_d16_xyz load_d16_format_xyz", 6, FORMATTED | D16),
+    LOAD("load_format_d16_xyzw load_d16_format_xyzw", 8, FORMATTED | D16),
+    LOAD("load_format_d16_hi_x load_d16_hi_format_x", 2, FORMATTED | D16_HIGH),
+    STORE("store_format_x", 4, FORMATTED),
+    STORE("store_format_xy", 8, FORMATTED),
+    STORE("store_format_xyz", 12, FORMATTED),
+    STORE("store_format_xyzw", 16, FORMATTED),
+    STORE("store_format_d16_x store_d16_format_x", 2, FORMATTED | D16),
+    STORE("store_format_d16_xy store_d16_format_xy", 4, FORMATTED | D16),
+    STORE("store_format_d16_xyz store_d16_format_xyz", 6, FORMATTED | D16),
+    STORE("store_format_d16_xyzw store_d16_format_xyzw", 8, FORMATTED | D16),
+    STORE("store_format_d16_hi_x store_d16_hi_format_x", 2, FORMATTED | D16_HIGH),
     {0},
 };
 
@@ -154,9 +173,9 @@ bool find_memory_operation(enum format format, const char *name, struct operatio
 {
     if (!find_in_table(transfers, name, operation) && !find_atomic(format, name, operation))
         return false;
-    operation->execute = format == DS_FORMAT ? execute_ds
-                         : format == MUBUF   ? execute_buffer
-                                             : execute_flat;
+    operation->execute = format == DS_FORMAT                  ? execute_ds
+                         : format == MUBUF || format == MTBUF ? execute_buffer
+                                                              : execute_flat;
     if (!(operation->traits & ADDS_LANE))
         return true;
     operation->classes |= READS_M0_EARLY;

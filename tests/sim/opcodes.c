@@ -9,7 +9,8 @@ static const char *const prefixes[FORMAT_COUNT] = {
     [SOPP] = "s_",        [SMEM_FORMAT] = "s_", [VOP1] = "v_",           [VOP2] = "v_",
     [VOPC] = "v_",        [VOP3] = "v_",        [VOP3P] = "v_",          [VOPD] = "v_dual_",
     [DS_FORMAT] = "ds_",  [MUBUF] = "buffer_",  [FLAT_FORMAT] = "flat_", [SCRATCH] = "scratch_",
-    [GLOBAL] = "global_",
+    [GLOBAL] = "global_", [MTBUF] = "tbuffer_", [MIMG] = "image_",       [EXP] = "",
+    [VINTRP] = "v_",      [VINTERP] = "v_",     [LDSDIR] = "lds_",
 };
 
 bool has_word(const char *words, const char *word)
@@ -67,7 +68,12 @@ static bool find_operation(enum format format, const char *name, struct operatio
     case VOP2:
     case VOP3:
     case VOP3P:
+    case VINTRP:
+    case VINTERP:
     case VOPD: return find_vector_operation(name, operation);
+    case MIMG: return find_image_operation(name, operation);
+    case LDSDIR: return find_in_table(parameter_operations, name, operation);
+    case EXP: *operation = export_operation; return true;
     default:
         return find_in_table(cache_operations, name, operation) ||
                find_in_table(lds_lane_operations, name, operation) ||

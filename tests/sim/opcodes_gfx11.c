@@ -236,5 +236,46 @@ const struct opcode_run gfx11_opcodes[] = {
      "cndmask_b32 max_f32 min_f32 dot2acc_f32_f16",
      0},
     {VOPD, 16, "add_nc_u32 lshlrev_b32 and_b32", 0},
+    {MIMG, 0,
+     "load load_mip load_pck load_pck_sgn load_mip_pck load_mip_pck_sgn store store_mip store_pck "
+     "store_mip_pck atomic_swap atomic_cmpswap atomic_add atomic_sub atomic_smin atomic_umin "
+     "atomic_smax atomic_umax atomic_and atomic_or atomic_xor atomic_inc atomic_dec get_resinfo "
+     "msaa_load",
+     0},
+    {MIMG, 27,
+     "sample sample_d sample_l sample_b sample_lz sample_c sample_c_d sample_c_l sample_c_b "
+     "sample_c_lz sample_o sample_d_o sample_l_o sample_b_o sample_lz_o sample_c_o sample_c_d_o "
+     "sample_c_l_o sample_c_b_o sample_c_lz_o gather4 gather4_l gather4_b gather4_lz gather4_c "
+     "gather4_c_lz gather4_o gather4_lz_o gather4_c_lz_o get_lod sample_d_g16 sample_c_d_g16 "
+     "sample_d_o_g16 sample_c_d_o_g16",
+     0},
+    {MIMG, 64,
+     "sample_cl sample_d_cl sample_b_cl sample_c_cl sample_c_d_cl sample_c_b_cl sample_cl_o "
+     "sample_d_cl_o sample_b_cl_o sample_c_cl_o sample_c_d_cl_o sample_c_b_cl_o",
+     0},
+    {MIMG, 84, "sample_c_d_cl_g16 sample_d_cl_o_g16 sample_c_d_cl_o_g16", 0},
+    {MIMG, 95,
+     "sample_d_cl_g16 gather4_cl gather4_b_cl gather4_c_cl gather4_c_l gather4_c_b gather4_c_b_cl",
+     0},
+    {MIMG, 144, "gather4h", 0},
+    {MUBUF, 0,
+     "load_format_x load_format_xy load_format_xyz load_format_xyzw store_format_x store_format_xy "
+     "store_format_xyz store_format_xyzw load_d16_format_x load_d16_format_xy load_d16_format_xyz "
+     "load_d16_format_xyzw store_d16_format_x store_d16_format_xy store_d16_format_xyz "
+     "store_d16_format_xyzw",
+     0},
+    {MUBUF, 38, "load_d16_hi_format_x store_d16_hi_format_x", 0},
+    {MTBUF, 0,
+     "load_format_x load_format_xy load_format_xyz load_format_xyzw store_format_x store_format_xy "
+     "store_format_xyz store_format_xyzw load_d16_format_x load_d16_format_xy load_d16_format_xyz "
+     "load_d16_format_xyzw store_d16_format_x store_d16_format_xy store_d16_format_xyz "
+     "store_d16_format_xyzw",
+     0},
+    {EXP, 0, "exp", 0},
+    {VINTERP, 0,
+     "interp_p10_f32 interp_p2_f32 interp_p10_f16_f32 interp_p2_f16_f32 interp_p10_rtz_f16_f32 "
+     "interp_p2_rtz_f16_f32",
+     0},
+    {LDSDIR, 0, "param_load direct_load", 0},
     {0},
 };

@@ -212,5 +212,44 @@ const struct opcode_run gfx9_opcodes[] = {
      "atomic_umin_x2 atomic_smax_x2 atomic_umax_x2 atomic_and_x2 atomic_or_x2 atomic_xor_x2 "
      "atomic_inc_x2 atomic_dec_x2",
      0},
+    {MIMG, 0, "load load_mip load_pck load_pck_sgn load_mip_pck load_mip_pck_sgn", 0},
+    {MIMG, 8, "store store_mip store_pck store_mip_pck", 0},
+    {MIMG, 14, "get_resinfo", 0},
+    {MIMG, 16,
+     "atomic_swap atomic_cmpswap atomic_add atomic_sub atomic_smin atomic_umin atomic_smax "
+     "atomic_umax atomic_and atomic_or atomic_xor atomic_inc atomic_dec",
+     0},
+    {MIMG, 32,
+     "sample sample_cl sample_d sample_d_cl sample_l sample_b sample_b_cl sample_lz sample_c "
+     "sample_c_cl sample_c_d sample_c_d_cl sample_c_l sample_c_b sample_c_b_cl sample_c_lz "
+     "sample_o sample_cl_o sample_d_o sample_d_cl_o sample_l_o sample_b_o sample_b_cl_o "
+     "sample_lz_o sample_c_o sample_c_cl_o sample_c_d_o sample_c_d_cl_o sample_c_l_o sample_c_b_o "
+     "sample_c_b_cl_o sample_c_lz_o gather4 gather4_cl gather4h",
+     0},
+    {MIMG, 68, "gather4_l gather4_b gather4_b_cl gather4_lz gather4_c gather4_c_cl", 0},
+    {MIMG, 76, "gather4_c_l gather4_c_b gather4_c_b_cl gather4_c_lz gather4_o gather4_cl_o", 0},
+    {MIMG, 84, "gather4_l_o gather4_b_o gather4_b_cl_o gather4_lz_o gather4_c_o gather4_c_cl_o", 0},
+    {MIMG, 92, "gather4_c_l_o gather4_c_b_o gather4_c_b_cl_o gather4_c_lz_o get_lod", 0},
+    {MIMG, 104,
+     "sample_cd sample_cd_cl sample_c_cd sample_c_cd_cl sample_cd_o sample_cd_cl_o sample_c_cd_o "
+     "sample_c_cd_cl_o",
+     0},
+    {MUBUF, 0,
+     "load_format_x load_format_xy load_format_xyz load_format_xyzw store_format_x store_format_xy "
+     "store_format_xyz store_format_xyzw load_format_d16_x load_format_d16_xy load_format_d16_xyz "
+     "load_format_d16_xyzw store_format_d16_x store_format_d16_xy store_format_d16_xyz "
+     "store_format_d16_xyzw",
+     0},
+    {MUBUF, 38, "load_format_d16_hi_x store_format_d16_hi_x", 0},
+    {MTBUF, 0,
+     "load_format_x load_format_xy load_format_xyz load_format_xyzw store_format_x store_format_xy "
+     "store_format_xyz store_format_xyzw load_format_d16_x load_format_d16_xy load_format_d16_xyz "
+     "load_format_d16_xyzw store_format_d16_x store_format_d16_xy store_format_d16_xyz "
+     "store_format_d16_xyzw",
+     0},
+    {EXP, 0, "exp", 0},
+    {VINTRP, 0, "interp_p1_f32 interp_p2_f32 interp_mov_f32", 0},
+    {VOP3, 628, "interp_p1ll_f16 interp_p1lv_f16 interp_p2_legacy_f16 interp_p2_f16", 0},
+    {MUBUF, 61, "store_lds_dword", 0},
     {0},
 };

@@ -1,8 +1,8 @@
 /* Decides when an access happens: at once, some time later, or not until a wait demands it.
  *
- * A wave's own accesses keep their order where they overlap, where they write one register, and
- * among LDS instructions. Any others can overtake each other, as they do on the way to different
- * channels of L2. The counters still retire in order; waits.c sees to that. */
+ * A wave's own accesses keep their order where they overlap, where they write one register,  among
+ * LDS instructions, and among transfers to LDS. Any others can overtake each other, as they do on
+ * the way to different channels of L2. The counters still retire in order; waits.c sees to that. */
 #include "memory.h"
 
 #include <string.h>
@@ -10,6 +10,7 @@
 static bool must_precede(const struct access *older, const struct access *newer)
 {
     return (older->touches_lds && newer->touches_lds) ||
+           older->instruction->classes & newer->instruction->classes & LDS_DMA ||
            (older->lowest < newer->end && newer->lowest < older->end) ||
            sets_meet(&older->instruction->writes, &newer->instruction->writes);
 }
@@ -96,7 +97,10 @@ void issue_access(struct wave *wave, const struct access *access)
     struct machine *machine = wave->machine;
     if (machine->caches && access->instruction->classes & VMEM)
         keep_order_within_unit(wave);
-    if (machine->caches && others_can_tell(wave, access) && random_below(machine, 2)) {
+    if (machine->caches && wave->generation == GFX10 && access->global_lanes)
+        check_store_scope(wave, access);
+    if (machine->caches && !wave->replaying && others_can_tell(wave, access) &&
+        random_below(machine, 2)) {
         postpone(wave, access);
         return;
     }
@@ -104,11 +108,20 @@ void issue_access(struct wave *wave, const struct access *access)
     perform_access(wave, access);
 }
 
-void order_register_writes(struct wave *wave, const struct instruction *instruction)
+void order_prompt_read(struct wave *wave, const struct instruction *instruction, uint64_t lowest,
+                       uint64_t end)
 {
     struct access access;
     access.instruction = instruction;
     access.touches_lds = false;
-    access.lowest = access.end = 0;
+    access.lowest = lowest;
+    access.end = end;
+    if (wave->machine->caches && lowest < end)
+        keep_order_within_unit(wave);
     complete_predecessors(wave, &access, wave->late_count);
+}
+
+void order_register_writes(struct wave *wave, const struct instruction *instruction)
+{
+    order_prompt_read(wave, instruction, 0, 0);
 }

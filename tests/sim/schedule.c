@@ -1,5 +1,6 @@
 /* Runs a dispatch. Workgroups start in order, up to RESIDENT_GROUPS at a time, and the seed decides
  * which wave runs next and for how long. */
+#include "image.h"
 #include "stage.h"
 #include "valu.h"
 
@@ -20,10 +21,12 @@ static void step(struct wave *wave)
     if (instruction->classes & (INDEXES_SOURCE | INDEXES_RESULT) ||
         (wave->mode & MODE_GPR_INDEX && instruction->classes & VALU))
         instruction = apply_indexing(wave, instruction);
+    if (instruction->classes & IMAGE && wave->generation == GFX9)
+        fit_address_to_image(wave, machine->program->decoded[wave->pc / 4]);
     check_pending(wave, instruction);
+    advance_clock(wave, instruction);
     check_hazards(wave, instruction);
     check_clauses(wave, instruction);
-    advance_clock(wave, instruction);
     instruction->opcode->executed = true;
     if (instruction->dual)
         instruction->dual->opcode->executed = true;

@@ -32,6 +32,7 @@ struct sim_dispatch {
     uint64_t seed;
     uint64_t step_limit;
     bool caches;
+    bool unchecked_replay; /* XNACK replays clauses, and the rule that makes that safe is off */
 };
 
 struct sim_result {

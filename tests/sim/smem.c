@@ -4,13 +4,8 @@
 static uint32_t load_dword(struct wave *wave, const struct instruction *instruction,
                            uint64_t address)
 {
-    const struct sim_region *region = find_region(wave->machine, address, 4, false);
-    const uint8_t *memory = region->bytes + (address - region->address);
     uint32_t dword;
-    if (wave->machine->caches && region->writable)
-        cached_read(wave, instruction, address, memory, 4, (uint8_t *)&dword);
-    else
-        copy_bytes(&dword, memory, 4);
+    read_device_memory(wave, instruction, address, sizeof dword, &dword);
     return dword;
 }
 
@@ -41,7 +36,7 @@ static void load(struct wave *wave, const struct instruction *instruction)
                     inside ? load_dword(wave, instruction, address + at)
                            : (uint32_t)next_random(wave->machine));
     }
-    count_event(wave, SMEM_QUEUE, instruction, false);
+    count_event(wave, SMEM_QUEUE, instruction, TO_MEMORY);
 }
 
 static void load_from_buffer(struct wave *wave, const struct instruction *instruction)
@@ -53,13 +48,13 @@ static void load_from_buffer(struct wave *wave, const struct instruction *instru
         write_dword(wave, instruction, at / 4,
                     offset + at + 4 <= size ? load_dword(wave, instruction, base + offset + at)
                                             : 0);
-    count_event(wave, SMEM_QUEUE, instruction, false);
+    count_event(wave, SMEM_QUEUE, instruction, TO_MEMORY);
 }
 
 static void read_clock(struct wave *wave, const struct instruction *instruction)
 {
     write_scalar(wave, &instruction->result, wave->cycle);
-    count_event(wave, SMEM_QUEUE, instruction, false);
+    count_event(wave, SMEM_QUEUE, instruction, TO_MEMORY);
 }
 
 #define LOAD(names, bytes) {names, load, {NULL}, {NONE}, 0, LOADS, bytes}

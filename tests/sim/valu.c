@@ -63,12 +63,12 @@ static void interpret(const struct wave *wave, const struct operation *operation
         widen_all(values, count, bits, flush);
 }
 
-/* `gathered`, unless it is NULL, stands in for the operand's VGPR. */
+/* `gathered`, unless it is NULL, stands in for the operand. */
 static void read_source(const struct wave *wave, const struct operation *operation,
                         const struct operand *operand, const uint32_t *gathered, union lane *values)
 {
     unsigned count = wave->size;
-    if (is_vgpr(operand)) {
+    if (gathered || is_vgpr(operand)) {
         const uint32_t *low = gathered ? gathered : vgpr(wave, operand->reg);
         for (unsigned i = 0; i < count; i++)
             values[i].bits = low[i];
@@ -146,16 +146,16 @@ static void saturate(struct lanes *lanes, enum type type)
 }
 
 static void compute(const struct wave *wave, const struct instruction *instruction,
-                    const struct operand *sources, const uint32_t *gathered, struct lanes *lanes)
+                    const struct operand *sources, const uint32_t *const gathered[3],
+                    struct lanes *lanes)
 {
     static const int host_rounding[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
     const struct operation *operation = instruction->operation;
     enum type type = operation->types[0];
     for (unsigned i = 0; i < 3; i++)
-        read_source(wave, operation, &sources[i], i == 0 ? gathered : NULL, lanes->source[i]);
+        read_source(wave, operation, &sources[i], gathered[i], lanes->source[i]);
     for (unsigned i = 0; i < 2 && operation->traits & DOT2; i++)
-        read_source(wave, operation, &instruction->high[i], i == 0 ? gathered : NULL,
-                    lanes->high[i]);
+        read_source(wave, operation, &instruction->high[i], gathered[i], lanes->high[i]);
     lanes->rounding = is_float(type) ? field(wave->mode, type == F32 ? 0 : 2, 2) : TO_NEAREST_EVEN;
     if (lanes->rounding != TO_NEAREST_EVEN)
         (void)fesetround(host_rounding[lanes->rounding]);
@@ -172,7 +172,7 @@ static void compute(const struct wave *wave, const struct instruction *instructi
 }
 
 static void compute_packed(const struct wave *wave, const struct instruction *instruction,
-                           const uint32_t *gathered, struct lanes *lanes)
+                           const uint32_t *const gathered[3], struct lanes *lanes)
 {
     uint16_t low[MAX_LANES];
     compute(wave, instruction, instruction->source, gathered, lanes);
@@ -185,10 +185,16 @@ static void evaluate(const struct wave *wave, const struct instruction *instruct
                      struct lanes *lanes)
 {
     const struct operation *operation = instruction->operation;
-    uint32_t dpp_source[MAX_LANES];
-    const uint32_t *gathered = instruction->classes & DPP ? dpp_source : NULL;
+    uint32_t values[3][MAX_LANES];
+    const uint32_t *gathered[3] = {instruction->classes & DPP ? values[0] : NULL};
     lanes->count = wave->size;
-    lanes->active = gathered ? gather_dpp(wave, instruction, dpp_source) : lane_mask(wave, EXEC);
+    lanes->active = gathered[0] ? gather_dpp(wave, instruction, values[0]) : lane_mask(wave, EXEC);
+    for (unsigned i = 0; i < 3 && instruction->classes & INTERPOLATES; i++) {
+        if (instruction->interpolation.terms[i]) {
+            gather_term(wave, instruction, i, values[i]);
+            gathered[i] = values[i];
+        }
+    }
     lanes->bits = type_bits(operation->types[0]);
     lanes->source_bits = type_bits(operation->types[1]);
     lanes->variant = operation->variant;

@@ -31,6 +31,10 @@ void execute_valu(struct wave *, const struct instruction *);
 /* Gathers the first source of a DPP instruction. Returns the lanes that it leaves enabled. */
 uint64_t gather_dpp(const struct wave *, const struct instruction *, uint32_t *gathered);
 
+/* Gathers a source that is a parameter term. */
+void gather_term(const struct wave *, const struct instruction *, unsigned source,
+                 uint32_t *gathered);
+
 #define VECTOR_OP(names, formula, result, a, b, c, traits, classes, variant) \
     {names, execute_valu, {.vector = (formula)}, {result, a, b, c}, traits, classes, variant}
 

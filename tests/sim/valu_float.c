@@ -196,6 +196,35 @@ static double dot_product(const struct lanes *l, uint64_t i, double a, double b,
     return c + a * b + l->high[0][i].real * l->high[1][i].real;
 }
 
+enum { CUBE_ID, CUBE_S, CUBE_T, CUBE_MAJOR };
+
+/* Ties go to z, then to y. */
+static double cube(unsigned wanted, double x, double y, double z)
+{
+    if (fabs(z) >= fabs(x) && fabs(z) >= fabs(y))
+        return (double[]){z < 0 ? 5 : 4, z < 0 ? -x : x, -y, 2 * z}[wanted];
+    if (fabs(y) >= fabs(x))
+        return (double[]){y < 0 ? 3 : 2, x, y < 0 ? -z : z, 2 * y}[wanted];
+    return (double[]){x < 0 ? 1 : 0, x < 0 ? z : -z, -y, 2 * x}[wanted];
+}
+
+static uint64_t short_integer(const struct lanes *l, double value)
+{
+    double least = l->variant ? INT16_MIN : 0, most = l->variant ? INT16_MAX : UINT16_MAX;
+    return isnan(value) ? 0 : (uint16_t)(int64_t)fmax(least, fmin(value, most));
+}
+
+static uint64_t insert_byte(const struct lanes *l, uint64_t lane, double value)
+{
+    unsigned shift = 8 * field(l->source[1][lane].bits, 0, 2);
+    double byte = isnan(value) ? 0 : round_to_integer(fmax(0, fmin(value, 255)), TO_NEAREST_EVEN);
+    return (l->source[2][lane].bits & ~(0xffull << shift)) | (uint64_t)byte << shift;
+}
+
+FORMULA(cube_part, cube(l->variant, a, b, c))
+INTEGER_FORMULA(pack_integers, short_integer(l, a) | short_integer(l, b) << 16)
+INTEGER_FORMULA(pack_byte, insert_byte(l, i, a))
+INTEGER_FORMULA(same_bits, l->source[0][i].bits)
 FORMULA(add, a + b)
 FORMULA(subtract, a - b)
 FORMULA(subtract_reversed, b - a)
@@ -249,6 +278,10 @@ INTEGER_FORMULA(pack, same_half(l, a) | same_half(l, b) << 16)
     OP(names, formula, result, source, NONE, NONE, 0, 0, variant)
 #define TRANSCENDENTAL(names, formula, type, traits) \
     OP(names, formula, type, type, NONE, NONE, traits, TRANS, 0)
+/* A parameter term times a barycentric, plus a term or a register. */
+#define INTERPOLATION(names, result, factor, factor_term, addend, addend_term) \
+    OP(names, fuse, result, factor, F32, addend, 0, INTERPOLATES,              \
+       (factor_term) | (addend_term) << 4)
 
 const struct operation float_operations[] = {
     BINARY("add_f16", add, F16, 0),
@@ -394,7 +427,22 @@ const struct operation float_operations[] = {
     OP("cvt_pknorm_i16_f32 cvt_pk_norm_i16_f32", pack_normalized, U32, F32, F32, NONE, 0, 0, true),
     OP("cvt_pkrtz_f16_f32 cvt_pk_rtz_f16_f32", pack_truncated, U32, F32, F32, NONE, TWO_HALVES, 0,
        0),
+    OP("cvt_pk_u16_f32", pack_integers, U32, F32, F32, NONE, 0, 0, false),
+    OP("cvt_pk_i16_f32", pack_integers, U32, F32, F32, NONE, 0, 0, true),
+    OP("cvt_pk_u8_f32", pack_byte, U32, F32, U32, U32, 0, 0, 0),
     OP("pack_b32_f16", pack, U32, F16, F16, NONE, TWO_HALVES, 0, 0),
+
+    OP("cubeid_f32", cube_part, F32, F32, F32, F32, 0, 0, CUBE_ID),
+    OP("cubesc_f32", cube_part, F32, F32, F32, F32, 0, 0, CUBE_S),
+    OP("cubetc_f32", cube_part, F32, F32, F32, F32, 0, 0, CUBE_T),
+    OP("cubema_f32", cube_part, F32, F32, F32, F32, 0, 0, CUBE_MAJOR),
+
+    INTERPOLATION("interp_p1_f32 interp_p10_f32", F32, F32, P10, F32, P0),
+    INTERPOLATION("interp_p2_f32", F32, F32, P20, F32, NO_TERM),
+    INTERPOLATION("interp_p1ll_f16 interp_p10_f16_f32", F32, F16, P10, F16, P0),
+    INTERPOLATION("interp_p1lv_f16", F32, F16, P10, F16, NO_TERM),
+    INTERPOLATION("interp_p2_f16 interp_p2_f16_f32", F16, F16, P20, F32, NO_TERM),
+    OP("interp_mov_f32", same_bits, U32, U32, NONE, NONE, 0, INTERPOLATES, 0),
 
     BINARY("pk_add_f16", add, F16, PACKED),
     BINARY("pk_mul_f16", multiply, F16, PACKED),

@@ -32,15 +32,18 @@ static void retire(struct wave *wave, enum queue_id id, unsigned allowed)
     collect_pending(&wave->waits);
 }
 
-/* On gfx9 a flat instruction leaves early the counter of the memory that it does not touch. */
+/* On gfx9 a flat instruction leaves early the counter of the memory that it does not touch. Without
+ * MEM_ORDERED, RDNA's samples and other loads overtake each other. */
 static bool is_out_of_order(const struct wave *wave, enum queue_id id)
 {
     const struct queue *queue = &wave->waits.queues[id];
-    for (uint64_t serial = queue->retired; wave->generation == GFX9 && serial < queue->issued;
-         serial++)
-        if (event_at(queue, serial)->instruction->classes & FLAT)
-            return true;
-    return id == SMEM_QUEUE;
+    uint64_t in_any = 0, in_all = UINT64_MAX;
+    for (uint64_t serial = queue->retired; serial < queue->issued; serial++) {
+        in_any |= event_at(queue, serial)->instruction->classes;
+        in_all &= event_at(queue, serial)->instruction->classes;
+    }
+    return id == SMEM_QUEUE || (wave->generation == GFX9 && in_any & FLAT) ||
+           (wave->machine->program->descriptor.unordered_samples && in_any & ~in_all & SAMPLES);
 }
 
 void wait_for(struct wave *wave, enum queue_id id, unsigned allowed)
@@ -52,24 +55,26 @@ void wait_for(struct wave *wave, enum queue_id id, unsigned allowed)
 
 /* A wave stalls rather than overflow a counter. */
 uint64_t count_event(struct wave *wave, enum queue_id id, const struct instruction *instruction,
-                     bool scratch)
+                     enum destination destination)
 {
     struct queue *queue = &wave->waits.queues[id];
+    if (wave->replaying)
+        return queue->issued;
     if (queue->issued - queue->retired == QUEUE_LENGTH - 1)
         retire(wave, id, QUEUE_LENGTH - 2);
     queue->events[queue->issued % QUEUE_LENGTH] =
-        (struct event){instruction, wave->cycle + instruction->latency_cycles, scratch};
+        (struct event){instruction, wave->cycle + instruction->latency_cycles, destination};
     set_merge(&wave->waits.pending, &instruction->writes);
     if (id == SMEM_QUEUE)
         set_merge(&wave->waits.pending_scalar_loads, &instruction->writes);
     return queue->issued++;
 }
 
-bool scratch_store_is_pending(const struct wave *wave)
+bool store_is_pending(const struct wave *wave, enum destination destination)
 {
     const struct queue *queue = &wave->waits.queues[VS_QUEUE];
     for (uint64_t serial = queue->retired; serial < queue->issued; serial++)
-        if (event_at(queue, serial)->touches_scratch)
+        if (event_at(queue, serial)->destination == destination)
             return true;
     return false;
 }
@@ -78,7 +83,8 @@ bool scratch_store_is_pending(const struct wave *wave)
 static bool lands_after(const struct instruction *older, const struct instruction *newer)
 {
     return older->classes & newer->classes & (VMEM | DS) &&
-           !((older->classes | newer->classes) & FLAT);
+           !((older->classes | newer->classes) & FLAT) &&
+           !((older->classes ^ newer->classes) & SAMPLES);
 }
 
 static void check_queue(struct wave *wave, const struct instruction *instruction, enum queue_id id)
@@ -102,6 +108,8 @@ static void check_queue(struct wave *wave, const struct instruction *instruction
 
 void check_pending(struct wave *wave, const struct instruction *instruction)
 {
+    if (wave->exports.count)
+        check_exports(wave, instruction);
     struct register_set used = instruction->reads;
     set_merge(&used, &instruction->writes);
     if (!sets_meet(&used, &wave->waits.pending))
