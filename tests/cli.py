@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from amber.shaders import compile_glsl
+from amber.shaders import cached
 
 TIMEOUT_SECONDS = 60
 
@@ -21,6 +21,21 @@ void main() {
     uint i = gl_GlobalInvocationID.x;
     if (i < count) arrays[1].values[i] = scaled(fetch(i)) + bias;
 }
+"""
+VERTEX = """#version 450
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec2 texel;
+layout(location = 2) in vec4 unused;
+layout(location = 3) out vec2 uv;
+layout(binding = 0) uniform Camera { mat4 transform; };
+void main() { uv = texel; gl_Position = transform * vec4(position, 1); }
+"""
+FRAGMENT = """#version 450
+layout(location = 3) in vec2 uv;
+layout(location = 0) out vec4 color;
+layout(binding = 1) uniform sampler2D albedo;
+layout(push_constant) uniform Push { vec4 tint; };
+void main() { color = texture(albedo, uv) * tint; }
 """
 EMPTY = "#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}\n"
 
@@ -54,7 +69,13 @@ class Workshop:
 
     def add(self, name: str, glsl: str) -> None:
         (self / name).parent.mkdir(exist_ok=True)
-        (self / name).write_bytes(compile_glsl(glsl))
+        stage = next((stage for stage in ("vert", "frag") if f".{stage}." in name), "comp")
+        (self / name).write_bytes(cached(
+            ["glslangValidator", "-V", "--quiet", "-S", stage, "--target-env", "spirv1.5"],
+            glsl.encode()))
+
+    def write_state(self, state: Any) -> None:
+        (self / "state.json").write_text(json.dumps(state))
 
     def files(self) -> dict[str, bytes]:
         return {str(path.relative_to(self.folder)): path.read_bytes()

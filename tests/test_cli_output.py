@@ -17,6 +17,17 @@ layout(binding = 0) buffer Data { uint data[]; };
 shared uint table[8192];
 void main() { table[data[gl_LocalInvocationIndex]] = 1; barrier(); data[0] = table[data[1]]; }
 """
+TILE = """#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Data { uint data[]; };
+shared uint tile[64];
+void main() {
+    uint i = gl_LocalInvocationIndex;
+    tile[i] = data[i];
+    barrier();
+    data[i] = tile[63 - i];
+}
+"""
 
 
 def test_info_agrees_with_the_code_object(shop):
@@ -40,6 +51,7 @@ def test_info_describes_the_interface(shop):
         {"set": 2, "binding": 0, "type": "storage_buffer", "count": 2, "offset_bytes": 0,
          "stride_bytes": 16}]
     assert info["pipeline"] == {
+        "schema": 1,
         "setLayouts": [
             {"bindings": [{"binding": 1, "descriptorType": "VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER",
                            "descriptorCount": 1}]},
@@ -48,7 +60,7 @@ def test_info_describes_the_interface(shop):
                            "descriptorCount": 2}]}],
         "pushConstantRanges": [{"offset": 0, "size": 8}],
         "specializationConstants": [{"constantID": 7, "value": "0x10"}],
-        "requiredSubgroupSize": 32}
+        "requiredSubgroupSize": 32, "maxMemoryClause": 15, "functions": []}
 
 
 def test_info_gives_function_effects(shop):
@@ -56,6 +68,9 @@ def test_info_gives_function_effects(shop):
                  for function in shop.info(COMPILE)["functions"]}
     assert (functions["fetch"]["memory"], functions["fetch"]["control"]) == ("read", ["Pure"])
     assert (functions["main"]["memory"], functions["main"]["control"]) == ("readwrite", [])
+    assert (functions["fetch"]["reads"], functions["fetch"]["writes"]) == (["StorageBuffer"], [])
+    assert functions["fetch"]["parameters_read"] == [0]
+    assert {"Uniform", "PushConstant"} <= set(functions["main"]["reads"])
 
 
 @pytest.mark.parametrize("kind", ["raw", "asm", "c", "ir", "mir"])
@@ -115,6 +130,17 @@ def test_clause_length(shop):
     assert 4 < longest_clause("") <= 15
     assert longest_clause("--max-memory-clause 4") == 4
     assert longest_clause("--max-memory-clause 1") == 1
+    assert longest_clause("--max-memory-clause main=4 --max-memory-clause 1") == 4
+    assert longest_clause("--max-memory-clause main=4 --max-memory-clause main=2") == 2
+
+
+def test_lds_dma_can_be_turned_off(shop):
+    def uses_dma(options):
+        return b" lds" in shop.succeed(f"-t gfx900 tile.spv {options} --emit asm -o -")
+
+    shop.add("tile.spv", TILE)
+    assert uses_dma("--lds-dma") and uses_dma("--no-lds-dma --lds-dma")
+    assert not uses_dma("--no-lds-dma") and not uses_dma("--lds-dma --no-lds-dma")
 
 
 def test_budgets_steer_the_compiler(shop):
@@ -146,16 +172,28 @@ def test_print_after(shop):
     assert re.findall(r"^; after (.*)", run.errors, re.M) == passes
     assert len(set(passes)) == len(passes)
     assert run.output == shop.succeed(f"{COMPILE} -o -")
-    for name, kind in ("divergence", "ir"), ("hazards", "mir"):
+    for name, kind in ("divergence", "ir"), ("delays", "mir"):
         text = shop.succeed(f"{COMPILE} --emit {kind} -o -").decode()
         assert shop.run(f"{COMPILE} --print-after {name} -o out").errors == (
             f"; after {name}\n{text}")
 
 
-def test_time_passes_names_those_that_ran(shop):
-    def timed(level):
-        lines = shop.run(f"{COMPILE} {level} --time-passes -o out").errors.splitlines()
-        return [line.split()[-1] for line in lines[:-1]]
+def passes_that_run(shop, options):
+    run = shop.run(f"{COMPILE} {options} --verify --time-passes -o out")
+    assert run.status == 0, run
+    return [line.split()[-1] for line in run.errors.splitlines()[:-1]]
 
-    assert timed("-O2") == shop.succeed("--list-passes").decode().split()
-    assert "clauses" in timed("-O0") and "schedule" not in timed("-O0")
+
+def test_time_passes_names_those_that_ran(shop):
+    assert passes_that_run(shop, "-O2") == shop.succeed("--list-passes").decode().split()
+    assert "clauses" in passes_that_run(shop, "-O0")
+    assert "schedule" not in passes_that_run(shop, "-O0")
+
+
+def test_each_optimization_can_be_disabled(shop):
+    every, needed = passes_that_run(shop, "-O2"), passes_that_run(shop, "-O0")
+    optional = [name for name in every if name not in needed]
+    for name in optional:
+        assert passes_that_run(shop, f"--disable-pass {name}") == [
+            other for other in every if other != name]
+    assert passes_that_run(shop, " ".join(f"--disable-pass={name}" for name in optional)) == needed

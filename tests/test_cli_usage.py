@@ -94,14 +94,20 @@ def test_spellings_mean_the_same(shop, spelling):
     (f"{COMPILE} --max-vgprs 4294967304", "positive"),
     (f"{COMPILE} --min-waves 4x", "positive"),
     (f"{COMPILE} --print-after lunch", "lunch"),
+    (f"{COMPILE} --disable-pass lunch", "no pass is called 'lunch'"),
+    (f"{COMPILE} --disable-pass waits", "cannot be disabled"),
+    (f"{COMPILE} --max-memory-clause 0", "positive"),
+    (f"{COMPILE} --max-memory-clause main=0", "'main=0'"),
+    (f"{COMPILE} --max-memory-clause main", "FUNCTION=N"),
+    (f"{COMPILE} --max-memory-clause =4", "FUNCTION=N"),
+    (f"{COMPILE} --max-memory-clause absent=4", "absent"),
 ])
 def test_wrong_usage(shop, arguments, words):
     assert words in shop.fail(2, arguments)
 
 
 @pytest.mark.parametrize("option", [
-    "--pipeline state.json", "--pipeline=state.json", "--robust", "--no-lds-dma", "--check golden",
-    "-g", "-MD", "-MF out.d", "-MT out", "-j 2", "-j2", "@arguments", "--abi pal",
-    "--max-memory-clause main=4"])
+    "--robust", "--check golden", "--check=golden", "-g", "-MD", "-MF out.d", "-MT out", "-j 2",
+    "-j2", "@arguments"])
 def test_reserved_options_are_refused(shop, option):
     assert "not implemented" in shop.fail(2, f"{COMPILE} {option}")
