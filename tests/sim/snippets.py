@@ -10,23 +10,26 @@ Instructions are separated by `;` or by lines. A snippet starts with these regis
 `<right|wrong>` makes a pair of snippets, and `@` marks the instruction that a report must name.
 """
 
+import ctypes
 import re
 import struct
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from .device import Device, Statistics
+from . import library
+from .device import Buffer, Device, Statistics
 from .elf import Elf
 from .kernel import Kernel
 from .library import SimError
 
 BUFFER_BYTES = 1024
+STEP_LIMIT = 100_000
 DESCRIPTOR_FORMATS = {9: 0x00027fac, 10: 0x31016fac, 11: 0x30016fac}
 CHOICE = re.compile(r"<([^<>|]*)\|([^<>|]*)>")
 PROLOGUE = """s_load_dwordx4 s[8:11], s[4:5], 0; s_load_dwordx2 s[12:13], s[4:5], 0
@@ -112,6 +115,12 @@ def code_object(target: Target, bodies: dict[str, str]) -> bytes:
         return Path(folder, "code.so").read_bytes()
 
 
+class Probe(ctypes.Structure):
+    _fields_ = [("primitive_mask", ctypes.c_uint32), ("attributes", ctypes.c_uint32),
+                ("parameters", ctypes.c_char_p), ("export_count", ctypes.c_uint32),
+                ("exports", ctypes.c_float * 64 * 4 * 8)]
+
+
 class Snippet:
     def __init__(self, target: Target, elf: bytes, name: str) -> None:
         self.target = target
@@ -119,15 +128,36 @@ class Snippet:
         self.name = name
         self.kernel = Kernel(elf, name)
 
-    def run(self, contents: Sequence[int] = (), groups: int = 1, waves: int = 1,
-            **options: Any) -> tuple[tuple[int, ...], Statistics]:
-        """Returns the buffer's dwords, which begin as `contents` and then zeros."""
-        device = Device()
+    def _buffer(self, device: Device, contents: Sequence[int]) -> tuple[Buffer, bytes]:
         buffer = device.allocate(BUFFER_BYTES, "the buffer")
         buffer.write(struct.pack(f"<{len(contents)}I", *contents))
-        descriptor = struct.pack(
+        return buffer, struct.pack(
             "<QII", buffer.address, BUFFER_BYTES, DESCRIPTOR_FORMATS[self.target.generation])
-        options.setdefault("step_limit", 100_000)
+
+    def run_as_stage(self, parameters: Sequence[float] = (), attributes: int = 0,
+                     primitive_mask: int = 0) -> list[list[list[float]]]:
+        """Runs one wave with `parameters` as stage.h has them. Returns [export][source][lane]."""
+        device = Device()
+        arguments = device.allocate(self._buffer(device, ())[1])
+        regions = (library.Region * 2)(*(buffer.region for buffer in device.buffers))
+        dispatch = library.Dispatch(regions, 2, arguments.address, lds_bytes=512,
+                                    step_limit=STEP_LIMIT, caches=True)
+        probe = Probe(primitive_mask, attributes, struct.pack(f"<{len(parameters)}f", *parameters))
+        result = library.Result()
+        run = library.load().sim_probe
+        run.restype = ctypes.c_bool
+        if not run(ctypes.c_void_p(self.kernel.program), ctypes.byref(dispatch),
+                   ctypes.byref(probe), ctypes.byref(result)):
+            raise SimError(result.kind.decode(), result.message.decode())
+        return [[source[:self.target.wave] for source in export]
+                for export in probe.exports[:probe.export_count]]
+
+    def run(self, contents: Sequence[int] = (), groups: int = 1, waves: int = 1,
+            device: Device | None = None, **options: Any) -> tuple[tuple[int, ...], Statistics]:
+        """Returns the buffer's dwords, which begin as `contents` and then zeros."""
+        device = device or Device()
+        buffer, descriptor = self._buffer(device, contents)
+        options.setdefault("step_limit", STEP_LIMIT)
         statistics = device.dispatch(
             self.kernel, descriptor, [groups], [waves * self.target.wave], **options)
         return struct.unpack(f"<{BUFFER_BYTES // 4}I", buffer.read()), statistics
@@ -144,11 +174,13 @@ def assemble_pair(target: Target, template: str) -> tuple[Snippet, Snippet]:
     return Snippet(target, elf, "right"), Snippet(target, elf, "wrong")
 
 
-def assert_bites(target: Target, template: str, kind: str, message: str, **options: Any) -> None:
+def assert_bites(target: Target, template: str, kind: str, message: str, *,
+                 as_stage: bool = False, **options: Any) -> None:
     """The right snippet runs, and the wrong one is stopped at its mark with this report."""
     right, wrong = assemble_pair(target, template)
-    right.run(**options)
+    run: Callable[..., object] = Snippet.run_as_stage if as_stage else Snippet.run
+    run(right, **options)
     with pytest.raises(SimError, match=re.escape(message)) as caught:
-        wrong.run(**options)
+        run(wrong, **options)
     assert caught.value.kind == kind
     assert f" at {Elf(wrong.elf).symbol('wrong.mark'):#x}, in wave " in str(caught.value)
