@@ -22,31 +22,59 @@ static enum ir_scope effective_scope(const struct mir_function *function,
     return scope == IR_SCOPE_WORKGROUP && one_wave ? IR_SCOPE_SUBGROUP : scope;
 }
 
-static bool spans_first_level_caches(const struct mir_function *function, enum ir_scope scope)
+/* Whatever its scope, an access that others may order themselves by goes to the coherent L2. */
+static uint8_t cache_bits(const struct isa_target *target, const struct ir_location *location)
 {
-    return scope == IR_SCOPE_DEVICE || (scope == IR_SCOPE_WORKGROUP && function->kernel->wgp_mode);
+    const struct ir_access *access = &location->access;
+    uint8_t hint = access->flags & IR_NONTEMPORAL ? ISA_SLC : 0;
+    if (access->atomic_op || (access->privacy == IR_PRIVATE && !(access->flags & IR_VOLATILE)))
+        return hint;
+    if (location->writes)
+        return hint | (isa_has(target, ISA_GLC_WRITES_THROUGH) ? ISA_GLC : 0);
+    return hint | ISA_GLC | (isa_has(target, ISA_DLC_BYPASSES_L1) ? ISA_DLC : 0);
 }
 
-static bool must_reach_l2(const struct ir_access *access)
+static bool covers_device_memory(const struct ir_access *access)
 {
-    return access->privacy != IR_PRIVATE || access->flags & IR_VOLATILE ||
-           access->scope == IR_SCOPE_DEVICE;
+    return access->storage & ~IR_STORAGE_WORKGROUP;
 }
 
-static uint16_t cache_bits(const struct mir_function *function, const struct mir_inst *inst)
+/* A GCN CU serves the vector accesses of all its waves in one order. */
+static bool is_in_one_order(const struct mir_function *function, enum ir_scope scope)
 {
-    const struct ir_access *access = mir_access(inst);
-    const struct isa_target *target = function->target;
-    uint16_t bits = access->flags & IR_NONTEMPORAL ? ISA_SLC : 0;
-    if (access->atomic_op || access->space == IR_SPACE_PRIVATE)
-        return bits;
-    if (inst->memory->writes)
-        return bits |
-               (must_reach_l2(access) && isa_has(target, ISA_GLC_WRITES_THROUGH) ? ISA_GLC : 0);
-    if (must_reach_l2(access))
-        return bits | ISA_GLC | (isa_has(target, ISA_DLC_BYPASSES_L1) ? ISA_DLC : 0);
-    return bits |
-           (spans_first_level_caches(function, effective_scope(function, access)) ? ISA_GLC : 0);
+    return scope == IR_SCOPE_WORKGROUP && !isa_has(function->target, ISA_WGP);
+}
+
+static bool must_invalidate(const struct mir_function *function, const struct ir_access *access)
+{
+    enum ir_scope scope = effective_scope(function, access);
+    return access->ordering & IR_ACQUIRE && covers_device_memory(access) &&
+           (scope == IR_SCOPE_DEVICE ||
+            (scope == IR_SCOPE_WORKGROUP && function->kernel->wgp_mode));
+}
+
+/* A release waits for the earlier accesses that it covers. */
+static unsigned release_traffic(const struct mir_function *function, const struct ir_access *access)
+{
+    enum ir_scope scope = effective_scope(function, access);
+    if (!(access->ordering & IR_RELEASE) || scope < IR_SCOPE_WORKGROUP)
+        return 0;
+    return (access->storage & IR_STORAGE_WORKGROUP ? MIR_LDS_ACCESSES : 0) |
+           (covers_device_memory(access) && !is_in_one_order(function, scope) ? VECTOR_TRAFFIC : 0);
+}
+
+/* An acquire waits for the atomics that it may pair with, whatever their storage class. A load that
+ * is still under way could bring a stale line back after an invalidate, so it waits for those too.
+ */
+static unsigned acquire_traffic(const struct mir_function *function, const struct ir_access *access,
+                                unsigned atomics)
+{
+    enum ir_scope scope = effective_scope(function, access);
+    if (!(access->ordering & IR_ACQUIRE) || scope < IR_SCOPE_WORKGROUP)
+        return 0;
+    if (is_in_one_order(function, scope) && !(access->storage & IR_STORAGE_WORKGROUP))
+        atomics &= MIR_LDS_ACCESSES;
+    return atomics | (must_invalidate(function, access) ? MIR_VECTOR_LOADS : 0);
 }
 
 static void insert(struct legalizer *l, struct mir_inst *position, unsigned op, unsigned imm)
@@ -54,32 +82,17 @@ static void insert(struct legalizer *l, struct mir_inst *position, unsigned op, 
     mir_insert_before(l->block, position, mir_new_control(l->function, op, (int32_t)imm));
 }
 
-/* What must complete for the accesses that an ordering covers to be done, as its scope sees it. */
-static unsigned ordered_traffic(const struct legalizer *l, const struct ir_access *access)
-{
-    enum ir_scope scope = effective_scope(l->function, access);
-    if (scope < IR_SCOPE_WORKGROUP)
-        return 0;
-    unsigned traffic = access->storage & IR_STORAGE_WORKGROUP ? MIR_LDS_ACCESSES : 0;
-    /* A GCN CU serves the vector accesses of all its waves in one order. */
-    bool in_one_order = scope == IR_SCOPE_WORKGROUP && !isa_has(l->function->target, ISA_WGP);
-    if (access->storage & ~IR_STORAGE_WORKGROUP && !in_one_order)
-        traffic |= VECTOR_TRAFFIC;
-    return traffic;
-}
-
 static void invalidate(struct legalizer *l, struct mir_inst *position,
                        const struct ir_access *access)
 {
-    enum ir_scope scope = effective_scope(l->function, access);
-    if (!(access->storage & ~IR_STORAGE_WORKGROUP) || !spans_first_level_caches(l->function, scope))
+    if (!must_invalidate(l->function, access))
         return;
     if (!isa_has(l->function->target, ISA_WGP)) {
         insert(l, position, BUFFER_WBINVL1, 0);
         return;
     }
     /* The outer cache goes first, or the inner could refill from its stale lines. */
-    if (scope == IR_SCOPE_DEVICE)
+    if (access->scope == IR_SCOPE_DEVICE)
         insert(l, position, BUFFER_GL1_INV, 0);
     insert(l, position, BUFFER_GL0_INV, 0);
 }
@@ -96,36 +109,22 @@ static void legalize_access(struct legalizer *l, struct mir_inst *inst)
     const struct ir_access *access = mir_access(inst);
     struct mir_inst *after = inst->next;
     if (mir_has(inst, ISA_VMEM))
-        inst->isa.flags |= cache_bits(l->function, inst);
+        inst->isa.flags |= cache_bits(l->function->target, inst->memory);
     if (access->ordering & IR_RELEASE)
-        insert(l, inst, MIR_FENCE, ordered_traffic(l, access));
-    if (access->ordering & IR_ACQUIRE) {
-        bool alone = effective_scope(l->function, access) < IR_SCOPE_WORKGROUP;
-        insert(l, after, MIR_FENCE, alone ? 0 : own_traffic(inst));
-        invalidate(l, after, access);
-    } else if (access->flags & IR_VOLATILE && mir_has(inst, ISA_VMEM)) {
+        insert(l, inst, MIR_FENCE, release_traffic(l->function, access));
+    if (access->flags & IR_VOLATILE && mir_has(inst, ISA_VMEM))
         insert(l, after, MIR_FENCE, own_traffic(inst));
-    }
-}
-
-/* A fence pairs with atomics of any storage class, so those must be done too: earlier ones before
- * an acquire lets anything start. Later ones cannot start before a release's wait is over. */
-static unsigned fence_traffic(const struct legalizer *l, const struct ir_access *access)
-{
-    if (!access->ordering || !access->storage)
-        return 0;
-    unsigned traffic = ordered_traffic(l, access);
-    if (access->ordering & IR_ACQUIRE && effective_scope(l->function, access) >= IR_SCOPE_WORKGROUP)
-        traffic |= MIR_LDS_ACCESSES | MIR_VECTOR_ATOMICS;
-    return traffic;
+    if (access->ordering & IR_ACQUIRE)
+        insert(l, after, MIR_FENCE, acquire_traffic(l->function, access, own_traffic(inst)));
+    invalidate(l, after, access);
 }
 
 static void legalize_fence(struct legalizer *l, struct mir_inst *inst)
 {
     const struct ir_access *access = mir_access(inst);
-    unsigned traffic = fence_traffic(l, access);
-    if (access->ordering & IR_ACQUIRE)
-        invalidate(l, inst->next, access);
+    unsigned traffic = release_traffic(l->function, access) |
+                       acquire_traffic(l->function, access, MIR_LDS_ACCESSES | MIR_VECTOR_ATOMICS);
+    invalidate(l, inst->next, access);
     if (inst->isa.op == MIR_FENCE || mir_workgroup_waves(l->function) == 1) {
         mir_set_op(inst, MIR_FENCE);
         inst->isa.imm = (int32_t)traffic;

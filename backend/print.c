@@ -34,6 +34,14 @@ static void print_operands(const struct mir_function *function, const mir_operan
     }
 }
 
+static void print_traffic(unsigned traffic, struct text *out)
+{
+    static const char *const names[] = {"loads", "stores", "lds", "scalar-loads", "atomics"};
+    for (unsigned i = 0; i < ARRAY_LENGTH(names); i++)
+        if (traffic >> i & 1)
+            text_print(out, " %s", names[i]);
+}
+
 static void print_with_temps(const struct mir_function *function, const struct mir_block *block,
                              const struct mir_inst *inst, struct text *out)
 {
@@ -50,7 +58,9 @@ static void print_with_temps(const struct mir_function *function, const struct m
     if (isa->address_count)
         text_print(out, " + ");
     print_operands(function, isa->addresses, isa->address_count, out);
-    if (isa->imm)
+    if (isa->op == MIR_FENCE)
+        print_traffic((unsigned)isa->imm, out);
+    else if (isa->imm)
         text_print(out, " imm:%d", isa->imm);
     for (unsigned i = 0; i < ARRAY_LENGTH(flags); i++)
         if (isa->flags >> i & 1)
