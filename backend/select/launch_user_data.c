@@ -161,7 +161,7 @@ mir_operand load_descriptors(struct selector *s, mir_operand table, uint32_t off
     static const uint16_t loads[] = {[1] = S_LOAD_B128, [2] = S_LOAD_B256, [4] = S_LOAD_B512};
     struct mir_inst *load = emit(s, loads[count], new_sgprs(s, 4 * count), table, MIR_NONE);
     load->isa.imm = (int32_t)offset_bytes;
-    load->access = &access;
+    mir_add_access(s->mir, load, &access);
     return load->isa.defs[0];
 }
 
@@ -176,8 +176,9 @@ bool select_launch_argument(struct selector *s, const struct ir_inst *load, mir_
             return false;
         out[i] = index ? launch->user_sgprs[index] : mir_constant(0);
     }
+    /* Selection counts on a narrow load to extend its value with zeros. */
     uint32_t first_bit = (uint32_t)ir_access(s->ir, load)->offset_bytes % 4 * 8;
-    if (first_bit)
-        *out = salu(s, S_LSHR_B32, *out, mir_constant(first_bit));
+    if (load->type != IR_B32)
+        *out = salu(s, S_BFE_U32, *out, mir_constant(first_bit | ir_type_bits(load->type) << 16));
     return true;
 }

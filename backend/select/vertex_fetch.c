@@ -222,7 +222,7 @@ static mir_operand load_channels(struct selector *s, const struct fetch *fetch, 
     load->isa.flags = ISA_IDXEN;
     load->isa.imm =
         isa_typed_offset(offset - excess.value, is_typed ? typed_format(s, fetch, channels) : 0);
-    load->access = &access;
+    mir_add_access(s->mir, load, &access);
     return load->isa.defs[0];
 }
 

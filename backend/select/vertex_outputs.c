@@ -196,12 +196,13 @@ static void export_parameters(struct selector *s)
 
 static mir_operand ring_descriptor(struct selector *s)
 {
-    mir_operand parts[4];
-    split(s->vertex->attribute_ring, parts);
+    mir_operand ring = s->vertex->attribute_ring, stride = mir_dword(ring, 1);
     uint32_t increase = isa_ring_stride_increase(s->mir->kernel);
-    if (increase)
-        parts[1] = salu(s, S_ADD_U32, parts[1], mir_constant(increase));
-    return to_sgprs(s, parts, 4);
+    if (increase) {
+        mir_make_mutable(s->mir, ring);
+        emit(s, S_ADD_U32, mir_updated(stride), stride, mir_constant(increase));
+    }
+    return ring;
 }
 
 static void store_parameters(struct selector *s)
