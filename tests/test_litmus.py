@@ -16,7 +16,8 @@ SEEDS, SEEDS_TO_FAIL = 300, 3000
 @pytest.mark.parametrize("name", LITMUS)
 def test_no_forbidden_outcome(name, machine):
     program = Program(LITMUS[name], machine)
-    assert set(program.outcomes(program.compile("elf"), SEEDS)) == {"allowed"}
+    seeds = SEEDS // 4 if "large" in name else SEEDS  # it has four times the waves
+    assert set(program.outcomes(program.compile("elf"), seeds)) == {"allowed"}
 
 
 #: The reader does not acquire, so only the data's own tag can keep it from a stale line.
