@@ -135,8 +135,8 @@ def test_race_with_dma_is_reported(machine, message, template):
 def test_another_wave_needs_the_wait_before_the_barrier(machine):
     assert_bites(machine, f"""{M0}; v_readfirstlane_b32 s20, v0; s_cmp_eq_u32 s20, 0
         s_cbranch_scc0 1f; {DMA}; <{LD}|>; s_barrier; s_endpgm
-        1: s_barrier; {LD}; v_mov_b32 v3, 16; @ds_read_b32 v2, v3""", "pending-lds", "in wave 0 has",
-                 waves=2)
+        1: s_barrier; {LD}; v_mov_b32 v3, 16; @ds_read_b32 v2, v3""",
+                 "pending-lds", "in wave 0 has", waves=2)
 
 
 @pytest.mark.parametrize("template", [
@@ -160,8 +160,8 @@ def test_replay_spoils_an_unsafe_clause_for_some_seeds(template):
     "s_mov_b32 exec_lo, <0xfffe|-1>; global_store_dword v1, v0, s[12:13]",
 ], ids=["glc", "part of a line"])
 def test_whole_line_store_without_glc_has_no_device_scope_on_gfx10(store):
-    right, wrong = assemble_pair(GFX10, f"""s_cmp_eq_u32 s15, 0; s_cbranch_scc0 1f; {store}; s_endpgm
-        1: global_load_dword v2, v1, s[12:13] glc dlc""")
+    right, wrong = assemble_pair(GFX10, f"""s_cmp_eq_u32 s15, 0; s_cbranch_scc0 1f; {store}
+        s_endpgm; 1: global_load_dword v2, v1, s[12:13] glc dlc""")
     for seed in range(20):
         right.run(groups=8, seed=seed)
     with pytest.raises(SimError, match="store-scope"):

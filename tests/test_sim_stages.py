@@ -66,9 +66,11 @@ def test_export_guards_what_it_reads(machine, message, template):
 @pytest.mark.parametrize("machine, kind, message, template", [
     (GFX9, "hazard", "SALU-written M0",
      f"s_mov_b32 m0, {MASK}; <s_nop 0|>; @v_interp_p1_f32 v4, v2, attr0.x"),
-    (GFX10, "bad-parameter", "M0 is 0", f"s_mov_b32 m0, <{MASK}|0>; @v_interp_p1_f32 v4, v2, attr0.x"),
+    (GFX10, "bad-parameter", "M0 is 0",
+     f"s_mov_b32 m0, <{MASK}|0>; @v_interp_p1_f32 v4, v2, attr0.x"),
     (GFX10, "bad-parameter", "attribute 2", f"{M0}; @v_interp_mov_f32 v4, p0, attr<1|2>.x"),
-    (GFX11, "bad-parameter", "M0 is 0", f"s_mov_b32 m0, <{MASK}|0>; @{PARAMETER_LOAD.format(5, 0)}"),
+    (GFX11, "bad-parameter", "M0 is 0",
+     f"s_mov_b32 m0, <{MASK}|0>; @{PARAMETER_LOAD.format(5, 0)}"),
     (GFX11, "pending-load", "expcnt(1)",
      f"{M0}; {PARAMETER_LOAD.format(5, 0)}; {PARAMETER_LOAD.format(6, 0)};"
      "@v_interp_p10_f32 v4, v5, v2, v5 wait_exp:<1|2>"),

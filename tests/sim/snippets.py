@@ -15,7 +15,7 @@ import re
 import struct
 import subprocess
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -178,9 +178,12 @@ def assert_bites(target: Target, template: str, kind: str, message: str, *,
                  as_stage: bool = False, **options: Any) -> None:
     """The right snippet runs, and the wrong one is stopped at its mark with this report."""
     right, wrong = assemble_pair(target, template)
-    run: Callable[..., object] = Snippet.run_as_stage if as_stage else Snippet.run
-    run(right, **options)
+
+    def run(snippet: Snippet) -> object:
+        return snippet.run_as_stage(**options) if as_stage else snippet.run(**options)
+
+    run(right)
     with pytest.raises(SimError, match=re.escape(message)) as caught:
-        run(wrong, **options)
+        run(wrong)
     assert caught.value.kind == kind
     assert f" at {Elf(wrong.elf).symbol('wrong.mark'):#x}, in wave " in str(caught.value)
