@@ -95,7 +95,7 @@ demo: $(BUILD)/spv2gcn $(DEMO_MODULES)
 	done
 	@echo; echo "The code objects are in $(BUILD)/demo/."
 
-test-programs: all build/libsim.so build/liblavapipe.so $(TEST_PROGRAMS)
+test-programs: all build/libsim.so $(TEST_PROGRAMS)
 
 # Everything is rebuilt, or a warning in a file that `make` has already compiled would go unseen.
 check:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
 from amber.shaders import compile_glsl
-from devices import Binding, Shader
+from devices import Binding, Kind, Shader
 from devices.make import ROOT
 
 OBJECT = np.dtype({"names": ["center", "radius", "first_index", "index_count"],
@@ -61,7 +61,7 @@ def test_frustum_culling(device):
 
     output = device.buffer(np.array([0] + [UNTOUCHED] * 5 * 300, np.uint32))
     device.dispatch(example("frustum_culling"),
-                    [Binding(device.buffer(planes), 0, uniform=True),
+                    [Binding(device.buffer(planes), 0, kind=Kind.UNIFORM_BUFFER),
                      Binding(device.buffer(objects), 1), Binding(output, 2)], (5, 1, 1))
 
     words = output.array(np.uint32)

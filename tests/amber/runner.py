@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from devices import Binding, Device, DeviceError, Shader, Target, Unsupported
+from devices import Binding, Device, DeviceError, Kind, Shader, Target, Unsupported
 
 from . import shaders
 from .amberscript import AmberScriptParser
@@ -49,7 +49,7 @@ def build_shader(pipeline: Pipeline, default_environment: str) -> Shader:
 class Run:
     def __init__(self, script: Script, device: Device, folder: Path) -> None:
         for extension in script.extensions:
-            device.require_extension(extension)
+            device.require(extension)
         if script.subgroup_size not in (None, device.subgroup_size):
             raise Unsupported(OTHER_SUBGROUP_SIZE)
         self.device = device
@@ -79,7 +79,7 @@ class Run:
     def dispatch(self, command: Dispatch) -> None:
         pipeline = command.pipeline
         bindings = [Binding(self.buffers[bind.buffer], binding, descriptor_set, element,
-                            bind.offset, bind.uniform)
+                            bind.offset, Kind.UNIFORM_BUFFER if bind.uniform else None)
                     for (descriptor_set, binding), binds in pipeline.bindings.items()
                     for element, bind in enumerate(binds)]
         push = self.buffers[pipeline.push_constants].read() if pipeline.push_constants else b""

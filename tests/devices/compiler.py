@@ -47,11 +47,15 @@ def listing_command(shader: Shader, options: tuple[str, ...], path: Path) -> str
                        "--emit", "asm", "-o", "-"])
 
 
-def compile_shader(shader: Shader, options: tuple[str, ...]) -> Compiled:
+def compile_shader(shader: Shader, options: tuple[str, ...],
+                   pipeline: dict[str, Any] | None = None) -> Compiled:
     with tempfile.TemporaryDirectory(prefix="spv2gcn-") as folder:
         command = [str(compiler_path()), *options, *shader_options(shader), "shader.spv",
                    "-o", "shader.elf", "--info", "info.json"]
         Path(folder, "shader.spv").write_bytes(shader.spirv)
+        if pipeline:
+            Path(folder, "state.json").write_text(json.dumps(pipeline), encoding="ascii")
+            command += ["--pipeline", "state.json"]
         try:
             result = subprocess.run(command, cwd=folder, check=False, capture_output=True,
                                     text=True, errors="replace", timeout=TIMEOUT_SECONDS)

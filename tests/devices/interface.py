@@ -1,15 +1,17 @@
-"""What every device offers: buffers, and compute dispatches over them."""
+"""What every device offers: buffers and images, and dispatches and draws over them."""
 
 import abc
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
-Data = bytes | NDArray[Any]
-Triple = tuple[int, int, int]
+from sim.draw.state import State
+
+from .drawing import Framebuffer, Geometry
+from .resources import Binding, Buffer, Data, Image, Shape, Triple, as_bytes
 
 
 class DeviceError(Exception):
@@ -28,49 +30,43 @@ class Shader:
     specialization: tuple[tuple[int, np.generic], ...] = ()
 
 
-class Buffer(abc.ABC):
-    address: int  #: the buffer device address
-    size: int
-
-    @abc.abstractmethod
-    def read(self) -> bytes: ...
-
-    @abc.abstractmethod
-    def write(self, data: bytes, offset: int = 0) -> None: ...
-
-    def array(self, dtype: DTypeLike) -> NDArray[Any]:
-        return np.frombuffer(self.read(), dtype)
-
-
-class Binding(NamedTuple):
-    buffer: Buffer
-    binding: int
-    set: int = 0
-    element: int = 0
-    offset: int = 0
-    uniform: bool = False
-
-
 class Device(abc.ABC):
-    """Cheap to open. It keeps its buffers and compiled shaders for as long as it lives."""
+    """Cheap to open. It keeps its buffers, images and compiled shaders for as long as it lives.
 
-    subgroup_size: int
+    A dispatch or draw runs to its end. The next one, and the host, see all that it wrote.
+    """
+
+    subgroup_size: int  #: of compute shaders
 
     @abc.abstractmethod
     def allocate(self, data: bytes, name: str) -> Buffer: ...
 
     @abc.abstractmethod
+    def allocate_image(self, shape: Shape, name: str) -> Image: ...
+
+    @abc.abstractmethod
     def dispatch(self, shader: Shader, bindings: Sequence[Binding] = (),
                  groups: Triple = (1, 1, 1), push_constants: bytes = b"",
-                 base: Triple = (0, 0, 0)) -> None:
-        """Runs to the end. The next dispatch, and the host, see all that it wrote."""
+                 base: Triple = (0, 0, 0)) -> None: ...
 
-    def require_extension(self, name: str) -> None:
-        """Raises `Unsupported` if the device is known to lack this Vulkan extension."""
+    @abc.abstractmethod
+    def draw(self, vertex: Shader, fragment: Shader, geometry: Geometry, framebuffer: Framebuffer,
+             bindings: Sequence[Binding] = (), push_constants: bytes = b"",
+             state: State = State()) -> None: ...
+
+    def require(self, name: str) -> None:
+        """Raises `Unsupported` if the device is known to lack this Vulkan extension or feature."""
 
     def buffer(self, data: Data, name: str = "") -> Buffer:
         """A buffer that starts as `data`. Reports call it `name`."""
-        return self.allocate(data if isinstance(data, bytes) else data.tobytes(), name)
+        return self.allocate(as_bytes(data), name)
+
+    def image(self, shape: Shape, *levels: Data, name: str = "") -> Image:
+        """An image that starts with `levels`, each as `Image.write` takes it. The rest are zero."""
+        image = self.allocate_image(shape, name)
+        for level in range(shape.levels):
+            image.write(levels[level] if level < len(levels) else bytes(shape.texel.size), level)
+        return image
 
     def run(self, shader: Shader, *arrays: NDArray[Any], groups: Triple = (1, 1, 1),
             push_constants: bytes = b"") -> list[NDArray[Any]]:

@@ -1,143 +1,136 @@
 """Mesa's CPU Vulkan driver, the reference that the tests themselves are checked against."""
 
-import ctypes
-import functools
-import glob
-import os
-import weakref
+import struct
 from collections.abc import Sequence
-from ctypes import POINTER, c_bool, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .interface import Binding, Buffer, Device, DeviceError, Shader, Triple, Unsupported
-from .make import make
+from sim.draw.state import State
+
+from .drawing import Framebuffer, Geometry
+from .interface import Device, Shader, Unsupported
+from .lavapipe_driver import Objects, driver
+from .lavapipe_resources import LavapipeBuffer, LavapipeImage, buffer_handle, create_sets
+from .lavapipe_state import pipeline_state, rendering_info
+from .resources import Binding, Buffer, Image, Shape, Slot, Triple, set_layouts
+
+ALL_STAGES = 0x7fffffff
+PUSH_CONSTANT_BYTES = 256
+# Lavapipe never splits a subgroup, so it keeps this extension's promises without advertising it.
+UNADVERTISED = {"VK_KHR_shader_subgroup_uniform_control_flow"}
+SetLayouts = tuple[tuple[Slot, ...], ...]
 
 
-class BufferHead(ctypes.Structure):
-    _fields_ = [("mapped", c_void_p), ("address", c_uint64)]
+class Layout(NamedTuple):
+    handle: int
+    sets: list[int]
 
 
-class Descriptor(ctypes.Structure):
-    _fields_ = [("set", c_uint32), ("binding", c_uint32), ("element", c_uint32),
-                ("is_uniform", c_uint32), ("buffer", POINTER(BufferHead)),
-                ("offset_bytes", c_uint64)]
-
-
-class SpecializationEntry(ctypes.Structure):
-    _fields_ = [("constant_id", c_uint32), ("offset", c_uint32), ("size", c_size_t)]
-
-
-class Specialization(ctypes.Structure):
-    _fields_ = [("count", c_uint32), ("entries", POINTER(SpecializationEntry)),
-                ("size", c_size_t), ("data", c_char_p)]
-
-
-# Result and parameters of the functions of lavapipe.c. The first parameter is the driver.
-SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
-    "subgroup_size": (c_uint32, []),
-    "has_extension": (c_bool, [c_char_p]),
-    "buffer": (POINTER(BufferHead), [c_uint64]),
-    "free_buffer": (None, [c_void_p]),
-    "pipeline": (c_void_p, [c_char_p, c_size_t, c_char_p, POINTER(Specialization),
-                            POINTER(Descriptor), c_uint32]),
-    "free_pipeline": (None, [c_void_p]),
-    "dispatch": (c_bool, [c_void_p, POINTER(Descriptor), c_uint32, c_char_p, c_uint32,
-                          POINTER(c_uint32)]),
-}
-
-
-class Driver:
-    def __init__(self) -> None:
-        # Left to itself the loader opens every installed driver, and each loads LLVM.
-        manifests = glob.glob("/usr/share/vulkan/icd.d/lvp_icd*.json")
-        if manifests:
-            os.environ.setdefault("VK_ICD_FILENAMES", os.pathsep.join(manifests))
-        self._library = ctypes.CDLL(str(make("build/liblavapipe.so", "tests/devices/devices.mk")))
-        self._library.lavapipe_error.restype = c_char_p
-        self._library.lavapipe_open.restype = c_void_p
-        for name, (result, parameters) in SIGNATURES.items():
-            function = getattr(self._library, f"lavapipe_{name}")
-            function.restype, function.argtypes = result, [c_void_p, *parameters]
-        self._handle = self._checked(self._library.lavapipe_open())
-
-    def call(self, name: str, *arguments: Any) -> Any:
-        return getattr(self._library, f"lavapipe_{name}")(self._handle, *arguments)
-
-    def call_or_raise(self, name: str, *arguments: Any) -> Any:
-        return self._checked(self.call(name, *arguments))
-
-    def _checked(self, result: Any) -> Any:
-        if not result:
-            raise DeviceError(f"lavapipe: {self._library.lavapipe_error().decode()}")
-        return result
-
-
-@functools.cache
-def driver() -> Driver:
-    return Driver()
-
-
-class LavapipeBuffer(Buffer):
-    def __init__(self, data: bytes) -> None:
-        self.size = len(data)
-        self.handle = driver().call_or_raise("buffer", self.size)
-        weakref.finalize(self, driver().call, "free_buffer", self.handle)
-        self.address = self.handle.contents.address
-        self.write(data)
-
-    def read(self) -> bytes:
-        return ctypes.string_at(self.handle.contents.mapped, self.size)
-
-    def write(self, data: bytes, offset: int = 0) -> None:
-        if not 0 <= offset <= self.size - len(data):
-            raise ValueError("the data does not fit in the buffer")
-        ctypes.memmove(self.handle.contents.mapped + offset, data, len(data))
-
-
-def specialization_info(shader: Shader) -> Specialization:
-    entries = (SpecializationEntry * len(shader.specialization))()
-    data = b""
-    for i, (spec_id, value) in enumerate(shader.specialization):
+def specialization_info(shader: Shader) -> dict[str, Any]:
+    entries, data = [], b""
+    for spec_id, value in shader.specialization:
         # A VkBool32 has four bytes.
         encoded = (np.uint32(value) if isinstance(value, np.bool_) else value).tobytes()
-        entries[i] = SpecializationEntry(spec_id, len(data), len(encoded))
+        entries.append({"constantID": spec_id, "offset": len(data), "size": len(encoded)})
         data += encoded.ljust(8, b"\0")
-    return Specialization(len(entries), entries, len(data), data)
+    return {"pMapEntries": entries, "pData": data}
 
 
-def descriptor(binding: Binding) -> Descriptor:
-    assert isinstance(binding.buffer, LavapipeBuffer)
-    return Descriptor(binding.set, binding.binding, binding.element, binding.uniform,
-                      binding.buffer.handle, binding.offset)
+def indirect_commands(geometry: Geometry) -> bytes:
+    """Empty draws come first, as many as give the real one its index."""
+    offset = [] if geometry.indices is None else [geometry.vertex_offset]
+    words = [geometry.count, geometry.instances, geometry.first, *offset, geometry.first_instance]
+    return bytes(4 * len(words) * geometry.draw_index) + struct.pack(f"<{len(words)}i", *words)
 
 
 class LavapipeDevice(Device):
     def __init__(self) -> None:
-        self.subgroup_size = driver().call("subgroup_size")
-        self._buffers: list[Buffer] = []
-        self._pipelines: dict[object, int] = {}
+        self.subgroup_size = driver().subgroup_size
+        self._objects = Objects()
+        self._layouts: dict[SetLayouts, Layout] = {}
+        self._compute_pipelines: dict[tuple[Shader, int], int] = {}
 
-    def require_extension(self, name: str) -> None:
-        if not driver().call("has_extension", name.encode()):
+    def require(self, name: str) -> None:
+        has_extension = name in driver().extensions or name in UNADVERTISED
+        if not (has_extension if name.startswith("VK_") else driver().features.get(name, True)):
             raise Unsupported(f"this lavapipe lacks {name}")
 
     def allocate(self, data: bytes, name: str) -> Buffer:
-        # A shader may reach a buffer by an address that outlives the caller's reference.
-        self._buffers.append(LavapipeBuffer(data))
-        return self._buffers[-1]
+        buffer = LavapipeBuffer(self._objects, len(data))
+        buffer.write(data)
+        return buffer
+
+    def allocate_image(self, shape: Shape, name: str) -> Image:
+        return LavapipeImage(self._objects, shape)
 
     def dispatch(self, shader: Shader, bindings: Sequence[Binding] = (),
                  groups: Triple = (1, 1, 1), push_constants: bytes = b"",
                  base: Triple = (0, 0, 0)) -> None:
-        ordered = sorted(bindings, key=lambda b: (b.set, b.binding, b.element))
-        descriptors = (Descriptor * len(ordered))(*map(descriptor, ordered))
-        key = (shader, *((b.set, b.binding, b.element, b.uniform) for b in ordered))
-        if key not in self._pipelines:
-            self._pipelines[key] = driver().call_or_raise(
-                "pipeline", shader.spirv, len(shader.spirv), shader.entry.encode(),
-                specialization_info(shader), descriptors, len(ordered))
-            weakref.finalize(self, driver().call, "free_pipeline", self._pipelines[key])
-        driver().call_or_raise("dispatch", self._pipelines[key], descriptors, len(ordered),
-                               push_constants, len(push_constants), (c_uint32 * 6)(*base, *groups))
+        layout, passing = self._layout(bindings), Objects()
+        key = shader, layout.handle
+        if key not in self._compute_pipelines:
+            self._compute_pipelines[key] = self._objects.pipeline(
+                "Compute", flags="VK_PIPELINE_CREATE_DISPATCH_BASE_BIT", layout=layout.handle,
+                stage=stage_info(passing, shader, "COMPUTE"))
+        with driver().recording():
+            bind(passing, "COMPUTE", self._compute_pipelines[key], layout, bindings, push_constants)
+            driver().record("DispatchBase", *base, *groups)
+
+    def draw(self, vertex: Shader, fragment: Shader, geometry: Geometry, framebuffer: Framebuffer,
+             bindings: Sequence[Binding] = (), push_constants: bytes = b"",
+             state: State = State()) -> None:
+        layout, passing = self._layout(bindings), Objects()
+        stages = [stage_info(passing, vertex, "VERTEX"), stage_info(passing, fragment, "FRAGMENT")]
+        pipeline = passing.pipeline("Graphics", pStages=stages, layout=layout.handle,
+                                    **pipeline_state(geometry, framebuffer, state))
+        with driver().recording():
+            driver().record("BeginRendering", rendering_info(passing, framebuffer, state))
+            bind(passing, "GRAPHICS", pipeline, layout, bindings, push_constants)
+            self._record_draw(geometry)
+            driver().record("EndRendering")
+
+    def _record_draw(self, geometry: Geometry) -> None:
+        for number, source in enumerate(geometry.vertex_buffers):
+            driver().record("BindVertexBuffers", number, 1, [buffer_handle(source.buffer)],
+                            [source.offset])
+        if geometry.indices is not None:
+            indices = self.buffer(np.array(geometry.indices, np.uint32))
+            driver().record("BindIndexBuffer", buffer_handle(indices), 0, "VK_INDEX_TYPE_UINT32")
+        commands, count = self.buffer(indirect_commands(geometry)), geometry.draw_index + 1
+        driver().record("DrawIndirect" if geometry.indices is None else "DrawIndexedIndirect",
+                        buffer_handle(commands), 0, count, commands.size // count)
+
+    def _layout(self, bindings: Sequence[Binding]) -> Layout:
+        key = set_layouts(bindings)
+        if key not in self._layouts:
+            sets = [self._objects.create("DescriptorSetLayout", pBindings=[
+                {"binding": binding, "descriptorType": kind, "descriptorCount": elements,
+                 "stageFlags": ALL_STAGES} for binding, kind, elements in slots]) for slots in key]
+            self._layouts[key] = Layout(self._objects.create(
+                "PipelineLayout", pSetLayouts=sets,
+                pPushConstantRanges=[(ALL_STAGES, 0, PUSH_CONSTANT_BYTES)]), sets)
+        return self._layouts[key]
+
+
+def stage_info(objects: Objects, shader: Shader, stage: str) -> dict[str, Any]:
+    module = objects.create("ShaderModule", codeSize=len(shader.spirv), pCode=shader.spirv)
+    return {"stage": f"VK_SHADER_STAGE_{stage}_BIT", "module": module,
+            "pName": shader.entry.encode(), "pSpecializationInfo": specialization_info(shader)}
+
+
+def bind(objects: Objects, kind: str, pipeline: int, layout: Layout, bindings: Sequence[Binding],
+         push_constants: bytes) -> None:
+    if len(push_constants) > PUSH_CONSTANT_BYTES:
+        raise Unsupported(f"lavapipe has {PUSH_CONSTANT_BYTES} bytes of push constants")
+    point = f"VK_PIPELINE_BIND_POINT_{kind}"
+    driver().record("BindPipeline", point, pipeline)
+    if bindings:
+        sets = create_sets(objects, layout.sets, bindings)
+        offsets = [binding.offset for binding in sorted(bindings, key=lambda each: each.place)
+                   if binding.is_dynamic]
+        driver().record("BindDescriptorSets", point, layout.handle, 0, len(sets), sets,
+                        len(offsets), offsets)
+    if push_constants:
+        driver().record("PushConstants", layout.handle, ALL_STAGES, 0, len(push_constants),
+                        push_constants)

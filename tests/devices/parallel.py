@@ -1,4 +1,4 @@
-"""Spreads runs over processes. Threads would not do: the lavapipe bridge has one command buffer."""
+"""Spreads runs over processes. Threads would not do: a process has one command buffer on lavapipe."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor

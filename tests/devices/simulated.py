@@ -3,57 +3,77 @@
 Only the ELF and `--info` are consulted, never the SPIR-V.
 """
 
+import contextlib
+import json
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import sim
+from sim import draw
+from sim.draw.state import State
 
-from .compiler import compile_shader
-from .interface import Binding, Buffer, Device, DeviceError, Shader, Triple
+from . import descriptors
+from .compiler import Compiled, compile_shader
+from .drawing import Framebuffer, Geometry
+from .interface import Device, DeviceError, Shader, Unsupported
+from .pipeline_file import compute_state, draw_state
+from .resources import Binding, Buffer, Image, Shape, Triple, View
 
-# Dword 3 of a buffer descriptor, by the processor's name less its last two digits.
-BUFFER_FORMAT_WORD = {"gfx9": 0x00027fac, "gfx10": 0x31016fac, "gfx11": 0x30016fac}
-
-
-def round_up_to_dwords(size_bytes: int) -> int:
-    return (size_bytes + 3) & ~3
+MOST_SAMPLES = 8
+TOO_MANY_SAMPLES = f"AMD's hardware has at most {MOST_SAMPLES} samples"
 
 
 class SimulatedBuffer(Buffer):
     def __init__(self, machine: sim.Device, data: bytes, name: str) -> None:
         self.size = len(data)
-        self._memory = machine.allocate(data.ljust(round_up_to_dwords(self.size), b"\0"), name)
-        self.address = self._memory.address
+        self.allocation = machine.allocate(
+            data.ljust(descriptors.round_up_to_dwords(self.size), b"\0"), name)
+        self.address = self.allocation.address
 
     def read(self) -> bytes:
-        return self._memory.read()[:self.size]
+        return self.allocation.read()[:self.size]
 
     def write(self, data: bytes, offset: int = 0) -> None:
-        self._memory.write(data, offset)
+        self.allocation.write(data, offset)
 
 
-def buffer_descriptor(binding: Binding, processor: str) -> bytes:
-    return struct.pack("<QII", binding.buffer.address + binding.offset,
-                       round_up_to_dwords(binding.buffer.size - binding.offset),
-                       BUFFER_FORMAT_WORD[processor[:-2]])
+class SimulatedImage(Image):
+    memory: SimulatedBuffer
+
+    def __init__(self, machine: sim.Device, shape: Shape, name: str) -> None:
+        self.shape = shape
+        self._layout = descriptors.image_layout(shape)
+        self.memory = SimulatedBuffer(machine, bytes(self._layout.size), name)
+
+    def placement(self, level: int) -> tuple[int, tuple[int, ...]]:
+        pitch, texel = self._layout.pitch(level), self.shape.texel.size
+        return self._layout.offset(level), (
+            self._layout.offset(0, 1), pitch * self.shape.extent(level)[1], pitch,
+            texel * self.shape.samples, texel)
 
 
-def descriptor_tables(layout: Sequence[dict[str, Any]], bindings: Sequence[Binding],
-                      processor: str) -> dict[int, bytearray]:
-    """A table for each declared set. What is declared but not bound gets a null descriptor."""
-    tables: dict[int, bytearray] = {}
-    for slot in layout:
-        table = tables.setdefault(slot["set"], bytearray())
-        end = slot["offset_bytes"] + slot["count"] * slot["stride_bytes"]
-        table.extend(bytes(max(end - len(table), 0)))
-        for binding in bindings:
-            place = (binding.set, binding.binding)
-            if place == (slot["set"], slot["binding"]) and binding.element < slot["count"]:
-                descriptor = buffer_descriptor(binding, processor)
-                start = slot["offset_bytes"] + binding.element * slot["stride_bytes"]
-                table[start:start + len(descriptor)] = descriptor
-    return tables
+def surface(view: View) -> draw.Surface:
+    assert isinstance(view.image, SimulatedImage)
+    offset, (layer_pitch, _, row_pitch, *_) = view.image.placement(view.base_level)
+    return draw.Surface(view.image.memory.allocation, view.image.shape.format,
+                        offset + view.base_layer * layer_pitch, row_pitch, layer_pitch)
+
+
+def simulated_framebuffer(framebuffer: Framebuffer) -> draw.Framebuffer:
+    depth, stencil = (surface(view) if view else None
+                      for view in (framebuffer.depth, framebuffer.stencil))
+    colors = [draw.Color(surface(color.view), color.write_mask, color.blend) if color else None
+              for color in framebuffer.colors]
+    return draw.Framebuffer(framebuffer.width, framebuffer.height, colors, depth, stencil,
+                            framebuffer.samples, framebuffer.layers)
+
+
+def simulated_geometry(geometry: Geometry) -> draw.Geometry:
+    buffers = {number: draw.VertexBuffer(source.buffer.address + source.offset,
+                                         source.buffer.size - source.offset, source.stride)
+               for number, source in enumerate(geometry.vertex_buffers)}
+    return draw.Geometry(**{**vars(geometry), "vertex_buffers": buffers})
 
 
 def kernel_arguments(kernel: sim.Kernel, values: dict[str, bytes]) -> bytes:
@@ -66,41 +86,96 @@ def kernel_arguments(kernel: sim.Kernel, values: dict[str, bytes]) -> bytes:
     return bytes(block)
 
 
+@contextlib.contextmanager
+def simulating() -> Iterator[None]:
+    try:
+        yield
+    except sim.SimError as error:
+        raise DeviceError(f"simulator: {error}") from None
+
+
 class SimulatedDevice(Device):
     def __init__(self, options: tuple[str, ...], wave: int, seed: int) -> None:
         self.subgroup_size = wave
+        self.cycles = 0  #: estimated, summed over all that has run
+        self.machine = sim.Device()
         self._options = options
         self._seed = seed
-        self._machine = sim.Device()
-        self._kernels: dict[Shader, tuple[sim.Kernel, dict[str, Any]]] = {}
+        self._compiled: dict[tuple[Shader, str], Compiled] = {}
+        self._loaded: dict[bytes, Any] = {}
 
     def allocate(self, data: bytes, name: str) -> Buffer:
-        return SimulatedBuffer(self._machine, data, name)
+        return SimulatedBuffer(self.machine, data, name)
+
+    def allocate_image(self, shape: Shape, name: str) -> Image:
+        if shape.samples > MOST_SAMPLES:
+            raise Unsupported(TOO_MANY_SAMPLES)
+        return SimulatedImage(self.machine, shape, name)
 
     def dispatch(self, shader: Shader, bindings: Sequence[Binding] = (),
                  groups: Triple = (1, 1, 1), push_constants: bytes = b"",
                  base: Triple = (0, 0, 0)) -> None:
-        try:
-            kernel, info = self._load(shader)
-            values = {"push_constants": push_constants,
-                      "num_workgroups": struct.pack("<3I", *groups),
-                      "base_workgroup": struct.pack("<3I", *base)}
-            tables = descriptor_tables(info["bindings"], bindings, kernel.processor)
-            for number, table in tables.items():
-                memory = self._machine.allocate(bytes(table), f"set {number}", writable=False)
-                values[f"set{number}"] = struct.pack("<Q", memory.address)
-            self._machine.dispatch(kernel, kernel_arguments(kernel, values), groups,
-                                   seed=self._seed)
-        except sim.SimError as error:
-            raise DeviceError(f"simulator: {error}") from None
+        compiled = self.compile(shader, compute_state(bindings))
+        values = {"num_workgroups": struct.pack("<3I", *groups),
+                  "base_workgroup": struct.pack("<3I", *base),
+                  **self.arguments(compiled, bindings, push_constants)}
+        with simulating():
+            program = self._load(compiled)
+            if program.wave_size != self.subgroup_size:
+                raise DeviceError(f"asked for wave{self.subgroup_size}, got {program.wave_size}")
+            if isinstance(program, sim.Kernel):
+                statistics = self.machine.dispatch(program, kernel_arguments(program, values),
+                                                   groups, seed=self._seed)
+            else:
+                stage = draw.Stage(program, program.pack_arguments(values))
+                statistics = draw.dispatch(self.machine, stage, groups, seed=self._seed)
+        self.cycles += statistics.cycles
 
-    def _load(self, shader: Shader) -> tuple[sim.Kernel, dict[str, Any]]:
-        if shader not in self._kernels:
-            elf, info = compile_shader(shader, self._options)
-            kernel = sim.Kernel(elf)
-            if kernel.wave_size != self.subgroup_size:
-                raise DeviceError(f"asked for wave{self.subgroup_size}, got {kernel.wave_size}")
-            if list(info["workgroup_size"]) != list(kernel.metadata[".reqd_workgroup_size"]):
+    def draw(self, vertex: Shader, fragment: Shader, geometry: Geometry, framebuffer: Framebuffer,
+             bindings: Sequence[Binding] = (), push_constants: bytes = b"",
+             state: State = State()) -> None:
+        pipeline = draw_state(geometry, framebuffer, bindings, state)
+        second = self.compile(fragment, pipeline)
+        if any(varying.get("builtin") == "primitive_id" for varying in second.info["varyings"]):
+            pipeline["exportPrimitiveId"] = True
+        first = self.compile(vertex, pipeline)
+        with simulating():
+            rendered = draw.render(
+                self.machine, self.stage(first, bindings, push_constants),
+                self.stage(second, bindings, push_constants), simulated_geometry(geometry),
+                simulated_framebuffer(framebuffer), state, seed=self._seed)
+        self.cycles += rendered.statistics.cycles
+
+    def compile(self, shader: Shader, pipeline: dict[str, Any]) -> Compiled:
+        key = shader, json.dumps(pipeline)
+        if key not in self._compiled:
+            self._compiled[key] = compile_shader(shader, self._options, pipeline)
+        return self._compiled[key]
+
+    def stage(self, compiled: Compiled, bindings: Sequence[Binding],
+              push_constants: bytes) -> "sim.draw.Stage":
+        program = self._load(compiled)
+        return draw.Stage(
+            program, program.pack_arguments(self.arguments(compiled, bindings, push_constants)))
+
+    def arguments(self, compiled: Compiled, bindings: Sequence[Binding],
+                  push_constants: bytes) -> dict[str, bytes]:
+        """The launch arguments that every stage has, by name."""
+        generation = descriptors.generation_of(compiled.info["target"])
+        values = {"push_constants": push_constants,
+                  "dynamic_buffers": descriptors.dynamic_buffers(generation, bindings)}
+        tables = descriptors.descriptor_tables(generation, compiled.info["bindings"], bindings)
+        for number, table in tables.items():
+            memory = self.machine.allocate(bytes(table), f"set {number}", writable=False)
+            values[f"set{number}"] = struct.pack("<Q", memory.address)
+        return values
+
+    def _load(self, compiled: Compiled) -> Any:
+        elf, info = compiled
+        if elf not in self._loaded:
+            program = sim.Kernel(elf) if info["abi"] == "hsa" else draw.load(elf)
+            if isinstance(program, sim.Kernel) and \
+                    list(info["workgroup_size"]) != list(program.metadata[".reqd_workgroup_size"]):
                 raise DeviceError("--info and the metadata disagree on the workgroup size")
-            self._kernels[shader] = kernel, info
-        return self._kernels[shader]
+            self._loaded[elf] = program
+        return self._loaded[elf]

@@ -16,6 +16,7 @@ class Target:
     optimize: bool = True
     max_vgprs: int | None = None
     seed: int = 0  #: decides the simulator's garbage and the order of its waves
+    pal: bool = False  #: gives compute shaders the convention of the graphics stages
 
     @property
     def is_lavapipe(self) -> bool:
@@ -26,7 +27,8 @@ class Target:
         return ("-t", self.name,
                 *(("--wave", str(self.wave)) if self.wave else ()),
                 *(() if self.optimize else ("-O0",)),
-                *(("--max-vgprs", str(self.max_vgprs)) if self.max_vgprs else ()))
+                *(("--max-vgprs", str(self.max_vgprs)) if self.max_vgprs else ()),
+                *(("--abi", "pal") if self.pal else ()))
 
     def open(self) -> Device:
         if self.is_lavapipe:
@@ -44,7 +46,7 @@ class Target:
 
     def __str__(self) -> str:
         parts = [self.name, self.wave and f"wave{self.wave}", not self.optimize and "O0",
-                 self.max_vgprs and f"{self.max_vgprs}vgprs"]
+                 self.max_vgprs and f"{self.max_vgprs}vgprs", self.pal and "pal"]
         return "-".join(str(part) for part in parts if part)
 
 
@@ -54,3 +56,4 @@ GENERATIONS = (Target("gfx900", 64), Target("gfx1030", 32), Target("gfx1030", 64
                Target("gfx1100", 32), Target("gfx1100", 64))
 TARGETS = (*GENERATIONS, Target("gfx902:xnack+", 64))
 UNOPTIMIZED = tuple(replace(target, optimize=False) for target in TARGETS)
+PAL_COMPUTE = tuple(replace(target, pal=True) for target in GENERATIONS)

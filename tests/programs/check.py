@@ -5,7 +5,7 @@ import struct
 import numpy as np
 
 from amber.shaders import run_tool
-from devices import Binding, Device, DeviceError, Shader, Target
+from devices import Binding, Device, DeviceError, Kind, Shader, Target
 
 from .emit import assembly
 from .evaluate import evaluate, initial_cells
@@ -44,7 +44,8 @@ class Trial:
                 buffers[memory] = bound
                 if memory.space in ADDRESSED:
                     bound = device.buffer(struct.pack("<Q", bound.address), f"&{memory.name}")
-                bindings.append(Binding(bound, number, uniform=memory.space is not Space.STORAGE))
+                kind = Kind.STORAGE_BUFFER if memory.space is Space.STORAGE else Kind.UNIFORM_BUFFER
+                bindings.append(Binding(bound, number, kind=kind))
         device.dispatch(self.shader, bindings, (self.program.groups, 1, 1), push_constants)
         return {memory: buffer.array(memory.type.dtype).reshape(-1, memory.slots)
                 for memory, buffer in buffers.items()}
