@@ -37,6 +37,7 @@ static ir_value expand(struct reader *r, ir_value a, ir_value b)
 {
     switch (r->opcode) {
     case SpvOpSNegate: return negate(r, a);
+    case SpvOpFNegate: return spv_flush_denormal(r, op1(r, IR_fneg, a));
     case SpvOpSMod: return spv_signed_modulo(r, a, b);
     case SpvOpBitReverse: return spv_reverse_bits(r, a);
     case SpvOpFSub: return fsub(r, a, b);

@@ -59,6 +59,7 @@ static const struct {
     {SpvCapabilityUniformDecoration, 0},
     {SpvCapabilityExpectAssumeKHR, 0},
     {SpvCapabilityReplicatedCompositesEXT, 0},
+    {SpvCapabilityLongVectorEXT, FEATURE_LONG_VECTORS},
     /* A fragment shader needs one of these two for PrimitiveId or Layer. */
     {SpvCapabilityGeometry, 0},
     {SpvCapabilityTessellation, 0},
@@ -124,6 +125,7 @@ void spv_read_capability(struct reader *r)
             return;
         }
     }
+    spv_look_ahead_at_stage(r);
     spv_unsupported(r, "the capability %s (%u) is not supported",
                     spv_name(SPIRV_Capability, capability), capability);
 }

@@ -143,6 +143,8 @@ ir_value spv_sqrt(struct reader *r, ir_value x);
 ir_value spv_inverse_sqrt(struct reader *r, ir_value x);
 ir_value spv_exp2(struct reader *r, ir_value x);
 ir_value spv_log2(struct reader *r, ir_value x);
+/* For the result of an operation on bits alone, where the module asks that denormals be flushed. */
+ir_value spv_flush_denormal(struct reader *r, ir_value x);
 ir_value spv_copy_sign(struct reader *r, ir_value magnitude, ir_value sign);
 
 /* composites.c: values[index], or any of them if it is out of range. */

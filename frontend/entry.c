@@ -40,6 +40,23 @@ static enum ir_stage stage_of(const struct reader *r, SpvExecutionModel model)
     }
 }
 
+void spv_look_ahead_at_stage(struct reader *r)
+{
+    const char *wanted = r->options->entry_name;
+    uint32_t here = r->position;
+    for (uint32_t at = here, length; at < r->word_count; at += length) {
+        length = r->words[at] >> SpvWordCountShift;
+        if (length - 1 >= r->word_count - at)
+            break;
+        if ((r->words[at] & SpvOpCodeMask) != SpvOpEntryPoint)
+            continue;
+        spv_decode(r, at);
+        if (!wanted || !strcmp(wanted, spv_string(r, r->arena, 2)))
+            stage_of(r, r->operands[0]);
+    }
+    r->position = here;
+}
+
 static void begin_stage(struct reader *r, enum ir_stage stage)
 {
     const struct frontend_options *options = r->options;

@@ -129,3 +129,11 @@ ir_value spv_exp2(struct reader *r, ir_value x)
     end_exact(r, flags);
     return result;
 }
+
+ir_value spv_flush_denormal(struct reader *r, ir_value x)
+{
+    const struct ir_interface *interface = &r->module->interface;
+    struct ir_float_mode mode =
+        type_of(r, x) == IR_B32 ? interface->float32 : interface->float16_64;
+    return mode.keep_denormals || mode.flush_is_optional ? x : op_float(r, IR_fmul, x, 1);
+}

@@ -23,7 +23,7 @@ static const struct glsl_row rows[GLSLstd450Count] = {
     [GLSLstd450Round] = ON_FLOATS(1, IR_fround_even),
     [GLSLstd450RoundEven] = ON_FLOATS(1, IR_fround_even),
     [GLSLstd450Trunc] = ON_FLOATS(1, IR_ftrunc),
-    [GLSLstd450FAbs] = ON_FLOATS(1, IR_fabs),
+    [GLSLstd450FAbs] = ON_FLOATS(1, IR_none),
     [GLSLstd450SAbs] = ON_INTS(1, IR_none),
     [GLSLstd450FSign] = ON_FLOATS(1, IR_none),
     [GLSLstd450SSign] = ON_INTS(1, IR_none),
@@ -149,6 +149,7 @@ static ir_value expand(struct reader *r, enum GLSLstd450 instruction, ir_value x
                        ir_value z)
 {
     switch (instruction) {
+    case GLSLstd450FAbs: return spv_flush_denormal(r, op1(r, IR_fabs, x));
     case GLSLstd450SAbs: return spv_absolute(r, x);
     case GLSLstd450FSign: return float_sign(r, x);
     case GLSLstd450SSign: return op_int(r, IR_smin, op_int(r, IR_smax, x, UINT64_MAX), 1);

@@ -9,7 +9,7 @@ static ir_value length(struct reader *r, const ir_value *x, uint32_t count)
 
 static ir_value distance(struct reader *r, const ir_value *a, const ir_value *b, uint32_t count)
 {
-    ir_value difference[4] = {0};
+    ir_value *difference = spv_new_values(r, count);
     for (uint32_t i = 0; i < count; i++)
         difference[i] = fsub(r, a[i], b[i]);
     return length(r, difference, count);

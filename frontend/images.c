@@ -277,7 +277,7 @@ static const struct type *texel_type(const struct reader *r, bool sparse)
                     "the result has the wrong type");
         type = type->members[1].type;
     }
-    spv_require(r, type->base & BASE_NUMBER && type->kind != TYPE_MATRIX,
+    spv_require(r, type->base & BASE_NUMBER && type->scalar_count <= 4,
                 "the result has the wrong type");
     return type;
 }
@@ -399,7 +399,7 @@ static uint32_t format_channels(SpvImageFormat format)
 static ir_value read_written_texel(struct reader *r, struct request *request)
 {
     struct numbers texel = spv_numbers(r, 2, BASE_NUMBER);
-    spv_require(r, texel.type->kind != TYPE_MATRIX, "the texel has the wrong type");
+    spv_require(r, texel.type->scalar_count <= 4, "the texel has the wrong type");
     request->image.integer = texel.type->base == BASE_INT;
     request->image.channels = channels_for(r, request, texel.type);
     ir_value dwords[4];

@@ -156,26 +156,29 @@ static ir_value add_saturating(struct reader *r, ir_value a, ir_value b, bool is
     return choose(r, overflowed, limit, sum);
 }
 
-/* Widens an operand's components to the result's type, and returns how many there are. */
-static uint32_t dot_factors(struct reader *r, uint32_t operand, bool is_signed, ir_value factors[4])
+/* Widens an operand's components to the result's type, and says how many there are. */
+static const ir_value *dot_factors(struct reader *r, uint32_t operand, bool is_signed,
+                                   uint32_t *count)
 {
     struct numbers vector = spv_numbers(r, operand, BASE_INT);
     bool is_packed = vector.type->kind == TYPE_SCALAR;
     spv_require(r, !is_packed || vector.type->scalar == IR_B32, "a packed vector has 32 bits");
-    uint32_t count = is_packed ? 4 : vector.type->length;
+    *count = is_packed ? 4 : vector.type->length;
+    ir_value *factors = spv_new_values(r, *count);
     spv_regroup(r, vector.values, vector.type->scalar_count,
                 is_packed ? IR_B8 : vector.type->scalar, factors);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < *count; i++)
         factors[i] = spv_resize(r, factors[i], r->result_type->scalar, is_signed);
-    return count;
+    return factors;
 }
 
 void spv_read_integer_dot(struct reader *r)
 {
-    ir_value *result = spv_define_numbers(r, BASE_INT, r->result_type->scalar, 1), a[4], b[4];
-    uint32_t count = dot_factors(r, 0, r->row->variant & FIRST_SIGNED, a);
-    spv_require(r, dot_factors(r, 1, r->row->variant & SECOND_SIGNED, b) == count,
-                "the vectors' lengths differ");
+    ir_value *result = spv_define_numbers(r, BASE_INT, r->result_type->scalar, 1);
+    uint32_t count, other_count;
+    const ir_value *a = dot_factors(r, 0, r->row->variant & FIRST_SIGNED, &count);
+    const ir_value *b = dot_factors(r, 1, r->row->variant & SECOND_SIGNED, &other_count);
+    spv_require(r, count == other_count, "the vectors' lengths differ");
     ir_value sum = constant(r, r->result_type->scalar, 0);
     for (uint32_t i = 0; i < count; i++)
         sum = op2(r, IR_iadd, sum, op2(r, IR_imul, a[i], b[i]));

@@ -13,6 +13,8 @@ static const struct {
     NAME(Op, ConstantCompositeReplicateEXT)     //
     NAME(Op, SpecConstantCompositeReplicateEXT) //
     NAME(Op, CompositeConstructReplicateEXT)    //
+    NAME(Op, TypeVectorIdEXT)                   //
+    NAME(Capability, LongVectorEXT)             //
     NAME(Capability, ReplicatedCompositesEXT)   //
     NAME(Capability, FloatControls2)            //
 #include "frontend/spirv_names.inc"

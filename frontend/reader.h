@@ -78,7 +78,11 @@ struct decoration {
 };
 
 /* The capabilities that change how a module is compiled. */
-enum feature { FEATURE_VARIABLE_POINTERS = 1 << 0, FEATURE_NON_UNIFORM = 1 << 1 };
+enum feature {
+    FEATURE_VARIABLE_POINTERS = 1 << 0,
+    FEATURE_NON_UNIFORM = 1 << 1,
+    FEATURE_LONG_VECTORS = 1 << 2,
+};
 
 struct reader {
     struct context *context;
@@ -185,6 +189,9 @@ uint16_t spv_decorated_bit(uint32_t kind);
 
 /* entry.c */
 void spv_choose_entry_point(struct reader *r);
+/* For when a capability is missing: if the entry point ahead is of a stage that is not supported,
+ * that is the better thing to say. */
+void spv_look_ahead_at_stage(struct reader *r);
 void spv_apply_execution_modes(struct reader *r);
 /* The IR's float flags for an FPFastMathMode mask. */
 unsigned spv_fast_math_flags(uint32_t mask);

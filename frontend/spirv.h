@@ -11,7 +11,9 @@
 #define SpvOpConstantCompositeReplicateEXT 4461
 #define SpvOpSpecConstantCompositeReplicateEXT 4462
 #define SpvOpCompositeConstructReplicateEXT 4463
+#define SpvOpTypeVectorIdEXT 5288
 
+#define SpvCapabilityLongVectorEXT 5425
 #define SpvCapabilityReplicatedCompositesEXT 6024
 #define SpvCapabilityFloatControls2 6029
 

@@ -51,7 +51,7 @@ static uint32_t slot_of_location(const struct reader *r, const struct layout *la
 
 static void lay_out_vector(struct reader *r, struct layout *layout, const struct type *type)
 {
-    spv_require(r, type->base & BASE_NUMBER && type->scalar >= IR_B16,
+    spv_require(r, type->base & BASE_NUMBER && type->scalar >= IR_B16 && type->scalar_count <= 4,
                 "an input or output cannot hold this type");
     uint32_t width = type->scalar == IR_B64 ? 2 : 1, components = type->scalar_count * width;
     spv_require(r,

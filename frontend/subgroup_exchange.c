@@ -196,5 +196,7 @@ void spv_read_exchange(struct reader *r)
                 "the result is not a scalar or a vector");
     const ir_value *from = spv_value(r, r->operands[1], type);
     struct route route = choose_route(r);
-    exchange(r, route, from, type->scalar_count, spv_define(r));
+    ir_value *to = spv_define(r);
+    for (uint32_t i = 0; i < type->scalar_count; i += MAX_DWORDS / 2)
+        exchange(r, route, from + i, min_u32(type->scalar_count - i, MAX_DWORDS / 2), to + i);
 }

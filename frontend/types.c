@@ -3,6 +3,7 @@
 
 /* SPIR-V's limit for structs. It bounds the recursion of everything that walks a type. */
 enum { MAX_TYPE_DEPTH = 255 };
+enum { MAX_LONG_VECTOR = 1024 }; /* the least limit that Vulkan allows */
 
 static uint32_t saturate(uint64_t value)
 {
@@ -78,19 +79,23 @@ void spv_read_scalar_type(struct reader *r)
 void spv_read_vector_type(struct reader *r)
 {
     const struct type *element = spv_type(r, r->operands[0]);
-    uint32_t length = r->operands[1];
+    uint32_t length = r->row->variant ? spv_constant_u32(r, r->operands[1]) : r->operands[1];
     bool is_vector = r->row->op == TYPE_VECTOR;
-    spv_require(r, length >= 2 && length <= 4, "the count must be 2, 3 or 4");
+    if (!is_vector || !(r->features & FEATURE_LONG_VECTORS))
+        spv_require(r, length >= 2 && length <= 4, "the count must be 2, 3 or 4");
+    else if (!length || length > MAX_LONG_VECTOR)
+        spv_unsupported(r, "a vector of %u components is not supported", length);
     spv_require(r,
                 is_vector ? element->kind == TYPE_SCALAR
-                          : element->kind == TYPE_VECTOR && element->base == BASE_FLOAT,
+                          : element->kind == TYPE_VECTOR && element->base == BASE_FLOAT &&
+                                element->length >= 2 && element->length <= 4,
                 "the element has the wrong type");
     struct type *type = define_sequence(r, element, length);
     type->base = element->base;
     type->scalar = element->scalar;
     type->is_signed = element->is_signed;
-    /* Wide LDS instructions want this; vectors of three are packed instead, to save room. */
-    if (is_vector && length != 3)
+    /* Wide LDS instructions want this; other lengths are packed instead, to save room. */
+    if (is_vector && is_power_of_two(length))
         type->natural_align = (uint8_t)min_u32(type->natural_size, 16);
 }
 
