@@ -35,7 +35,7 @@ def symbols(archive):
 
 
 @pytest.mark.parametrize("check", ["reuse", "warmth", "threads", "exhaustion", "input-lifetime",
-                                   "other-versions", "bad-options"])
+                                   "other-versions", "bad-options", "pipeline", "bad-pipelines"])
 def test_client(shop, check):
     shop.add("large.spv", crowded(300))
     run = subprocess.run([make("build/library-client"), check, "scale.spv", "large.spv"],

@@ -1,18 +1,17 @@
 """Real shaders compile for every generation, and LLVM agrees with our encoder and ELF writer."""
 
-import struct
-
 import pytest
 
 from amber.runner import build_shader, parse
 from amber.script import Dispatch
 from amber.shaders import compile_glsl
+from bench import corpus
+from cli import FRAGMENT, VERTEX
 from devices import TARGETS, UNOPTIMIZED, Shader
 from devices.compiler import shader_options
 from devices.make import ROOT
 from isa import check_roundtrip
 
-OP_ENTRY_POINT, OP_TYPE_IMAGE, GL_COMPUTE = 15, 25, 5
 SOURCES = sorted([*ROOT.glob("examples/*.comp"), *ROOT.glob("tests/cases/*.amber")])
 
 on_each_target = pytest.mark.parametrize("gpu", (*TARGETS, *UNOPTIMIZED), ids=str)
@@ -24,17 +23,6 @@ def shaders_in(path):
     return {build_shader(command.pipeline, "spv1.0")
             for command in parse(path.read_text(), path.parent).commands
             if isinstance(command, Dispatch)}
-
-
-def is_image_free_compute(spirv):
-    at, compute = 20, False
-    while at + 8 <= len(spirv):
-        opcode, length, operand = struct.unpack_from("<HHI", spirv, at)
-        if opcode == OP_TYPE_IMAGE or not length:
-            return False
-        compute |= (opcode, operand) == (OP_ENTRY_POINT, GL_COMPUTE)
-        at += 4 * length
-    return compute
 
 
 def check(shop, spirv, options):
@@ -52,19 +40,20 @@ def test_our_shaders(shop, path, gpu):
         check(shop, shader.spirv, (*gpu.compiler_options(), *shader_options(shader)))
 
 
-@pytest.fixture(scope="module")
-def compute_modules(corpus):
-    modules = {path.name: path.read_bytes() for path in sorted(corpus.glob("*.spv"))}
-    return {name: spirv for name, spirv in modules.items() if is_image_free_compute(spirv)}
+def test_the_corpus_check_passes_every_stage_and_names_what_fails(shop):
+    shop.add("mesh.vert.spv", VERTEX)
+    shop.add("mesh.frag.spv", FRAGMENT)
+    (shop / "empty.spv").write_bytes(b"")
+    modules = sorted(shop.folder.glob("*.spv"))
+    problems = corpus.check_target(shop.compiler, modules, ("-t", "gfx1030"))
+    assert list(problems) == ["empty"] and "it is empty" in problems["empty"]
+    modules.remove(shop / "empty.spv")
+    assert not corpus.check_feedback(shop.compiler, modules, ("-t", "gfx1030"))
 
 
-@on_each_target
-def test_corpus(shop, compute_modules, gpu):
-    assert compute_modules, "CORPUS has no compute module without images"
-    failures = []
-    for name, spirv in compute_modules.items():
-        try:
-            check(shop, spirv, gpu.compiler_options())
-        except AssertionError as error:
-            failures.append(f"{name}: {error}")
-    assert not failures, "\n".join(failures)
+@pytest.mark.parametrize("wrong", ["s_nop 0\n\ts_endpgm", "s_nonsense"])
+def test_the_corpus_check_finds_the_one_wrong_listing(shop, wrong):
+    good = corpus.Kernel(shop.succeed("-t gfx900 scale.spv --emit asm -o -").decode(),
+                         shop.succeed("-t gfx900 scale.spv -o -"))
+    bad = good._replace(asm=good.asm.replace("s_endpgm", wrong))
+    assert list(corpus.check_kernels({"a": good, "b": bad, "c": good, "d": good})) == ["b"]

@@ -1,5 +1,7 @@
 """Compares spv2gcn with Mesa's RADV on those modules of a folder that spv2gcn supports.
 
+Both compile each stage alone, for the same state, with arguments in user registers.
+
 Times drift, so the compilers take turns on each module, and only one run's ratios mean anything.
 A module on which any compiler fails is named, and makes the exit status 1.
 """

@@ -33,6 +33,7 @@ class Measurement:
     waves_per_simd: float  #: waves of the module's own size
     spills: int  #: VGPRs and SGPRs together
     pass_us: Mapping[str, float] = field(default_factory=dict)
+    stage: str = ""  #: only spv2gcn's timer gives it
 
 
 def run_timer(command: Sequence[str | Path], environment: Mapping[str, str]) -> Any:
@@ -62,7 +63,8 @@ class Compilers:
         found = run_timer([self.build / "time-spv2gcn", self.target, str(wave), module], {})
         return Measurement(found["wave"], found["compile_us"], found["instructions"],
                            found["code_bytes"], found["waves_per_simd"],
-                           found["spilled_vgprs"] + found["spilled_sgprs"], found["pass_us"])
+                           found["spilled_vgprs"] + found["spilled_sgprs"], found["pass_us"],
+                           found["stage"])
 
     def radv(self, module: Path, wave: int, llvm: bool) -> Measurement:
         """`wave` is a wish: on RDNA, RADV takes wave32 for a workgroup that fits in one."""

@@ -8,6 +8,9 @@
 
 enum { TIMED_RUNS = 3 };
 
+/* The attributes are interleaved in one buffer, as most programs have them, by their locations. */
+enum { MAX_ATTRIBUTES = 32, ATTRIBUTE_BYTES = 16, VERTEX_BYTES = ATTRIBUTE_BYTES * MAX_ATTRIBUTES };
+
 uint64_t cpu_ns(void);
 uint64_t wall_ns(void);
 uint32_t *read_words(const char *path, size_t *word_count);

@@ -1,6 +1,8 @@
 /* Each stage is compiled alone, with 32-bit vertex and colour formats. */
 #include "tests/bench/pipeline.h"
 
+#include "tests/bench/measure.h"
+
 VkPipelineLayout make_layout(VkDevice device, const struct module *m)
 {
     VkDescriptorSetLayout sets[MAX_SETS];
@@ -28,14 +30,14 @@ static VkPipeline make_graphics(VkDevice device, const struct module *m,
                                 VkPipelineShaderStageCreateInfo *stage, VkPipelineLayout layout,
                                 VkPipelineCreateFlags flags)
 {
-    VkVertexInputBindingDescription buffer = {0, 16 * MAX_LOCATIONS, VK_VERTEX_INPUT_RATE_VERTEX};
+    VkVertexInputBindingDescription buffer = {0, VERTEX_BYTES, VK_VERTEX_INPUT_RATE_VERTEX};
     VkVertexInputAttributeDescription attributes[MAX_LOCATIONS];
     VkPipelineColorBlendAttachmentState targets[8] = {0};
     uint32_t attribute_count = 0, target_count = 0;
     for (uint32_t i = 0; i < MAX_LOCATIONS; i++) {
         if (m->inputs[i])
             attributes[attribute_count++] =
-                (VkVertexInputAttributeDescription){i, 0, m->inputs[i], 16 * i};
+                (VkVertexInputAttributeDescription){i, 0, m->inputs[i], ATTRIBUTE_BYTES * i};
         if (m->outputs[i] && i < 8) {
             targets[i].colorWriteMask = 0xf;
             target_count = i + 1;

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from .compilers import Measurement
 
 OURS = "ours"
+STAGES = ("vertex", "fragment", "compute")
+STAGE_WIDTH, SUMMARY_WIDTH = 8, 14
 #: One module's results by compiler. A compiler that failed on it is absent.
 Row = Mapping[str, Measurement]
 
@@ -57,18 +59,26 @@ def mean_ratio(rows: Sequence[Row], metric: Metric, peer: str) -> float | None:
     return geometric_mean(ratios) if len(ratios) == len(rows) else None
 
 
+def summary_line(label: str, rows: Sequence[Row], peer: str) -> str:
+    time = mean_ratio(rows, TIME, peer)
+    ratios = [time and 1 / time, *(mean_ratio(rows, metric, peer) for metric in SIZES)]
+    ours, theirs = (sum(row[compiler].spills for row in rows) for compiler in (OURS, peer))
+    cells = [str(len(rows)), *(f"{ratio:.3f}x" if ratio else "-" for ratio in ratios),
+             f"{ours} : {theirs}"]
+    return label.ljust(STAGE_WIDTH) + "".join(cell.rjust(SUMMARY_WIDTH) for cell in cells)
+
+
 def comparison(all_rows: Sequence[Row], peer: str) -> str:
     rows = [row for row in all_rows if peer in row]
-    time = mean_ratio(rows, TIME, peer) if rows else None
-    if not time:
+    if not rows:
         return f"against {peer}: no module to compare"
-    lines = [f"against {peer}, geometric means over {len(rows)} modules:",
-             f"{1 / time:8.2f}x its compile speed"]
-    for metric in SIZES:
-        if ratio := mean_ratio(rows, metric, peer):
-            lines.append(f"{ratio:8.3f}x its {metric.title}")
-    ours, theirs = (sum(row[compiler].spills for row in rows) for compiler in (OURS, peer))
-    return "\n".join([*lines, f"{ours:9} registers spilled in all, to its {theirs}"])
+    groups = {stage: [row for row in rows if row[OURS].stage == stage] for stage in STAGES}
+    titles = ["modules", "compile speed", *(metric.title for metric in SIZES), SPILLS.title]
+    return "\n".join([
+        f"against {peer}: geometric means of ours over its, and the sums of spilled registers",
+        " " * STAGE_WIDTH + "".join(title.rjust(SUMMARY_WIDTH) for title in titles),
+        *(summary_line(stage, group, peer) for stage, group in groups.items() if group),
+        summary_line("all", rows, peer)])
 
 
 def pass_table(measurements: Sequence[Measurement]) -> str:

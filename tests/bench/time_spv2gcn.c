@@ -12,6 +12,8 @@ enum { MAX_PASSES = 64, EXIT_UNSUPPORTED = 3 };
 struct job {
     struct spv2gcn_compiler *compiler;
     struct spv2gcn_options options;
+    struct spv2gcn_pipeline pipeline;
+    struct spv2gcn_vertex_attribute attributes[MAX_ATTRIBUTES];
     uint32_t *words;
     size_t word_count;
 };
@@ -25,6 +27,28 @@ static const struct spv2gcn_result *compile(const struct job *job)
     if (result->status != SPV2GCN_OK)
         give_up(result->message);
     return result;
+}
+
+/* Gives a vertex shader the input that time-radv gives it. The other defaults agree already. */
+static void interleave_attributes(struct job *job)
+{
+    static const struct spv2gcn_vertex_binding buffer = {.stride_bytes = VERTEX_BYTES};
+    const struct spv2gcn_pipeline *defaults = compile(job)->kernel->pipeline;
+    for (size_t i = 0; i < defaults->vertex_attribute_count; i++) {
+        job->attributes[i] = defaults->vertex_attributes[i];
+        job->attributes[i].binding = buffer.binding;
+        job->attributes[i].offset_bytes = ATTRIBUTE_BYTES * job->attributes[i].location;
+    }
+    job->pipeline = (struct spv2gcn_pipeline){
+        .struct_size = sizeof job->pipeline,
+        .parts = SPV2GCN_VERTEX_INPUT,
+        .vertex_bindings = &buffer,
+        .vertex_binding_count = 1,
+        .vertex_attributes = job->attributes,
+        .vertex_attribute_count = defaults->vertex_attribute_count,
+    };
+    if (defaults->vertex_attribute_count)
+        job->options.pipeline = &job->pipeline;
 }
 
 static uint64_t best_time_ns(const struct job *job)
@@ -65,17 +89,20 @@ int main(int argc, char **argv)
         .compiler = spv2gcn_create(),
         .options = {.struct_size = sizeof job.options,
                     .target = argv[1],
+                    .abi = SPV2GCN_ABI_PAL,
                     .wave_size = (uint32_t)strtoul(argv[2], NULL, 10)},
     };
     if (!job.compiler)
         give_up("out of memory");
     job.words = read_words(argv[3], &job.word_count);
+    interleave_attributes(&job);
 
     const struct spv2gcn_kernel *kernel = compile(&job)->kernel;
     printf("{\"wave\": %u, \"instructions\": %u, \"code_bytes\": %u, \"waves_per_simd\": %u, "
            "\"spilled_vgprs\": %u, \"spilled_sgprs\": %u",
            kernel->wave_size, kernel->instructions, kernel->code_bytes, kernel->waves_per_simd,
            kernel->spilled_vgprs, kernel->spilled_sgprs);
+    printf(", \"stage\": \"%s\"", kernel->stage);
     printf(", \"compile_us\": %.3f, \"pass_us\": {", (double)best_time_ns(&job) / 1e3);
     print_pass_times(job);
     puts("}}");

@@ -143,6 +143,49 @@ static void check_other_versions(struct spv2gcn_compiler *compiler)
     REQUIRE(failed(spv2gcn_check_options(compiler, &newer.options), SPV2GCN_BAD_OPTIONS));
 }
 
+/* The state that one compiler reports serves another, and changing it changes the code. */
+static void check_pipeline(struct spv2gcn_compiler *compiler)
+{
+    struct spv2gcn_compiler *other = spv2gcn_create();
+    struct spv2gcn_pipeline pipeline = *compile(other, &small)->kernel->pipeline;
+    struct spv2gcn_options options = defaults;
+    options.pipeline = &pipeline;
+    REQUIRE(holds(spv2gcn_compile(compiler, small.bytes, small.size, &options), &small_elf));
+
+    struct spv2gcn_push_constant_range range = {.offset_bytes = 0, .size_bytes = 128};
+    pipeline.push_constant_ranges = &range;
+    const struct spv2gcn_result *result =
+        spv2gcn_compile(compiler, small.bytes, small.size, &options);
+    spv2gcn_destroy(other);
+    range.size_bytes = 0;
+    REQUIRE(result->status == SPV2GCN_OK && !holds(result, &small_elf));
+    REQUIRE(result->kernel->pipeline->push_constant_ranges[0].size_bytes == 128);
+}
+
+static void check_bad_pipelines(struct spv2gcn_compiler *compiler)
+{
+    static const struct spv2gcn_set_layout empty = {0}, broken = {.binding_count = 1};
+    static const struct spv2gcn_vertex_binding unknown_rate = {.input_rate = 2};
+    static const struct spv2gcn_color_attachment depth = {.format = 126};
+    static const struct spv2gcn_pipeline cases[] = {
+        {0},
+        {sizeof cases[0], .parts = 1 << 30},
+        {sizeof cases[0], .set_layouts = &empty, .set_layout_count = 1},
+        {sizeof cases[0], SPV2GCN_SET_LAYOUTS, .set_layout_count = 1},
+        {sizeof cases[0], SPV2GCN_SET_LAYOUTS, .set_layouts = &broken, .set_layout_count = 1},
+        {sizeof cases[0], SPV2GCN_VERTEX_INPUT, .vertex_bindings = &unknown_rate,
+         .vertex_binding_count = 1},
+        {sizeof cases[0], SPV2GCN_COLOR_ATTACHMENTS, .color_attachments = &depth,
+         .color_attachment_count = 1},
+        {sizeof cases[0], .sample_count = 3},
+    };
+    struct spv2gcn_options options = defaults;
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        options.pipeline = &cases[i];
+        REQUIRE(failed(spv2gcn_check_options(compiler, &options), SPV2GCN_BAD_OPTIONS));
+    }
+}
+
 static void check_bad_options(struct spv2gcn_compiler *compiler)
 {
     static const struct spv2gcn_options cases[] = {
@@ -152,6 +195,10 @@ static void check_bad_options(struct spv2gcn_compiler *compiler)
         {sizeof defaults, "gfx900", .emit = (enum spv2gcn_emit)7},
         {sizeof defaults, "gfx900", .memory_model = (enum spv2gcn_memory_model)3},
         {sizeof defaults, "gfx900", .flags = 1 << 30},
+        {sizeof defaults, "gfx900", .abi = (enum spv2gcn_abi)3},
+        {sizeof defaults, "gfx900", .lds_dma = (enum spv2gcn_lds_dma)3},
+        {sizeof defaults, "gfx900", .clause_limit_count = 1},
+        {sizeof defaults, "gfx900", .disabled_pass_count = 1},
     };
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
         REQUIRE(failed(spv2gcn_compile(compiler, small.bytes, small.size, &cases[i]),
@@ -187,6 +234,8 @@ int main(int argc, char **argv)
         {"input-lifetime", check_input_lifetime},
         {"other-versions", check_other_versions},
         {"bad-options", check_bad_options},
+        {"pipeline", check_pipeline},
+        {"bad-pipelines", check_bad_pipelines},
     };
     REQUIRE(argc == 4);
     load(argv[2], &small, &small_elf);
