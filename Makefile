@@ -83,7 +83,13 @@ $(BUILD)/spv2gcn: $(CLI_OBJECTS) $(BUILD)/libspv2gcn.a
 include tools/lint.mk
 
 DEMO_TARGETS ?= gfx900 gfx1030 gfx1100
-DEMO_MODULES := $(patsubst examples/%,$(BUILD)/demo/%.spv,$(wildcard examples/*.comp))
+DEMO_SOURCES := $(wildcard $(addprefix examples/*.,comp vert frag))
+DEMO_MODULES := $(DEMO_SOURCES:examples/%=$(BUILD)/demo/%.spv)
+# examples/NAME.json is the pipeline's state for NAME.vert and NAME.frag.
+DEMO_PIPELINES := $(basename $(notdir $(wildcard examples/*.json)))
+modules_of = $(filter $(BUILD)/demo/$1.%,$(DEMO_MODULES))
+DEMO_STATELESS := $(filter-out $(foreach name,$(DEMO_PIPELINES),$(call modules_of,$(name))),\
+	$(DEMO_MODULES))
 
 $(BUILD)/demo/%.spv: examples/%
 	@mkdir -p $(@D)
@@ -91,7 +97,10 @@ $(BUILD)/demo/%.spv: examples/%
 
 demo: $(BUILD)/spv2gcn $(DEMO_MODULES)
 	@for target in $(DEMO_TARGETS); do \
-	    echo; $< -t $$target --stats $(DEMO_MODULES) --out-dir $(BUILD)/demo/$$target || exit; \
+	    compile="$< -t $$target --stats --out-dir $(BUILD)/demo/$$target"; \
+	    echo; $$compile $(DEMO_STATELESS) || exit; \
+	    $(foreach name,$(DEMO_PIPELINES),\
+	        $$compile --pipeline examples/$(name).json $(call modules_of,$(name)) || exit;) \
 	done
 	@echo; echo "The code objects are in $(BUILD)/demo/."
 
