@@ -46,7 +46,7 @@ def test_parameter_load_fills_whole_quads_and_no_others():
         lds_param_load v5, attr1.z; s_mov_b32 exec_lo, -1; s_waitcnt expcnt(0)
         {COLOR.format(5)}""")
     lanes = snippet.run_as_stage(**INPUTS)[0][0]
-    assert lanes[:7] + lanes[8:12] == [-1] * 4 + [600, 7, 0.5] + [-1] * 4
+    assert lanes[:12] == [-1] * 4 + [600, 7, 0.5, 0] + [-1] * 4
 
 
 @pytest.mark.parametrize("machine", GENERATIONS, ids=str)

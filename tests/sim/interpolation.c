@@ -43,8 +43,8 @@ static void load_parameter(struct wave *wave, const struct instruction *instruct
     check_parameters(wave, instruction);
     for (unsigned lane = 0; lane < wave->size; lane++)
         if (field(lane_mask(wave, EXEC), lane - lane % 4, 4))
-            result[lane] = lane % 4 == 3 ? (uint32_t)next_random(wave->machine)
-                                         : parameter_term(wave, instruction, lane, P0 + lane % 4);
+            result[lane] =
+                lane % 4 == 3 ? 0 : parameter_term(wave, instruction, lane, P0 + lane % 4);
     count_export(wave, instruction);
 }
 
