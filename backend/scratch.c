@@ -55,7 +55,7 @@ static void load_descriptor(struct mir_function *function, struct mir_inst *star
                       mir_new_inst(function, S_MOV_B32, mir_dword(address, 0), table, MIR_NONE));
     struct mir_inst *load = mir_new_inst(function, S_LOAD_B128, descriptor, address, MIR_NONE);
     load->isa.imm = kernel->stage == ISA_COMPUTE_STAGE ? ISA_COMPUTE_SCRATCH : ISA_GRAPHICS_SCRATCH;
-    mir_insert_before(entry, start, load)->access = &access;
+    mir_add_access(function, mir_insert_before(entry, start, load), &access);
     if (function->target->wave_size == 32)
         mir_insert_before(entry, start,
                           mir_new_inst(function, S_AND_NOT1_B32, last, last,
