@@ -3,7 +3,7 @@
 #ifndef SIM_DRAW_H
 #define SIM_DRAW_H
 
-#include "sim.h"
+#include "formats.h"
 
 enum {
     LAUNCH_SGPRS = 40,
@@ -60,13 +60,11 @@ struct draw_vertex_stage {
     uint32_t ring_place_bytes;
 };
 
-enum surface_number { AS_UNORM, AS_SNORM, AS_SRGB, AS_FLOAT, AS_UINT, AS_SINT };
-
 struct draw_surface {
     uint8_t *bytes; /* NULL if there is none */
-    uint32_t row_pitch, layer_pitch, texel_bytes;
-    uint32_t number;
-    uint8_t shift[4], bits[4]; /* of red, green, blue and alpha */
+    uint32_t row_pitch, layer_pitch;
+    struct texel_format format;
+    uint32_t swizzle; /* from the texel's channels to red, green, blue and alpha */
 };
 
 struct draw_color {

@@ -37,15 +37,32 @@ static unsigned stencil_result(unsigned operation, unsigned stored, unsigned ref
     }
 }
 
+static uint8_t *surface_texel(const struct draw_surface *surface, unsigned samples,
+                              const struct draw_fragment *place, unsigned sample)
+{
+    if (!surface->bytes)
+        return NULL;
+    return surface->bytes + (size_t)place->layer * surface->layer_pitch +
+           (size_t)place->y * surface->row_pitch +
+           ((size_t)place->x * samples + sample) * surface->format.bytes;
+}
+
+static float load_depth(const struct draw_state *state, const uint8_t *texel)
+{
+    double channels[4];
+    unpack_texel(&state->depth.format, texel, channels);
+    return (float)channels[0];
+}
+
 /* The depth is rounded to the attachment's format before it is compared. */
 static bool test_depth(const struct draw_state *state, uint8_t *texel, double depth, bool may_write)
 {
-    uint8_t rounded[sizeof(uint32_t)] = {0};
-    store_channel(&state->depth, rounded, 0, float_bits(depth));
-    bool passes = compare(state->depth_compare, as_float(load_channel(&state->depth, rounded, 0)),
-                          as_float(load_channel(&state->depth, texel, 0)));
+    uint8_t rounded[MAX_TEXEL_BYTES];
+    pack_texel(&state->depth.format, (double[4]){(float)depth}, rounded);
+    bool passes =
+        compare(state->depth_compare, load_depth(state, rounded), load_depth(state, texel));
     if (passes && may_write && state->depth_write)
-        store_channel(&state->depth, texel, 0, float_bits(depth));
+        memcpy(texel, rounded, state->depth.format.bytes);
     return passes;
 }
 
@@ -55,7 +72,7 @@ static bool test_sample(const struct draw_state *state, const struct draw_fragme
     const struct draw_stencil *test = &state->stencil_test;
     uint8_t *depths = surface_texel(&state->depth, state->samples, place, sample);
     uint8_t *stencil = surface_texel(&state->stencil, state->samples, place, sample);
-    float stored = depths ? as_float(load_channel(&state->depth, depths, 0)) : 0;
+    float stored = depths ? load_depth(state, depths) : 0;
     if (depths && (stored < state->depth_bounds[0] || stored > state->depth_bounds[1]))
         return false;
     bool stencil_passes = !stencil || compare(test->compare, reference & test->compare_mask,
@@ -122,28 +139,47 @@ static double blend_factor(const struct blend_inputs *in, unsigned factor, unsig
     }
 }
 
-static double blend_source(const struct draw_surface *surface, uint32_t bits)
+static double blend_source(const struct texel_format *format, uint32_t bits)
 {
-    if (surface->number == AS_FLOAT)
+    if (format->number == FLOAT)
         return as_float(bits);
-    return clamp_between(as_float(bits), surface->number == AS_SNORM ? -1 : 0, 1);
+    return clamp_between(as_float(bits), format->number == SNORM ? -1 : 0, 1);
 }
 
-static void blend(const struct draw_color *color, const uint8_t *texel, const uint32_t *second,
-                  uint32_t channels[4])
+static void blend(const struct draw_color *color, const double stored[4], const uint32_t *first,
+                  const uint32_t *second, double result[4])
 {
-    const struct draw_surface *surface = &color->surface;
     struct blend_inputs in;
     for (unsigned i = 0; i < 4; i++) {
-        in.source[i] = blend_source(surface, channels[i]);
-        in.second[i] = blend_source(surface, second[i]);
-        in.destination[i] = surface->bits[i] ? as_float(load_channel(surface, texel, i)) : i == 3;
+        in.source[i] = blend_source(&color->surface.format, first[i]);
+        in.second[i] = blend_source(&color->surface.format, second[i]);
+        in.destination[i] = select_channel(color->surface.swizzle, i, stored);
     }
     for (unsigned i = 0; i < 4; i++) {
         const uint8_t *factors = color->factors + (i == 3 ? 2 : 0);
-        channels[i] = float_bits(in.source[i] * blend_factor(&in, factors[0], i) +
-                                 in.destination[i] * blend_factor(&in, factors[1], i));
+        result[i] = in.source[i] * blend_factor(&in, factors[0], i) +
+                    in.destination[i] * blend_factor(&in, factors[1], i);
     }
+}
+
+static void write_color(const struct draw_color *color, uint8_t *texel, const uint32_t *first,
+                        const uint32_t *second)
+{
+    const struct texel_format *format = &color->surface.format;
+    double stored[4], result[4];
+    unpack_texel(format, texel, stored);
+    for (unsigned i = 0; i < 4; i++)
+        result[i] = channel_from_register(format, first[i], false);
+    if (color->blends && !is_integer_format(format))
+        blend(color, stored, first, second, result);
+    for (unsigned i = 0; i < 4; i++) {
+        unsigned select = field(color->surface.swizzle, 3 * i, 3);
+        if (color->write_mask >> i & 1 && select >= SELECT_X)
+            stored[select - SELECT_X] = result[i];
+    }
+    uint8_t packed[MAX_TEXEL_BYTES];
+    pack_texel(format, stored, packed);
+    copy_bytes(texel, packed, format->bytes);
 }
 
 void write_colors(const struct draw_state *state, const struct draw_fragment *fragment)
@@ -152,14 +188,8 @@ void write_colors(const struct draw_state *state, const struct draw_fragment *fr
         const struct draw_color *color = &state->colors[target];
         for_each_lane(sample, color->surface.bytes ? fragment->coverage : 0)
         {
-            uint8_t *texel = surface_texel(&color->surface, state->samples, fragment, sample);
-            uint32_t channels[4];
-            memcpy(channels, fragment->colors[target], sizeof channels);
-            if (color->blends && color->surface.number < AS_UINT)
-                blend(color, texel, fragment->colors[1], channels);
-            for (unsigned i = 0; i < 4; i++)
-                if (color->write_mask >> i & 1 && color->surface.bits[i])
-                    store_channel(&color->surface, texel, i, channels[i]);
+            write_color(color, surface_texel(&color->surface, state->samples, fragment, sample),
+                        fragment->colors[target], fragment->colors[1]);
         }
     }
 }

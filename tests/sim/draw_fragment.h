@@ -125,10 +125,4 @@ unsigned test_samples(const struct fragment_run *, const struct quad *, unsigned
                       unsigned samples, const struct draw_fragment *exported);
 void write_colors(const struct draw_state *, const struct draw_fragment *);
 
-/* draw_surface.c. Channels are floats, or integers if the format's are. */
-uint8_t *surface_texel(const struct draw_surface *, unsigned samples, const struct draw_fragment *,
-                       unsigned sample);
-uint32_t load_channel(const struct draw_surface *, const uint8_t *texel, unsigned channel);
-void store_channel(const struct draw_surface *, uint8_t *texel, unsigned channel, uint32_t value);
-
 #endif

@@ -190,7 +190,7 @@ static void read_color(const struct fragment_run *run, const struct pixel_wave *
 {
     unsigned mask = field(run->stage->shader_mask, 4 * target, 4);
     uint32_t *color = fragment->colors[target];
-    bool is_integer = run->state->colors[target].surface.number >= AS_UINT;
+    bool is_integer = is_integer_format(&run->state->colors[target].surface.format);
     uint32_t defaults[4] = {0, 0, 0, is_integer ? 1 : float_bits(1)};
     fragment->channels[target] = unpack(run, pixels, slot, lane, color) & mask;
     for_each_lane(channel, ~mask & 15)

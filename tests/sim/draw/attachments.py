@@ -10,12 +10,12 @@ from .registers import require
 from .shader import Shader
 from .state import Color, Compare, Factor, Framebuffer, State, Surface, Viewport
 
-#: As `enum surface_number` has them.
-NUMBERS = {"UNORM": 0, "SNORM": 1, "SRGB": 2, "SFLOAT": 3, "UFLOAT": 3, "UINT": 4, "SINT": 5}
+#: As `enum number_format` has them.
+NUMBERS = {"UNORM": 0, "SNORM": 1, "UINT": 4, "SINT": 5, "SFLOAT": 7, "UFLOAT": 7, "SRGB": 9}
 #: The numbers that each 16-bit export format can feed. The 32-bit ones feed any.
-PACKED_EXPORTS = {4: (0, 1, 2, 3), 5: (0,), 6: (1,), 7: (4,), 8: (5,)}
+PACKED_EXPORTS = {4: (0, 1, 7, 9), 5: (0,), 6: (1,), 7: (4,), 8: (5,)}
 FORMAT_NAME = re.compile(r"((?:[RGBADSX]\d+_?)+)_(" + "|".join(NUMBERS) + r")(_PACK\d+)?")
-CHANNELS = {"R": 0, "G": 1, "B": 2, "A": 3, "D": 0, "S": 0}
+SELECT_X = 4
 
 
 def describe_format(name: str) -> native.Surface:
@@ -23,20 +23,20 @@ def describe_format(name: str) -> native.Surface:
     match = FORMAT_NAME.fullmatch(name)
     if not match:
         raise SimError("unsupported", f"an attachment of format {name}")
-    channels = re.findall(r"([A-Z])(\d+)", match[1])
-    surface, shift = native.Surface(number=NUMBERS[match[2]]), 0
-    for letter, bits in reversed(channels) if match[3] else channels:
-        require(int(bits) <= 32, f"an attachment of format {name}", "unsupported")
-        if letter in CHANNELS:
-            surface.shift[CHANNELS[letter]], surface.bits[CHANNELS[letter]] = shift, int(bits)
-        shift += int(bits)
-    surface.texel_bytes = shift // 8
-    return surface
+    channels = re.findall(r"([A-Z])(\d+)", match[1].replace("D", "R").replace("S", "R"))
+    letters, widths = zip(*reversed(channels) if match[3] else channels)
+    bits = tuple(map(int, widths))
+    require(max(bits) <= 32, f"an attachment of format {name}", "unsupported")
+    selects = [SELECT_X + letters.index(letter) if letter in letters else int(letter == "A")
+               for letter in "RGBA"]
+    return native.Surface(
+        format=native.TexelFormat(bits, NUMBERS[match[2]], len(bits), sum(bits) // 8),
+        swizzle=sum(select << 3 * place for place, select in enumerate(selects)))
 
 
 def native_surface(surface: Surface, framebuffer: Framebuffer) -> native.Surface:
     result = describe_format(surface.format)
-    row_bytes = framebuffer.width * framebuffer.samples * result.texel_bytes
+    row_bytes = framebuffer.width * framebuffer.samples * result.format.bytes
     result.row_pitch = surface.row_pitch or row_bytes
     result.layer_pitch = surface.layer_pitch or result.row_pitch * framebuffer.height
     end = (surface.offset + (framebuffer.layers - 1) * result.layer_pitch
@@ -49,7 +49,7 @@ def native_surface(surface: Surface, framebuffer: Framebuffer) -> native.Surface
 
 def native_color(color: Color, framebuffer: Framebuffer, export_format: int) -> native.Color:
     surface = native_surface(color.surface, framebuffer)
-    require(surface.number in PACKED_EXPORTS.get(export_format, NUMBERS.values()),
+    require(surface.format.number in PACKED_EXPORTS.get(export_format, NUMBERS.values()),
             f"export format {export_format} cannot feed an attachment of {color.surface.format}")
     return native.Color(surface, color.write_mask, color.blend is not None, (*(color.blend or ()),))
 

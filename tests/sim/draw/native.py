@@ -48,9 +48,14 @@ class VertexStage(ctypes.Structure):
                 ("ring", c_void_p), ("ring_place_bytes", c_uint32)]
 
 
+class TexelFormat(ctypes.Structure):
+    _fields_ = [("bits", c_uint8 * 4), *each(c_uint8, "number channels bytes"),
+                *each(c_bool, "shared_exponent clamps_reference")]
+
+
 class Surface(ctypes.Structure):
-    _fields_ = [("bytes", c_void_p), *each(c_uint32, "row_pitch layer_pitch texel_bytes number"),
-                *each(c_uint8 * 4, "shift bits")]
+    _fields_ = [("bytes", c_void_p), *each(c_uint32, "row_pitch layer_pitch"),
+                ("format", TexelFormat), ("swizzle", c_uint32)]
 
 
 class Color(ctypes.Structure):
