@@ -201,3 +201,12 @@ def test_calls_follow_their_callee_when_others_go():
     assert re.findall(r'^callee\d name="(\w+)"', printed, re.M) == ["f1", "f3"]
     assert re.findall(r"call _, (\w+)", printed) == ["callee0", "callee1"]
     assert "object space=private align=4 frame=1" in printed
+
+
+def test_callee_keeps_in_memory_a_variable_that_it_lends():
+    printed = run_passes(MODULE + OBJECTS + "callee0 frame=2 results=1\nblock1:\n" + load(1, "own")
+                         + "return %1\ncallee1 frame=1\nblock1:\n" + store("own") + call(2, "_")
+                         + use("%2", "%2") + "return _\nentry\nblock1:\ncall _, callee1\nreturn\n",
+                         PIPELINE)
+    assert "store _, _, 9:b32 {space=private" in printed
+    assert "object space=private size=4 align=4 frame=1" in printed

@@ -40,6 +40,10 @@ ir_value rewrite_fadd(struct ir_builder *builder, const struct ir_inst *inst)
     const struct ir_inst *negation = match(builder, inst->args[1], IR_fneg);
     if (negation && negation->args[0] == a && is_relaxed(inst))
         return ir_const(builder, inst->type, 0);
+    const struct ir_inst *first = match(builder, a, IR_fneg);
+    if (first && negation && is_relaxed(inst))
+        return ir_unary(builder, IR_fneg,
+                        ir_binary(builder, IR_fadd, first->args[0], negation->args[0]));
     return adds_nothing(builder, inst, inst->args[1]) && needs_no_flush(builder, inst, a) ? a : 0;
 }
 
@@ -96,6 +100,17 @@ static ir_value multiply_by_zero(struct ir_builder *builder, const struct ir_ins
     return 0;
 }
 
+/* -x * y = -(x * y), so that products that differ in sign are one value. */
+static ir_value move_sign_out(struct ir_builder *builder, ir_value a, ir_value b)
+{
+    const struct ir_inst *negation = match(builder, a, IR_fneg);
+    if (!negation)
+        return 0;
+    ir_value negated = free_negation(builder, b);
+    ir_value product = ir_binary(builder, IR_fmul, negation->args[0], negated ? negated : b);
+    return negated ? product : ir_unary(builder, IR_fneg, product);
+}
+
 ir_value rewrite_fmul(struct ir_builder *builder, const struct ir_inst *inst)
 {
     ir_value a = inst->args[0], b = inst->args[1];
@@ -107,11 +122,10 @@ ir_value rewrite_fmul(struct ir_builder *builder, const struct ir_inst *inst)
     ir_value value = is_relaxed(inst) ? multiply_by_zero(builder, inst) : 0;
     if (value)
         return value;
-    const struct ir_inst *negation = match(builder, a, IR_fneg);
-    ir_value negated = negation ? free_negation(builder, b) : 0;
-    if (negated)
-        return ir_binary(builder, IR_fmul, negation->args[0], negated);
-    return merge_factors(builder, inst);
+    value = move_sign_out(builder, a, b);
+    if (!value)
+        value = move_sign_out(builder, b, a);
+    return value ? value : merge_factors(builder, inst);
 }
 
 ir_value rewrite_ffma(struct ir_builder *builder, const struct ir_inst *inst)

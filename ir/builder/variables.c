@@ -10,6 +10,8 @@
  * phi. One that proves trivial names its replacement in args[0] until the function is finished. */
 #include "ir/builder/state.h"
 
+enum { PHIS_COMPARED = 8 };
+
 struct assignment {
     uint32_t block;
     ir_value value; /* at the block's end */
@@ -202,6 +204,20 @@ static ir_value new_phi(struct ir_builder *builder, uint32_t block, enum ir_type
     return home->first;
 }
 
+/* Equal phis mostly come from the components of one vector, so only the newest are looked at. */
+static ir_value find_equal_phi(const struct ir_builder *builder, uint32_t block,
+                               const ir_value *args, uint32_t count)
+{
+    ir_value value = ir_block(builder->function, block)->first;
+    for (unsigned i = 0; i < PHIS_COMPARED && inst_of(builder, value)->op == IR_phi; i++) {
+        const struct ir_inst *phi = inst_of(builder, value);
+        if (!memcmp(ir_phi_args(builder->function, phi), args, count * sizeof *args))
+            return value;
+        value = phi->next;
+    }
+    return 0;
+}
+
 static bool loop_may_set(const struct ir_builder *builder, const struct variable *state,
                          uint32_t header)
 {
@@ -271,6 +287,8 @@ static void finish_join(struct ir_builder *builder, ir_variable variable)
     if (recall(variables, join.block, variable))
         return;
     ir_value value = sole_argument(builder, join.block, 0, args, join.needed);
+    if (!value)
+        value = find_equal_phi(builder, join.block, args, join.needed);
     if (!value)
         value =
             new_phi(builder, join.block, variables->all.items[variable].type, args, join.needed);

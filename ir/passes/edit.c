@@ -2,6 +2,7 @@
 #include "ir/passes/edit.h"
 
 enum { DIVISION_COST = 24, CONSTANT_DIVISION_COST = 4, SLOW_COST = 4, CALL_COST = 12 };
+enum { MAX_UNIFORM_DEPTH = 8 };
 
 unsigned ir_cost(const struct ir_function *function, const struct ir_inst *inst)
 {
@@ -29,7 +30,6 @@ unsigned ir_cost(const struct ir_function *function, const struct ir_inst *inst)
     case IR_load: return ir_access(function, inst)->space != IR_SPACE_ARGUMENT;
     case IR_interpolate: return 2;
     case IR_call: return CALL_COST;
-    case IR_image_load:
     case IR_frcp:
     case IR_frsq:
     case IR_fsqrt:
@@ -52,6 +52,23 @@ ir_value ir_whole_load(const struct ir_function *function, const ir_value *compo
     }
     const struct ir_inst *whole = ir_inst(function, load);
     return whole->op == IR_load && whole->components == count ? load : 0;
+}
+
+static bool is_uniform_within(const struct ir_function *function, ir_value value, unsigned depth)
+{
+    const struct ir_inst *inst = ir_inst(function, value);
+    if (!inst->block)
+        return true;
+    bool is_uniform = inst->op == IR_load ? ir_access(function, inst)->flags & IR_INVARIANT
+                                          : ir_has(inst, IR_PURE) && !ir_has(inst, IR_PER_LANE);
+    for (unsigned i = 0; is_uniform && i < ir_ops[inst->op].argument_count; i++)
+        is_uniform = depth && is_uniform_within(function, inst->args[i], depth - 1);
+    return is_uniform;
+}
+
+bool ir_is_plainly_uniform(const struct ir_function *function, ir_value value)
+{
+    return is_uniform_within(function, value, MAX_UNIFORM_DEPTH);
 }
 
 bool ir_touches_space(const struct ir_function *function, enum ir_space space)

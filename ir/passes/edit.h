@@ -93,6 +93,9 @@ static inline bool ir_owns(const struct ir_module *module, uint32_t object)
     return module->objects.items[object].frame == module->main->frame;
 }
 
+/* Whether a few steps show the value to be the same in all lanes, without divergence analysis. */
+bool ir_is_plainly_uniform(const struct ir_function *function, ir_value value);
+
 /* May also be true if the instructions that did are gone. */
 bool ir_touches_space(const struct ir_function *function, enum ir_space space);
 

@@ -1,5 +1,5 @@
 /* Merge neighbouring loads and neighbouring stores, and drop stores that are overwritten.
- * Leaves: accesses of up to 4 dwords, or 16 for an invariant load with no variable offset, each
+ * Leaves: accesses of up to 4 dwords, or 16 for an invariant load at a uniform address, each
  *         with the strictest facts of its parts. Descriptors stay as they are. Leaves dead code.
  * Method: within a block, gather the accesses that differ from a leader only in `offset_bytes` and
  *         could move as far as it. Loads move up and stores down; all loads move before any store
@@ -142,11 +142,13 @@ static bool should_start_anew(const struct ir_access *access)
 
 /* How many of the sorted members one load can serve; `end` is where it ends. Reading a gap is
  * harmless, since both sides of it are in the object, but LDS pays for it in bandwidth. */
-static uint32_t cut_load(const struct member *members, uint32_t count, uint32_t *end)
+static uint32_t cut_load(const struct ir_function *function, const struct member *members,
+                         uint32_t count, uint32_t *end)
 {
     const struct ir_location *first = &members[0].site->location;
-    bool is_scalar = first->access.flags & IR_INVARIANT && !first->offset &&
-                     first->access.space != IR_SPACE_GLOBAL;
+    bool is_scalar =
+        first->access.flags & IR_INVARIANT && !first->offset &&
+        (first->access.space != IR_SPACE_GLOBAL || ir_is_plainly_uniform(function, first->base));
     uint32_t limit = members[0].start + (is_scalar ? SCALAR_DWORDS : VECTOR_DWORDS);
     uint32_t gap = first->access.space == IR_SPACE_WORKGROUP ? 0 : 3;
     uint32_t taken = 1;
@@ -186,7 +188,7 @@ static void merge_block_loads(struct merger *merger)
         for (uint32_t i = 0, count; i < merger->member_count; i += count) {
             const struct member *members = &merger->members[i];
             uint32_t end;
-            count = cut_load(members, merger->member_count - i, &end);
+            count = cut_load(merger->function, members, merger->member_count - i, &end);
             if (count > 1 && end - members[0].start > 1)
                 merge_loads(merger, members, count, end);
         }

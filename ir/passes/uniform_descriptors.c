@@ -12,7 +12,7 @@
 #include "ir/passes/passes.h"
 #include "ir/passes/replay.h"
 
-enum { MAX_KEYS = 6, MAX_RESULTS = 5, MAX_DEPTH = 8 };
+enum { MAX_KEYS = 6, MAX_RESULTS = 5 };
 /* Swizzles that give every lane one lane of its quad. */
 enum { TOP_LEFT = 0x00, TOP_RIGHT = 0x55, BOTTOM_LEFT = 0xaa };
 
@@ -24,18 +24,6 @@ struct image_use {
     ir_value keys[MAX_KEYS], chosen[MAX_KEYS];
     unsigned key_count;
 };
-
-static bool is_plainly_uniform(const struct ir_function *function, ir_value value, unsigned depth)
-{
-    const struct ir_inst *inst = ir_inst(function, value);
-    if (!inst->block)
-        return true;
-    bool is_uniform = inst->op == IR_load ? ir_access(function, inst)->flags & IR_INVARIANT
-                                          : ir_has(inst, IR_PURE) && !ir_has(inst, IR_PER_LANE);
-    for (unsigned i = 0; is_uniform && i < ir_ops[inst->op].argument_count; i++)
-        is_uniform = depth < MAX_DEPTH && is_plainly_uniform(function, inst->args[i], depth + 1);
-    return is_uniform;
-}
 
 /* The place of a b32 value among the keys, to which it is added if it is new. */
 static unsigned find_key(struct image_use *use, ir_value value)
@@ -56,7 +44,7 @@ struct address_part {
 static struct address_part find_keys(struct image_use *use, ir_value part)
 {
     const struct ir_function *function = ir_builder_function(use->builder);
-    if (is_plainly_uniform(function, part, 1))
+    if (ir_is_plainly_uniform(function, part))
         return (struct address_part){0};
     if (ir_inst(function, part)->type == IR_B32)
         return (struct address_part){1, {find_key(use, part)}};
@@ -226,8 +214,8 @@ static bool has_work(const struct ir_function *function)
         ir_for_each_inst (function, block, value) {
             const struct ir_inst *inst = ir_inst(function, value);
             if (ir_is_image_op(inst) && (ir_access(function, inst)->flags & IR_NON_UNIFORM ||
-                                         !is_plainly_uniform(function, inst->args[0], 0) ||
-                                         !is_plainly_uniform(function, inst->args[1], 0)))
+                                         !ir_is_plainly_uniform(function, inst->args[0]) ||
+                                         !ir_is_plainly_uniform(function, inst->args[1])))
                 return true;
         }
     }
