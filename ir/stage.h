@@ -26,6 +26,8 @@ enum ir_lane_value {
     IR_SAMPLE_COVERAGE, /* of the whole pixel */
     IR_FRAGMENT_LAYER,
     IR_FRAGMENT_SHADING_RATE, /* in Vulkan's encoding */
+    IR_VERTEX_ROTATION, /* 0 to 2: where the primitive's first vertex is in the barycentrics' order
+                         */
     IR_LANE_VALUE_COUNT
 };
 

@@ -65,6 +65,7 @@ static const char *const lane_values[] = {"vertex_index",
                                           "sample_coverage",
                                           "layer",
                                           "shading_rate",
+                                          "vertex_rotation",
                                           NULL};
 
 _Static_assert(ARRAY_LENGTH(spaces) == IR_SPACE_COUNT + 1, "every space has a name");
