@@ -170,3 +170,21 @@ def test_group_that_xnack_cannot_replay_is_reported(machine, message, template):
 ], ids=lambda value: "" if "@" in str(value) else str(value))
 def test_bad_hard_clause_is_reported(machine, message, template):
     assert_bites(machine, template, "hard-clause", message)
+
+
+MASKED = "v_cndmask_b32 v2, v0, v1, s[20:21]"
+
+
+@pytest.mark.parametrize("machine, kind, template", [
+    (GFX10, "pending-load",
+     f"s_mov_b32 exec_lo, 1; {LOAD}; s_mov_b32 exec_lo, <2|3>; @v_mov_b32 v2, 0"),
+    (GFX9, "hazard", "v_mov_b32 v2, 0; @v_add_f32 v3, <v0, v2|v2, v0> quad_perm:[0,0,0,0]"),
+    (GFX11_WAVE64, "hazard",
+     f"{MASKED}; v_mov_b32 v3, <s22|v0>; s_mov_b32 s20, 0; @s_mov_b32 s23, s20"),
+    (GFX11_WAVE64, "hazard",
+     f"{MASKED}; <v_readfirstlane_b32 s20, v0|s_mov_b32 s20, 0>; @s_mov_b32 s23, s20"),
+], ids=["other lanes", "DPP's second source", "forgotten mask", "VALU writes a mask"])
+def test_mesa_rules_allow_only_what_aco_relies_on(machine, kind, template):
+    assert_bites(machine, template, kind, "", mesa_rules=True)
+    with pytest.raises(SimError, match=kind):
+        assemble_pair(machine, template)[0].run()

@@ -67,7 +67,7 @@ class Device:
                  group_size: Sequence[int] | None = None, *, seed: int = 0,
                  step_limit: int = DEFAULT_STEP_LIMIT, caches: bool = True,
                  dynamic_lds_bytes: int = 0, dynamic_stack_bytes: int = 0,
-                 unchecked_replay: bool = False) -> Statistics:
+                 unchecked_replay: bool = False, mesa_rules: bool = False) -> Statistics:
         """Runs `groups` workgroups to their end, or raises `SimError`.
 
         `group_size` defaults to the metadata's `.reqd_workgroup_size`. `kernargs` is padded with
@@ -75,6 +75,7 @@ class Device:
         decides the garbage, the order of waves and, with `caches`, what is stale and for how
         long. `step_limit` bounds the instructions of all waves together. `unchecked_replay`
         lets a clause that XNACK cannot replay give its wrong result, in place of a report.
+        `mesa_rules` is for ACO's code: where Mesa asks less than LLVM, Mesa decides.
         """
         counts = three(groups)
         size = three(group_size or kernel.metadata[".reqd_workgroup_size"])
@@ -91,7 +92,8 @@ class Device:
         regions = (library.Region * len(buffers))(*(buffer.region for buffer in buffers))
         dispatch = library.Dispatch(
             regions, len(buffers), KERNARG_ADDRESS, PACKET_ADDRESS,
-            counts, size, lds_bytes, scratch_bytes, seed, step_limit, caches, unchecked_replay)
+            counts, size, lds_bytes, scratch_bytes, seed, step_limit, caches, unchecked_replay,
+            mesa_rules)
         result = library.Result()
         if not library.load().sim_run(kernel.program, dispatch, result):
             raise SimError(result.kind.decode(), result.message.decode())

@@ -15,6 +15,12 @@ static bool shares_vgpr(const struct instruction *producer, const struct instruc
     return first_common(&producer->writes, &consumer->reads, VGPR0) < REGISTERS;
 }
 
+static bool writes_moved_source(const struct instruction *producer,
+                                const struct instruction *consumer)
+{
+    return set_has_operand(&producer->writes, &consumer->source[0]);
+}
+
 static bool writes_lane_select(const struct instruction *producer,
                                const struct instruction *consumer)
 {
@@ -87,12 +93,15 @@ static const struct rule {
 static void check_rule(struct wave *wave, const struct rule *rule,
                        const struct instruction *consumer)
 {
+    /* Mesa pads only for the source that DPP moves. */
+    bool (*applies)(const struct instruction *, const struct instruction *) =
+        rule->applies == shares_vgpr && wave->machine->dispatch->mesa_rules ? writes_moved_source
+                                                                            : rule->applies;
     for (unsigned age = 0, states = 0; states < rule->wait_states; age++) {
         const struct instruction *earlier = recall(&wave->hazards.all, age);
         if (!earlier || earlier->classes & rule->cleared_by)
             return;
-        if (earlier->classes & rule->producer &&
-            (!rule->applies || rule->applies(earlier, consumer)))
+        if (earlier->classes & rule->producer && (!applies || applies(earlier, consumer)))
             report(wave->machine, "hazard",
                    "%s: it needs %u wait states after %s at %#x, and has %u", rule->name,
                    rule->wait_states, earlier->opcode->name, earlier->offset, states);

@@ -91,6 +91,15 @@ static void track_masks(struct hazards *hazards, const struct instruction *instr
         hazards->read_as_mask[mask->reg / 64] |= 3ull << mask->reg % 64;
 }
 
+/* Mesa forgets the masks when a VALU reads any SGPR, and knows no hazard with a VALU writer. */
+static void forget_as_mesa_does(struct hazards *hazards, const struct instruction *instruction)
+{
+    const uint64_t *reads = instruction->reads.words;
+    hazards->valu_overwrote[0] = hazards->valu_overwrote[1] = 0;
+    if (instruction->classes & VALU && (reads[0] || reads[1] & low_bits(EXEC - 64)))
+        hazards->read_as_mask[0] = hazards->read_as_mask[1] = 0;
+}
+
 static void drain_valu(struct hazards *hazards)
 {
     hazards->valu.count = hazards->exec_writes = hazards->transcendentals = 0;
@@ -197,6 +206,8 @@ void check_gfx11_hazards(struct wave *wave, const struct instruction *instructio
     struct hazards *hazards = &wave->hazards;
     check_release(wave, instruction);
     if (has_feature(wave, MASK_WRITE_HAZARD) && wave->size == 64) {
+        if (wave->machine->dispatch->mesa_rules)
+            forget_as_mesa_does(hazards, instruction);
         if (instruction->classes & (SALU | VALU))
             check_mask_read(wave, instruction);
         track_masks(hazards, instruction);

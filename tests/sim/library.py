@@ -34,7 +34,8 @@ class Dispatch(ctypes.Structure):
                 ("kernarg_address", c_uint64), ("packet_address", c_uint64),
                 ("groups", c_uint32 * 3), ("group_size", c_uint32 * 3),
                 ("lds_bytes", c_uint32), ("scratch_bytes", c_uint32), ("seed", c_uint64),
-                ("step_limit", c_uint64), ("caches", c_bool), ("unchecked_replay", c_bool)]
+                ("step_limit", c_uint64), ("caches", c_bool), ("unchecked_replay", c_bool),
+                ("mesa_rules", c_bool)]
 
 
 class Result(ctypes.Structure):

@@ -59,6 +59,7 @@ struct event {
     const struct instruction *instruction;
     uint64_t ready_cycle;
     enum destination destination;
+    uint64_t lanes;
 };
 
 struct queue {

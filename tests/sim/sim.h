@@ -33,6 +33,7 @@ struct sim_dispatch {
     uint64_t step_limit;
     bool caches;
     bool unchecked_replay; /* XNACK replays clauses, and the rule that makes that safe is off */
+    bool mesa_rules;       /* for ACO's code: where Mesa asks less than LLVM, Mesa decides */
 };
 
 struct sim_result {

@@ -34,7 +34,7 @@ enum message { MESSAGE_GS_DONE = 3 /* before gfx11 */, MESSAGE_GS_ALLOC_REQ = 9 
 
 struct stage {
     struct program *program; /* created with SIM_NO_DESCRIPTOR, and used for this stage alone */
-    /* Only regions, lds_bytes, scratch_bytes (a lane's), seed, step_limit and caches count. */
+    /* Its addresses, groups and group_size do not count. scratch_bytes is a lane's. */
     const struct sim_dispatch *dispatch;
     uint32_t entry_offset;
     unsigned wave_size, vgprs, sgprs; /* sgprs: gfx9 only, with VCC and the other reserved ones */

@@ -62,8 +62,8 @@ uint64_t count_event(struct wave *wave, enum queue_id id, const struct instructi
         return queue->issued;
     if (queue->issued - queue->retired == QUEUE_LENGTH - 1)
         retire(wave, id, QUEUE_LENGTH - 2);
-    queue->events[queue->issued % QUEUE_LENGTH] =
-        (struct event){instruction, wave->cycle + instruction->latency_cycles, destination};
+    queue->events[queue->issued % QUEUE_LENGTH] = (struct event){
+        instruction, wave->cycle + instruction->latency_cycles, destination, lane_mask(wave, EXEC)};
     set_merge(&wave->waits.pending, &instruction->writes);
     if (id == SMEM_QUEUE)
         set_merge(&wave->waits.pending_scalar_loads, &instruction->writes);
@@ -87,11 +87,22 @@ static bool lands_after(const struct instruction *older, const struct instructio
            !((older->classes ^ newer->classes) & SAMPLES);
 }
 
+/* Before gfx11, ACO lets the other side of a branch use the lanes that a load does not write. */
+static bool keeps_to_other_lanes(const struct wave *wave, const struct instruction *instruction,
+                                 const struct event *load)
+{
+    return wave->machine->dispatch->mesa_rules && wave->generation != GFX11 &&
+           is_vgpr(&load->instruction->result) && !(load->lanes & lane_mask(wave, EXEC)) &&
+           !(instruction->classes & (DPP | SELECTS_LANE | PERMLANE));
+}
+
 static void check_queue(struct wave *wave, const struct instruction *instruction, enum queue_id id)
 {
     const struct queue *queue = &wave->waits.queues[id];
     for (uint64_t serial = queue->issued; serial-- > queue->retired;) {
         const struct instruction *load = event_at(queue, serial)->instruction;
+        if (keeps_to_other_lanes(wave, instruction, event_at(queue, serial)))
+            continue;
         bool reads = sets_meet(&load->writes, &instruction->reads);
         if (!reads &&
             (!sets_meet(&load->writes, &instruction->writes) || lands_after(load, instruction)))
