@@ -204,9 +204,12 @@ static ir_value vertex_weight(struct reader *r, const struct stage_scalar *scala
     bool linear = scalar->builtin == SpvBuiltInBaryCoordNoPerspKHR;
     struct barycentrics at =
         spv_barycentrics(r, scalar->decorated | (linear ? DECORATED_NO_PERSPECTIVE : 0), sampling);
-    if (scalar->index)
-        return scalar->index == 1 ? at.i : at.j;
-    return fsub(r, fsub(r, float_like(r, at.i, 1), at.i), at.j);
+    ir_value weights[3] = {fsub(r, fsub(r, float_like(r, at.i, 1), at.i), at.j), at.i, at.j};
+    /* They are in the hardware's order, which may start at any vertex. */
+    ir_value by_rotation[3];
+    for (uint32_t rotation = 0; rotation < 3; rotation++)
+        by_rotation[rotation] = weights[(scalar->index + rotation) % 3];
+    return spv_pick(r, by_rotation, 3, spv_lane_value(r, IR_VERTEX_ROTATION));
 }
 
 /* A built-in that arrives as a varying does. */

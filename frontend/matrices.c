@@ -1,13 +1,16 @@
 /* Linear algebra. A matrix is its columns, one after another. */
 #include "frontend/emit.h"
 
-/* The operands of a product may be every `step`th scalar. */
+/* The operands of a product may be every `step`th scalar. The sum starts at the last term, which in
+ * M * vec4(p, 1) needs no multiplication; an exact one goes in the order that it is written. */
 static ir_value strided_dot(struct reader *r, const ir_value *a, size_t step, const ir_value *b,
                             uint32_t count)
 {
-    ir_value sum = op2(r, IR_fmul, a[0], b[0]);
-    for (uint32_t i = 1; i < count; i++)
-        sum = fmad(r, a[i * step], b[i], sum);
+    ir_value sum = 0;
+    for (uint32_t n = 0; n < count; n++) {
+        uint32_t i = r->float_flags & IR_EXACT ? n : count - 1 - n;
+        sum = n ? fmad(r, a[i * step], b[i], sum) : op2(r, IR_fmul, a[i * step], b[i]);
+    }
     return sum;
 }
 
