@@ -130,10 +130,11 @@ void isa_list_vertex_registers(const struct isa_kernel *kernel, struct register_
 
 static uint32_t input_control(const struct isa_kernel *kernel, uint32_t index)
 {
-    enum { NO_PARAMETER = 5, FLAT_SHADE = 10, PRIM_ATTR = 12, PT_SPRITE_TEX = 17 };
+    enum { NO_PARAMETER = 5, FLAT_SHADE = 10, ROTATE_PC_PTR, PRIM_ATTR = 12, PT_SPRITE_TEX = 17 };
     switch (kernel->varyings[index].mode) {
     case ISA_FLAT: return index | 1 << FLAT_SHADE;
-    case ISA_PER_VERTEX: return index | 1 << FLAT_SHADE | 1 << NO_PARAMETER;
+    case ISA_PER_VERTEX:
+        return index | 1 << FLAT_SHADE | 1 << NO_PARAMETER | bit_if(is_rdna(kernel), ROTATE_PC_PTR);
     case ISA_POINT_COORD: return 1 << NO_PARAMETER | 1 << PT_SPRITE_TEX;
     case ISA_PER_PRIMITIVE:
         return index | bit_if(isa_has_attribute_ring(&kernel->target), PRIM_ATTR);
@@ -212,11 +213,12 @@ static uint32_t depth_control(const struct isa_fragment_facts *facts)
 
 void isa_list_fragment_registers(const struct isa_kernel *kernel, struct register_list *list)
 {
-    enum { POS_FLOAT_AT_SAMPLE = 17, PS_ITER_SAMPLE = 16 };
+    enum { LOAD_PROVOKING_VTX = 27, POS_FLOAT_AT_SAMPLE = 17, PS_ITER_SAMPLE = 16 };
     static const struct register_array user_data = REGISTER_ARRAY(SPI_SHADER_USER_DATA_PS_);
     static const struct register_array inputs = REGISTER_ARRAY(SPI_PS_INPUT_CNTL_);
     const struct isa_fragment_facts *facts = &kernel->fragment;
-    ADD_REGISTER(list, SPI_SHADER_PGM_RSRC1_PS, graphics_rsrc1(kernel));
+    ADD_REGISTER(list, SPI_SHADER_PGM_RSRC1_PS,
+                 graphics_rsrc1(kernel) | bit_if(facts->reads_rotations, LOAD_PROVOKING_VTX));
     ADD_REGISTER(list, SPI_SHADER_PGM_RSRC2_PS, isa_common_rsrc2(kernel));
     isa_list_user_data(kernel, &user_data, list);
     ADD_REGISTER(list, CB_SHADER_MASK, shader_mask(facts));

@@ -19,7 +19,8 @@ struct isa_float_mode {
 /* The SGPRs that a wave starts with; see docs/abi.md. With PAL, the scratch descriptor is not one
  * of them: the shader loads it. */
 struct isa_launch_sgprs {
-    uint8_t scratch_descriptor, arguments, workgroup_id[3], scratch_wave_offset, primitive_mask;
+    uint8_t scratch_descriptor, arguments, workgroup_id[3], scratch_wave_offset;
+    uint8_t primitive_mask, rotations;
     uint8_t first_user, user_count, count;
 };
 
@@ -78,8 +79,8 @@ static inline uint32_t isa_ring_stride_increase(const struct isa_kernel *kernel)
     return ISA_PARAMETER_BYTES * (kernel->varying_count - 1U) << 16;
 }
 
-/* Depends on the ABI, stage and target, user_data_count, reads_workgroup_id and whether
- * scratch_bytes is 0. With PAL, scratch moves no other register. */
+/* Depends on the ABI, stage and target, user_data_count, reads_workgroup_id, reads_rotations and
+ * whether scratch_bytes is 0. With PAL, scratch moves no other register. */
 struct isa_launch_sgprs isa_launch_sgprs(const struct isa_kernel *kernel);
 /* How many VGPRs the hardware fills in. */
 uint32_t isa_launch_vgprs(const struct isa_kernel *kernel);

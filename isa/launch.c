@@ -40,6 +40,8 @@ struct isa_launch_sgprs isa_launch_sgprs(const struct isa_kernel *kernel)
             sgprs.workgroup_id[axis] = sgprs.count++;
     if (kernel->stage == ISA_FRAGMENT_STAGE)
         sgprs.primitive_mask = sgprs.count++;
+    if (kernel->fragment.reads_rotations)
+        sgprs.rotations = sgprs.count++;
     if (has_scratch_descriptor(kernel))
         sgprs.scratch_wave_offset = isa_is_ngg(kernel) ? ISA_NGG_OFFSET_SGPR : sgprs.count++;
     return sgprs;

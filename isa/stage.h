@@ -103,7 +103,8 @@ enum isa_depth_bound { ISA_DEPTH_ANY, ISA_DEPTH_LESS, ISA_DEPTH_GREATER };
 enum { ISA_MAX_COLOR_TARGETS = 8 };
 
 struct isa_fragment_facts {
-    uint16_t inputs; /* a bit for each enum isa_pixel_input */
+    uint16_t inputs;      /* a bit for each enum isa_pixel_input */
+    bool reads_rotations; /* RDNA's SGPR that says how each quad's triangle was rotated */
     /* By colour target; a second source counts as target 1. Exports are numbered without the
      * targets that get nothing. */
     uint8_t color_formats[ISA_MAX_COLOR_TARGETS];

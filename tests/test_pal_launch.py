@@ -108,3 +108,27 @@ def test_primitive_id_and_varyings_that_do_not_line_up(shop, options, with_varyi
         declarations * with_varyings)
     assert set(fragments["primitive"]) == {0, 1}
     assert colors.tolist() == [[primitive, 4, 0, 0] for primitive in fragments["primitive"]]
+
+
+def test_barycentrics_and_per_vertex_inputs_are_in_the_primitives_order(shop, options):
+    vertex = load(shop, "shader.vert.spv", """layout(location = 0) out int corner;
+        void main() {
+            corner = gl_VertexIndex % 3;
+            gl_Position = vec4(corner == 1 ? 3 : -1, corner == 2 ? 3 : -1, 0, 1);
+        }""", options)
+    fragment = load(shop, "shader.frag.spv", """
+        #extension GL_EXT_fragment_shader_barycentric : require
+        layout(location = 0) pervertexEXT in int corner[3]; layout(location = 0) out vec4 color;
+        void main() { color = vec4(gl_BaryCoordEXT, corner[1] + 3 * corner[2] - corner[0]); }""",
+                    f"{options} -w")
+    warnings = shop.run(f"shader.frag.spv {options} -o -").errors
+    assert ("any vertex" in warnings) == ("gfx9" in options)
+    stages = [draw.Stage(shader, shader.pack_arguments({})) for shader in (vertex, fragment)]
+    # The simulator rotates each of the eight triangles at random.
+    fragments = draw.render(sim.Device(), *stages, draw.Geometry(24), draw.Framebuffer(SIZE, SIZE),
+                            draw.State(), record=True).fragments
+    second, third = ((fragments[axis] + 0.5) / (2 * SIZE) for axis in "xy")
+    assert len(fragments) == 8 * SIZE * SIZE
+    np.testing.assert_allclose(
+        np.ascontiguousarray(fragments["colors"][:, 0]).view("f4").T,
+        [1 - second - third, second, third, np.full(len(fragments), 7)], atol=1e-6)

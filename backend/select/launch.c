@@ -130,10 +130,7 @@ static void emit_inputs(struct selector *s)
     switch (kernel->stage) {
     case ISA_COMPUTE_STAGE: emit_compute_inputs(s, &sgprs); break;
     case ISA_VERTEX_STAGE: emit_vertex_inputs(s); break;
-    case ISA_FRAGMENT_STAGE:
-        s->launch->primitive_mask = emit_input(s, new_sgprs(s, 1), sgprs.primitive_mask);
-        emit_pixel_inputs(s);
-        break;
+    case ISA_FRAGMENT_STAGE: emit_pixel_inputs(s, &sgprs); break;
     }
 }
 

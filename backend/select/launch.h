@@ -11,7 +11,7 @@ struct launch {
     /* What the shader reads. */
     uint64_t entries[USER_DATA_ENTRIES / 64];
     uint32_t draw_values; /* a bit for each enum ir_draw_value */
-    bool reads_argument_memory;
+    bool reads_argument_memory, reads_vertex_rotation;
 
     /* Where it is. What the shader does not read is MIR_NONE. */
     mir_operand arguments, workgroup_id[3], local_id[3];
@@ -19,7 +19,7 @@ struct launch {
     uint8_t entry_registers[USER_DATA_ENTRIES]; /* 0 for none */
     mir_operand program_counter;
     mir_operand vertex_id, instance_id, primitive_id, ring_offset;
-    mir_operand primitive_mask, pixel_inputs[ISA_PIXEL_INPUT_COUNT][2];
+    mir_operand primitive_mask, rotations, pixel_inputs[ISA_PIXEL_INPUT_COUNT][2];
 };
 
 /* launch.c */
@@ -42,7 +42,7 @@ mir_operand load_descriptors(struct selector *s, mir_operand table, uint32_t off
 /* launch_fragment.c */
 void need_pixel_input(struct selector *s, enum ir_lane_value which);
 void finish_pixel_survey(struct selector *s);
-void emit_pixel_inputs(struct selector *s);
+void emit_pixel_inputs(struct selector *s, const struct isa_launch_sgprs *sgprs);
 mir_operand fragment_value(struct selector *s, enum ir_lane_value which);
 
 /* What interpolation needs in M0. */

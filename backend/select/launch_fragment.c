@@ -17,16 +17,29 @@ static enum isa_pixel_input input_of(enum ir_lane_value which)
                                          : ISA_ANCILLARY;
 }
 
-/* gfx9 shades every pixel. */
+/* gfx9 shades every pixel, and does not tell how it rotates a triangle. */
 static bool is_constant(const struct selector *s, enum ir_lane_value which)
 {
-    return which == IR_FRAGMENT_SHADING_RATE && s->target->chip->generation == ISA_GFX9;
+    return (which == IR_FRAGMENT_SHADING_RATE || which == IR_VERTEX_ROTATION) &&
+           s->target->chip->generation == ISA_GFX9;
 }
 
 void need_pixel_input(struct selector *s, enum ir_lane_value which)
 {
-    if (which != IR_COVERED && !is_constant(s, which))
+    if (which == IR_VERTEX_ROTATION)
+        s->launch->reads_vertex_rotation = true;
+    else if (which != IR_COVERED && !is_constant(s, which))
         s->mir->kernel->fragment.inputs |= 1U << input_of(which);
+}
+
+static void need_rotations(struct selector *s)
+{
+    if (is_constant(s, IR_VERTEX_ROTATION))
+        warn(s->mir->context,
+             "on %s, barycentric coordinates may start at any vertex of a triangle",
+             s->target->chip->name);
+    else
+        s->mir->kernel->fragment.reads_rotations = true;
 }
 
 /* The hardware hangs with no barycentrics, and derives w from perspective ones. */
@@ -36,10 +49,15 @@ void finish_pixel_survey(struct selector *s)
     unsigned sufficient = *inputs >> ISA_POSITION_W & 1 ? ISA_LINEAR_SAMPLE : ISA_POSITION_X;
     if (!(*inputs & low_bits(sufficient)))
         *inputs |= 1U << ISA_PERSPECTIVE_CENTER;
+    if (s->launch->reads_vertex_rotation)
+        need_rotations(s);
 }
 
-void emit_pixel_inputs(struct selector *s)
+void emit_pixel_inputs(struct selector *s, const struct isa_launch_sgprs *sgprs)
 {
+    s->launch->primitive_mask = emit_input(s, new_sgprs(s, 1), sgprs->primitive_mask);
+    if (s->mir->kernel->fragment.reads_rotations)
+        s->launch->rotations = emit_input(s, new_sgprs(s, 1), sgprs->rotations);
     uint32_t vgpr = 0;
     for (uint32_t inputs = s->mir->kernel->fragment.inputs; inputs; inputs &= inputs - 1) {
         enum isa_pixel_input input = lowest_bit(inputs);
@@ -61,10 +79,22 @@ static mir_operand shading_rate(struct selector *s, mir_operand ancillary)
                 field(s, ancillary, HEIGHT_LOG2, 1));
 }
 
+/* Each quad has two bits. */
+static mir_operand vertex_rotation(struct selector *s)
+{
+    mir_operand lane;
+    select_subgroup(s, &(struct ir_inst){.op = IR_lane_id, .type = IR_B32}, &lane);
+    mir_operand first_bit =
+        integer_op(s, IR_and, integer_op(s, IR_lshr, lane, mir_constant(1)), mir_constant(~1U));
+    return valu(s, V_BFE_U32, s->launch->rotations, first_bit, mir_constant(2));
+}
+
 mir_operand fragment_value(struct selector *s, enum ir_lane_value which)
 {
     if (is_constant(s, which))
         return mir_constant(0);
+    if (which == IR_VERTEX_ROTATION)
+        return vertex_rotation(s);
     const mir_operand *input = s->launch->pixel_inputs[input_of(which)];
     if (which < IR_FRAG_COORD)
         return input[(which - IR_PERSPECTIVE_SAMPLE) % 2];
