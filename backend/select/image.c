@@ -20,13 +20,8 @@ enum level { BY_QUAD, BY_BIAS, BY_GRADIENTS, GIVEN, ZERO, LEVEL_SOURCES };
 /* By whether there is a reference, whether an offset, the level, and whether a least level. */
 static const uint16_t samples[2][2][LEVEL_SOURCES][2] = {{SAMPLES(, ), SAMPLES(, _O)},
                                                          {SAMPLES(_C, ), SAMPLES(_C, _O)}};
-static const uint16_t gathers[2][2][LEVEL_SOURCES][2] = {
-    {{[BY_BIAS] = {IMAGE_GATHER4_B}, [GIVEN] = {IMAGE_GATHER4_L}, [ZERO] = {IMAGE_GATHER4_LZ}},
-     {[BY_BIAS] = {IMAGE_GATHER4_B_O},
-      [GIVEN] = {IMAGE_GATHER4_L_O},
-      [ZERO] = {IMAGE_GATHER4_LZ_O}}},
-    {{[ZERO] = {IMAGE_GATHER4_C_LZ}}, {[ZERO] = {IMAGE_GATHER4_C_LZ_O}}},
-};
+static const uint16_t gathers[2][2] = {{IMAGE_GATHER4_LZ, IMAGE_GATHER4_LZ_O},
+                                       {IMAGE_GATHER4_C_LZ, IMAGE_GATHER4_C_LZ_O}};
 
 /* By the number of channels, less one. */
 static const uint16_t buffer_loads[] = {BUFFER_LOAD_FORMAT_X, BUFFER_LOAD_FORMAT_XY,
@@ -103,20 +98,27 @@ static enum level level_source(const struct ir_image *image, const struct image_
     return ir_image_needs_quad(image) ? BY_QUAD : ZERO;
 }
 
+static void require_first_level(const struct selector *s, bool is_first, const char *action)
+{
+    if (!is_first)
+        fail(s->mir->context, FAILURE_UNSUPPORTED,
+             "%s at a level other than the first is not supported", action);
+}
+
 static enum isa_op sampler_opcode(const struct selector *s, const struct ir_image *image,
                                   const struct image_address *address)
 {
-    bool gathers_four = image->action == IR_IMAGE_GATHER;
     bool compares = address->operands & IR_IMAGE_REFERENCE,
          shifts = address->operands & IR_IMAGE_OFFSET;
     bool clamps = address->operands & IR_IMAGE_MIN_LOD;
-    enum isa_op op =
-        (gathers_four ? gathers : samples)[compares][shifts][level_source(image, address)][clamps];
-    if (!op || !isa_op_exists(s->target, op))
-        fail(s->mir->context, FAILURE_UNSUPPORTED,
-             "%s has no %s with this combination of level, offset and reference",
-             s->target->chip->name, gathers_four ? "gather" : "sample");
-    return op;
+    enum level level = level_source(image, address);
+    if (image->action == IR_IMAGE_GATHER) {
+        require_first_level(s, level == ZERO && !clamps, "a gather");
+        return gathers[compares][shifts];
+    }
+    if (clamps && level >= GIVEN)
+        fail(s->mir->context, FAILURE_INVALID, "a sample has both Lod and MinLod");
+    return samples[compares][shifts][level][clamps];
 }
 
 static enum isa_op load_opcode(const struct selector *s, const struct ir_image *image,
@@ -208,9 +210,9 @@ static void select_texel_store(struct selector *s, const struct ir_inst *inst)
     for (unsigned channel = 0; channel < 4; channel++)
         if (dmask >> channel & 1)
             data[count++] = image->channels >> channel & 1 ? *given++ : mir_constant(0);
-    struct isa_inst store = {.op = address.operands & IR_IMAGE_LOD ? IMAGE_STORE_MIP : IMAGE_STORE};
-    if (is_buffer(image))
-        store.op = buffer_stores[highest_bit(dmask)];
+    require_first_level(s, !(address.operands & IR_IMAGE_LOD), "an image write");
+    struct isa_inst store = {.op = is_buffer(image) ? buffer_stores[highest_bit(dmask)]
+                                                    : IMAGE_STORE};
     store.srcs[2] = to_vgprs(s, data, count);
     emit_texel_access(s, inst, &address, dmask, store);
 }
