@@ -138,19 +138,15 @@ flt(fneg(x), 2.0) => flt(-2.0, x)
 flt(x, x) => false
 feq(x, x) => feq(x, x)
 fordered(x, x) => fordered(x, x)
+fmul(x, 0.0) => fmul(x, 0.0)
+fadd(x, fneg(x)) => fadd(x, fneg(x))
 """
 
 RELAXED_RULES = """
 fadd(x, 0.0) => x
 ffma(x, y, 0.0) => fmul(x, y)
 fmul(fmul(x, 2.0), 3.0) => fmul(x, 6.0)
-fmul(x, 0.0) => 0.0
 fadd(fneg(x), fneg(y)) => fneg(fadd(x, y))
-ffma(x, 0.0, y) => y
-fadd(x, fneg(x)) => 0.0
-fmul(x, select(p, 1.0, 0.0)) => select(p, x, 0.0)
-fmul(x, select(p, 0.0, 1.0)) => select(p, 0.0, x)
-fmul(x, select(p, 2.0, 0.0)) => fmul(x, select(p, 2.0, 0.0))
 fmax(fmin(x, 1.0), 0.0) => fsaturate(x)
 fmax(fmin(x, 2.0), 0.0) => fmax(fmin(x, 2.0), 0.0)
 frcp(fsqrt(x)) => frsq(x)
