@@ -2,7 +2,8 @@
 """Runs Amber scripts through spv2gcn in the simulator, or on lavapipe.
 
 Prints PASS, FAIL or SKIP for each file, and exits with 0 only if all pass. The environment
-variable SPV2GCN names a compiler to use in place of building build/spv2gcn.
+variable SPV2GCN names a compiler to use in place of building build/spv2gcn, and GLSLANG a
+glslangValidator for the shaders that the installed one is too old for.
 """
 
 import argparse
@@ -21,11 +22,12 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--wave", type=int, choices=(32, 64))
     parser.add_argument("-O", dest="level", type=int, choices=(0, 2), default=2)
     parser.add_argument("--max-vgprs", type=int, metavar="N")
+    parser.add_argument("--abi", choices=("hsa", "pal"), default="hsa", help="of compute shaders")
     parser.add_argument("--seed", type=int, default=0,
                         help="decides the simulator's garbage and the order of its waves")
     parser.add_argument("-j", "--jobs", type=int, default=1, metavar="N")
     parser.add_argument("--keep", type=Path, metavar="DIR",
-                        help="saves the last module that each failing script dispatched")
+                        help="saves the last modules that each failing script ran")
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE.amber")
     return parser.parse_args()
 
@@ -33,7 +35,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     target = Target(arguments.target, arguments.wave, arguments.level > 0, arguments.max_vgprs,
-                    arguments.seed)
+                    arguments.seed, arguments.abi == "pal")
     if not target.is_lavapipe:
         try:
             compiler_path()
@@ -42,10 +44,12 @@ def main() -> int:
     outcomes = ordered_map(functools.partial(amber.run_file, target=target), arguments.files,
                            arguments.jobs)
     all_passed = True
-    for path, (verdict, reason, shader) in zip(arguments.files, outcomes):
+    for path, (verdict, reason, shaders) in zip(arguments.files, outcomes):
         print(f"{verdict} {path}" + (f": {' '.join(reason.split())}" if reason else ""), flush=True)
-        if shader and arguments.keep:
-            print("  " + target.keep(shader, arguments.keep / f"{path.stem}.spv"), file=sys.stderr)
+        if arguments.keep:
+            for shader, suffix in zip(shaders, (".vert", ".frag") if len(shaders) > 1 else ("",)):
+                kept = arguments.keep / f"{path.stem}{suffix}.spv"
+                print("  " + target.keep(shader, kept), file=sys.stderr)
         all_passed &= verdict == "PASS"
     return 0 if all_passed else 1
 

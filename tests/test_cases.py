@@ -6,19 +6,31 @@ import pytest
 
 import amber
 from amber.runner import OTHER_SUBGROUP_SIZE
+from devices import PAL_COMPUTE
 
 CASES = sorted(Path(__file__).with_name("cases").glob("*.amber"))
+COMPUTE_CASES = [path for path in CASES if not path.name.startswith("gfx-")]
 LAVAPIPE_FAULTS = {
     "nan-infinity-and-precise":
         "lavapipe turns -0.0 + 0.0 into -0.0 in spite of SignedZeroInfNanPreserve",
 }
 
 
-@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
-def test_case(path, target):
-    if target.is_lavapipe and path.stem in LAVAPIPE_FAULTS:
-        pytest.skip(LAVAPIPE_FAULTS[path.stem])
+def check(path, target):
     outcome = amber.run_file(path, target)
     if outcome.reason == OTHER_SUBGROUP_SIZE:
         pytest.skip(outcome.reason)
     assert outcome.verdict == "PASS", outcome.reason
+
+
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+def test_case(path, target):
+    if target.is_lavapipe and path.stem in LAVAPIPE_FAULTS:
+        pytest.skip(LAVAPIPE_FAULTS[path.stem])
+    check(path, target)
+
+
+@pytest.mark.parametrize("gpu", PAL_COMPUTE, ids=str)
+@pytest.mark.parametrize("path", COMPUTE_CASES, ids=lambda path: path.stem)
+def test_case_with_the_pal_convention(path, gpu):
+    check(path, gpu)

@@ -2,8 +2,9 @@
 
 import pytest
 
-from amber.runner import build_shader, parse
-from amber.script import Dispatch
+from amber.execution import build_shader
+from amber.runner import parse
+from amber.script import Run
 from amber.shaders import compile_glsl
 from bench import corpus
 from cli import FRAGMENT, VERTEX
@@ -20,9 +21,9 @@ on_each_target = pytest.mark.parametrize("gpu", (*TARGETS, *UNOPTIMIZED), ids=st
 def shaders_in(path):
     if path.suffix == ".comp":
         return {Shader(compile_glsl(path.read_text()))}
-    return {build_shader(command.pipeline, "spv1.0")
+    return {build_shader(stage, "spv1.0")
             for command in parse(path.read_text(), path.parent).commands
-            if isinstance(command, Dispatch)}
+            if isinstance(command, Run) for stage in command.pipeline.stages.values()}
 
 
 def check(shop, spirv, options):

@@ -31,6 +31,25 @@ VK_SCRIPT = f"""[compute shader]
 ssbo 0:0 subdata float 0 1 2 3 4
 compute 1 1 1
 """
+ORANGE = """#version 450
+layout(location = 0) out vec4 color;
+void main() { color = vec4(1, 0.2, 0, 1); }
+"""
+DRAWING_SCRIPT = f"""#!amber
+SHADER vertex corners PASSTHROUGH
+SHADER fragment orange GLSL
+{ORANGE}END
+BUFFER picture FORMAT B8G8R8A8_UNORM
+PIPELINE graphics pipeline
+  ATTACH corners
+  ATTACH orange
+  FRAMEBUFFER_SIZE 8 4
+  BIND BUFFER picture AS color LOCATION 0
+END
+CLEAR_COLOR pipeline 0 0 9 0
+CLEAR pipeline
+RUN pipeline DRAW_RECT POS 2 1 SIZE 4 2
+"""
 
 
 @pytest.mark.parametrize("ending, verdict, reason", [
@@ -45,7 +64,7 @@ compute 1 1 1
     ("EXPECT data EQ_BUFFER near", "FAIL", "1 of 4 values differ"),
     ("EXPECT data IDX 0 EQ", "FAIL", "ends too early"),
     ("EXCEPT data IDX 0 EQ 2", "FAIL", "unknown command"),
-    ("IMAGE picture FORMAT R32_UINT DIM_1D WIDTH 4", "SKIP", "images")])
+    ("SHADER geometry fins GLSL", "SKIP", "geometry shaders")])
 def test_amberscript_verdict(ending, verdict, reason):
     outcome = amber.run_text(AMBER_SCRIPT + ending, LAVAPIPE)
     assert outcome.verdict == verdict and reason in outcome.reason
@@ -54,6 +73,26 @@ def test_amberscript_verdict(ending, verdict, reason):
 @pytest.mark.parametrize("values, verdict", [("2 4 6 8", "PASS"), ("2 4 6 7", "FAIL")])
 def test_vkscript_verdict(values, verdict):
     script = f"{VK_SCRIPT}probe ssbo float 0:0 0 == {values}"
+    assert amber.run_text(script, LAVAPIPE).verdict == verdict
+
+
+@pytest.mark.parametrize("ending, verdict, reason", [
+    ("IDX 2 1 SIZE 4 2 EQ_RGBA 255 51 0 255", "PASS", ""),
+    ("IDX 0 0 SIZE 8 1 EQ_RGB 0 0 9", "PASS", ""),
+    ("IDX 2 1 SIZE 5 2 EQ_RGBA 255 51 0 255", "FAIL", "at 6, 1 is 0 0 9 0, expected 255 51 0 255"),
+    ("IDX 2 1 SIZE 1 1 EQ_RGBA 255 52 0 255", "FAIL", "1 of 1 pixels differ"),
+    ("IDX 2 1 SIZE 1 1 EQ_RGBA 255 52 0 255 TOLERANCE 1", "PASS", ""),
+    ("IDX 2 1 SIZE 1 1 EQ_RGBA 255 53 0 255 TOLERANCE 1", "FAIL", "expected 255 53"),
+    ("IDX 0 3 SIZE 1 2 EQ_RGB 0 0 9", "FAIL", "past the edge")])
+def test_verdict_on_a_picture(ending, verdict, reason):
+    outcome = amber.run_text(f"{DRAWING_SCRIPT}EXPECT picture {ending}", LAVAPIPE)
+    assert outcome.verdict == verdict and reason in outcome.reason
+
+
+@pytest.mark.parametrize("width, verdict", [(125, "PASS"), (126, "FAIL")])
+def test_vkscript_verdict_on_a_picture(width, verdict):
+    script = (f"[vertex shader passthrough]\n[fragment shader]\n{ORANGE}[test]\nclear\n"
+              f"draw rect -1 -1 1 2\nprobe rect rgba (0, 0, {width}, 250) (1, 0.2, 0, 1)")
     assert amber.run_text(script, LAVAPIPE).verdict == verdict
 
 

@@ -5,11 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from devices import Image
+
 from .formats import Format
-from .script import ExpectSame, ExpectValues, Tolerance
+from .script import ExpectColor, ExpectSame, ExpectValues, Tolerance
 
 # Amber's allowance for floats when the script gives none.
 DEFAULT_TOLERANCE = Tolerance(1e-6, percent=True)
+# Likewise for colours: just over half a step of an 8-bit channel.
+COLOR_TOLERANCE = Tolerance(0.002, percent=False)
 ORDERINGS: dict[str, np.ufunc] = {"LT": np.less, "LE": np.less_equal, "GT": np.greater,
                                   "GE": np.greater_equal}
 
@@ -42,6 +46,23 @@ def check_values(command: ExpectValues, memory: bytes) -> str | None:
         holds = equal(actual, command.values, command.tolerance) == (command.comparison == "EQ")
     return complaint(command.buffer, command.format, command.offset, holds, actual,
                      command.values, command.comparison)
+
+
+def check_color(command: ExpectColor, image: Image) -> str | None:
+    x, y, width, height = command.area
+    if x + width > image.shape.width or y + height > image.shape.height:
+        return f"the area goes past the edge of {command.image}"
+    texels = image.array()[0, 0, y:y + height, x:x + width]
+    actual = image.shape.texel.decode(texels.tobytes())[:, :len(command.color)]
+    holds = equal(actual, np.array(command.color), command.tolerance or COLOR_TOLERANCE)
+    wrong = np.flatnonzero(~holds.all(axis=1))
+    if not wrong.size:
+        return None
+    row, column = divmod(wrong[0] // image.shape.samples, width)
+    found, expected = (" ".join(f"{255 * channel:.4g}" for channel in color)
+                       for color in (actual[wrong[0]], command.color))
+    return (f"{command.image} at {x + column}, {y + row} is {found}, expected {expected} "
+            f"({wrong.size} of {len(actual)} pixels differ)")
 
 
 def check_same(command: ExpectSame, memory: bytes, other: bytes) -> str | None:

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from devices import texel_format
+
 from .script import ScriptError
 
 AMBER_SCALARS = {
@@ -18,6 +20,8 @@ GLSL_SCALARS = {"int": "i4", "uint": "u4", "float": "f4", "double": "f8",
                 **{f"{name}_t": code for name, code in AMBER_SCALARS.items()}}
 GLSL_VECTOR_PREFIXES = {"": "f4", "d": "f8", "i": "i4", "u": "u4", "i8": "i1", "u8": "u1",
                         "i16": "i2", "u16": "u2", "i64": "i8", "u64": "u8", "f16": "f2"}
+NUMERIC_TYPES = {"u": "UINT", "i": "SINT", "f": "SFLOAT"}
+SCALAR_KINDS = {"SFLOAT": "f", "SINT": "i", "SNORM": "i", "SSCALED": "i"}
 
 
 def number(text: str) -> int | float:
@@ -38,6 +42,12 @@ class Format:
     rows: int = 1
     columns: int = 1
     std140: bool = False
+    texel: str = ""  #: the Vulkan format, if the type was given as one; it has no padding
+
+    @property
+    def vulkan_name(self) -> str:
+        channels = "".join(f"{letter}{8 * self.scalar.itemsize}" for letter in "RGBA"[:self.rows])
+        return self.texel or f"{channels}_{NUMERIC_TYPES[self.scalar.kind]}"
 
     @property
     def components(self) -> int:
@@ -45,7 +55,7 @@ class Format:
 
     @property
     def column_bytes(self) -> int:
-        packed = self.scalar.itemsize * (4 if self.rows == 3 else self.rows)
+        packed = self.scalar.itemsize * (4 if self.rows == 3 and not self.texel else self.rows)
         return max(packed, 16) if self.std140 else packed
 
     def size_bytes(self, count: int) -> int:
@@ -81,8 +91,23 @@ class Format:
         return np.add.outer(offset + self.offsets(count), np.arange(self.scalar.itemsize)).ravel()
 
 
+def vulkan_format(name: str) -> Format:
+    """A script gives the raw value of each channel in memory order, or of a whole packed texel."""
+    try:
+        texel = texel_format(name)
+    except ValueError as error:
+        raise ScriptError(str(error)) from None
+    if "_PACK" in name:
+        return Format(np.dtype(f"u{texel.size}"), texel=name)
+    rows = len(texel.channels)
+    return Format(np.dtype(f"{SCALAR_KINDS.get(texel.numeric, 'u')}{texel.size // rows}"), rows,
+                  texel=name)
+
+
 def amber_format(name: str, std140: bool) -> Format:
-    """Reads `uint32`, `vec3<float>` or `mat3x4<double>`; a trailing `[]` makes an array."""
+    """Reads `uint32`, `vec3<float>`, `mat3x4<double>` or `R8_UINT`. `[]` makes an array."""
+    if name.isupper():
+        return vulkan_format(name)
     match = re.fullmatch(r"(?:(?:vec|mat([234])x)([234])<)?(\w+)>?(\[\])?", name)
     if not match or match[3] not in AMBER_SCALARS:
         raise ScriptError(f"unknown data type `{name}`")

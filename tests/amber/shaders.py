@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from devices import Unsupported
 from devices.make import BUILD
 
 CACHE = BUILD / "shader-cache"
@@ -16,6 +17,10 @@ CACHE = BUILD / "shader-cache"
 VERSIONS = {**{f"spv1.{minor}": f"1.{minor}" for minor in range(7)},
             "vulkan1.0": "1.0", "vulkan1.1": "1.3", "vulkan1.1spv1.4": "1.4", "vulkan1.2": "1.5",
             "vulkan1.3": "1.6"}
+STAGE_SUFFIXES = {"compute": "comp", "vertex": "vert", "fragment": "frag"}
+# Debian 12's glslang lacks this extension. Only shaders that use it go to the one GLSLANG names.
+NEW_EXTENSION = "GL_EXT_maximal_reconvergence"
+OLD_GLSLANG = f"this glslang lacks {NEW_EXTENSION}; set GLSLANG to a newer glslangValidator"
 
 
 class ShaderError(Exception):
@@ -54,9 +59,15 @@ def cached(command: Sequence[str], source: bytes) -> bytes:
     return path.read_bytes()
 
 
-def compile_glsl(source: str, environment: str = "vulkan1.2") -> bytes:
-    return cached(["glslangValidator", "-V", "--quiet", "-S", "comp", "--target-env",
-                   f"spirv{VERSIONS[environment]}"], source.encode())
+def compile_glsl(source: str, environment: str = "vulkan1.2", stage: str = "compute") -> bytes:
+    newer = os.environ.get("GLSLANG") if NEW_EXTENSION in source else None
+    try:
+        return cached([newer or "glslangValidator", "-V", "--quiet", "-S", STAGE_SUFFIXES[stage],
+                       "--target-env", f"spirv{VERSIONS[environment]}"], source.encode())
+    except ShaderError as error:
+        if f"extension not supported: {NEW_EXTENSION}" in str(error):
+            raise Unsupported(OLD_GLSLANG) from None
+        raise
 
 
 def assemble(source: str, environment: str = "vulkan1.2") -> bytes:

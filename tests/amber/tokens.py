@@ -1,5 +1,6 @@
 """Splits a script into lines and words."""
 
+import enum
 from collections import deque
 from collections.abc import Mapping
 from typing import TypeVar
@@ -8,6 +9,7 @@ from .formats import number
 from .script import ScriptError, Tolerance
 
 T = TypeVar("T")
+E = TypeVar("E", bound=enum.Enum)
 
 
 class Tokens:
@@ -63,6 +65,18 @@ class Tokens:
         if word not in choices:
             raise ScriptError(f"unknown {what} `{word}`")
         return choices[word]
+
+    def member_of(self, choices: type[E]) -> E:
+        """An enumerator, in capitals or not."""
+        names = {spell(member.name): member for member in choices
+                 for spell in (str.lower, str.upper)}
+        return self.one_of(names, choices.__name__.lower())
+
+    def switch(self) -> bool:
+        return self.one_of({"on": True, "off": False}, "switch")
+
+    def real(self) -> float:
+        return number(self.word())
 
     def integer(self) -> int:
         value = number(self.word())

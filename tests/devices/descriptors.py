@@ -27,7 +27,7 @@ FORMATS = (
     ((10, 10, 10, 2), FIXED, 9, 50, 36), ((8, 8, 8, 8), FIXED, 10, 56, 42),
     ((32, 32), WIDE, 11, 62, 48), ((16, 16, 16, 16), ANY, 12, 65, 51),
     ((32, 32, 32), WIDE, 13, 72, 58), ((32, 32, 32, 32), WIDE, 14, 75, 61),
-    ((8, 8, 8, 8), (9,), 10, 130, 66))
+    ((8,), (9,), 1, 128, 64), ((8, 8), (9,), 3, 129, 65), ((8, 8, 8, 8), (9,), 10, 130, 66))
 IMAGE_TYPES = {ViewType.D1: ImageType.LINE, ViewType.D2: ImageType.PLANE,
                ViewType.D3: ImageType.VOLUME, ViewType.CUBE: ImageType.CUBE,
                ViewType.D1_ARRAY: ImageType.LINES, ViewType.D2_ARRAY: ImageType.PLANES,
@@ -54,6 +54,12 @@ def format_code(generation: int, texel: TexelFormat) -> int:
             place = numerics.index(numeric)
             return {9: gfx9 | numeric << 6, 10: gfx10 + place, 11: gfx11 + place}[generation]
     raise Unsupported(f"the harness has no descriptor for {texel.name}")
+
+
+def has_format(name: str, in_buffer: bool) -> bool:
+    texel = texel_format(name)
+    widths = tuple(channel.bits for channel in texel.channels)
+    return any(row[0] == widths for row in FORMATS) and not (in_buffer and texel.numeric == "SRGB")
 
 
 def swizzle(texel: TexelFormat) -> list[int]:

@@ -89,8 +89,12 @@ class Image(abc.ABC):
     def placement(self, level: int) -> tuple[int, tuple[int, ...]]:
         """Where a level starts in `memory`, and the stride of each of its axes, in bytes."""
 
+    def array(self, level: int = 0) -> NDArray[np.uint8]:
+        """A copy of the level, with the shape's axes and then a texel's bytes."""
+        return self._level(bytearray(self.memory.read()), level)
+
     def read(self, level: int = 0) -> bytes:
-        return self._level(bytearray(self.memory.read()), level).tobytes()
+        return self.array(level).tobytes()
 
     def write(self, data: Data, level: int = 0) -> None:
         """`data` is all the texels of the level, or one to fill it with."""

@@ -19,6 +19,7 @@ from .drawing import Framebuffer, Geometry
 from .interface import Device, DeviceError, Shader, Unsupported
 from .pipeline_file import compute_state, draw_state
 from .resources import Binding, Buffer, Image, Shape, Triple, View
+from .stand_ins import with_hardware_format
 
 MOST_SAMPLES = 8
 TOO_MANY_SAMPLES = f"AMD's hardware has at most {MOST_SAMPLES} samples"
@@ -162,6 +163,7 @@ class SimulatedDevice(Device):
                   push_constants: bytes) -> dict[str, bytes]:
         """The launch arguments that every stage has, by name."""
         generation = descriptors.generation_of(compiled.info["target"])
+        bindings = [with_hardware_format(self, binding) for binding in bindings]
         values = {"push_constants": push_constants,
                   "dynamic_buffers": descriptors.dynamic_buffers(generation, bindings)}
         tables = descriptors.descriptor_tables(generation, compiled.info["bindings"], bindings)
