@@ -1,6 +1,7 @@
 """Sample instructions, as in samples.py, for images, interpolation and exports."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from .spelling import Sample, policies, spell
 from .tool import NONE, Flag, Format, Inst, Operand, Row, Target, sgpr, vgpr
@@ -58,14 +59,15 @@ def scattered_addresses(target: Target, row: Row, dimension: str) -> list[tuple[
 def image_samples(target: Target, row: Row) -> Iterator[Sample]:
     is_atomic = "atomic" in row.mnemonic
     takes_sample_index = is_atomic or row.mnemonic in ("image_load", "image_store")
-    masks = (1, 2, 4, 8, 5) if "gather" in row.mnemonic else (1, 2, 5, 14, 15)
+    masks: tuple[int, ...] = (1, 2, 4, 8, 5) if "gather" in row.mnemonic else (1, 2, 5, 14, 15)
     if is_atomic:
         masks = (3, 15, 5, 7) if "cmpswap" in row.mnemonic else (1, 3, 2, 7)
     for returns in (True, False) if is_atomic else (True,):
         loaded = vgpr(0) if row.results and returns else NONE
         stored = vgpr(0) if is_atomic or not row.results else NONE
-        variants = [{"flags": flags, "policy": policy}
-                    for flags, policy in policies(target, is_atomic, loaded, stored)]
+        variants: list[dict[str, Any]] = [
+            {"flags": flags, "policy": policy}
+            for flags, policy in policies(target, is_atomic, loaded, stored)]
         plain = {**variants[0], "dmask": masks[0], "returns": returns}
         variants += [{"dmask": dmask, "first_data": 252} for dmask in masks]
         variants += [{"descriptors": x} for x in ((0, 96), (92, 0), (4, 4), (2, 4), (8, 6))]
