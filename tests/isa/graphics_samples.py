@@ -68,7 +68,7 @@ def image_samples(target: Target, row: Row) -> Iterator[Sample]:
         variants: list[dict[str, Any]] = [
             {"flags": flags, "policy": policy}
             for flags, policy in policies(target, is_atomic, loaded, stored)]
-        plain = {**variants[0], "dmask": masks[0], "returns": returns}
+        plain: dict[str, Any] = {**variants[0], "dmask": masks[0], "returns": returns}
         variants += [{"dmask": dmask, "first_data": 252} for dmask in masks]
         variants += [{"descriptors": x} for x in ((0, 96), (92, 0), (4, 4), (2, 4), (8, 6))]
         if stored == NONE:
