@@ -140,7 +140,7 @@ def test_killed_pixels_write_depth_only_if_the_test_is_early(target, control, de
 @pytest.mark.parametrize("control, has_depth, runs", [
     (RUN_IF_HIDDEN, True, True), (0, True, False), (RUN_IF_HIDDEN | EARLY, True, False),
     (1 << 10, False, True), (0, False, False)])
-def test_a_shader_without_visible_effect_runs_only_if_its_registers_insist(control, has_depth, runs):
+def test_a_shader_with_no_visible_effect_runs_only_on_request(control, has_depth, runs):
     device = sim.Device()
     depth = draw.Surface(device.allocate(4), "D32_SFLOAT") if has_depth else None
     rendered = draw.render(

@@ -24,13 +24,14 @@ class Shader:
     """`stage` is "cs", "vs", "gs" or "ps". Decoded code is kept, so reuse the object.
 
     `varyings` has the slot of each parameter or interpolant, and `arguments` the places of the
-    launch arguments. `scratch_bytes` is for a lane.
+    launch arguments. `scratch_bytes` is for a lane. `mesa_rules` is for ACO's code alone.
     """
 
     def __init__(self, processor: str, stage: str, code: bytes, registers: Mapping[int, int], *,
                  scratch_bytes: int = 0, varyings: Sequence[int] = (),
                  arguments: Sequence[Mapping[str, Any]] = (), xnack: bool = False,
-                 sram_ecc: bool = False, address: int = CODE_ADDRESS) -> None:
+                 sram_ecc: bool = False, address: int = CODE_ADDRESS,
+                 mesa_rules: bool = False) -> None:
         self.processor = processor
         self.generation = int(processor[3:-2])
         self.stage = stage
@@ -42,6 +43,7 @@ class Shader:
         self.varyings = list(varyings)
         self.arguments = arguments
         self.address = address
+        self.mesa_rules = mesa_rules
         self.program: int = library.load().sim_program_create(library.Code(
             processor.encode(), xnack, sram_ecc, code, len(code), len(code), NO_DESCRIPTOR,
             address))

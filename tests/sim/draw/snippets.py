@@ -97,8 +97,9 @@ def vertex_stage(target: Target, body: str = "", outputs: int = 0,
     if edit:
         assert edit[0] in source
         source = source.replace(*edit)
-    values = {**vertex_registers(target), R.PA_CL_VS_OUT_CNTL: outputs,
-              R.SPI_SHADER_POS_FORMAT: 0x44 if outputs else 4, **(registers or {})}
+    values: dict[int, int] = {
+        **vertex_registers(target), R.PA_CL_VS_OUT_CNTL: outputs,
+        R.SPI_SHADER_POS_FORMAT: 0x44 if outputs else 4, **(registers or {})}
     return stage(target, "vs" if target.generation == 9 else "gs", source, values,
                  VERTEX_USER_DATA, varyings=[0])
 
@@ -124,9 +125,10 @@ def fragment_stage(target: Target, body: str, registers: Mapping[int, int] | Non
                     functools.partial(interpolation, target), body)
     if target.generation == 11:
         source = source.replace(" vm", "").replace("exp null", "exp mrt0")
-    values = {R.SPI_PS_INPUT_ENA: inputs, R.SPI_PS_INPUT_ADDR: inputs, R.SPI_PS_IN_CONTROL: 1,
-              R.SPI_INTERP_CONTROL_0: 1, R.SPI_SHADER_COL_FORMAT: 9, R.CB_SHADER_MASK: 15,
-              **(registers or {})}
+    values: dict[int, int] = {
+        R.SPI_PS_INPUT_ENA: inputs, R.SPI_PS_INPUT_ADDR: inputs, R.SPI_PS_IN_CONTROL: 1,
+        R.SPI_INTERP_CONTROL_0: 1, R.SPI_SHADER_COL_FORMAT: 9, R.CB_SHADER_MASK: 15,
+        **(registers or {})}
     return stage(target, "ps", f"s_mov_b32 m0, s0; s_nop 0; {source}", values, varyings=[0])
 
 

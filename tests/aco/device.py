@@ -1,0 +1,121 @@
+"""A device that draws in the simulator with ACO's code, and RADV's descriptors and tables."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from devices import (Binding, Device, Framebuffer, Geometry, Kind, Shader, State, Target,
+                     Unsupported)
+from devices.lavapipe_state import pipeline_state
+from devices.resources import Triple, set_layouts
+from devices.simulated import (SimulatedDevice, simulated_framebuffer, simulated_geometry,
+                               simulating)
+from sim import draw
+from sim.draw.launch import SCRATCH_RING
+from sim.draw.vertex import RING_ADDRESS
+
+from . import shim
+from .descriptors import descriptor_table
+from .flatten import PUSH_CONSTANT_BINDING, flatten
+from .listing import Listing
+from .radv import radv
+
+STATIC_KINDS = {Kind.UNIFORM_BUFFER_DYNAMIC: Kind.UNIFORM_BUFFER,
+                Kind.STORAGE_BUFFER_DYNAMIC: Kind.STORAGE_BUFFER}
+FIRST_ATTRIBUTE = 15  #: in NIR's numbers
+TABLE_SPACING = 1 << 20
+# Dword 3 of RADV's descriptors for vertex buffers: the identity swizzle, 32-bit integers, and on
+# RDNA a range check by index.
+VERTEX_WORD = {9: 0xfac | 4 << 12 | 4 << 15, 10: 0xfac | 20 << 12 | 1 << 24 | 1 << 28,
+               11: 0xfac | 20 << 12 | 1 << 28}
+RAW_RANGE_CHECK = 3 << 28
+ATTRIBUTE_RING_OFFSET = 160
+#: For 1, 2, 4 and 8 samples in turn, in sixteenths of a pixel. They follow the attribute ring.
+SAMPLE_POSITIONS = (8, 8, 12, 12, 4, 4, 6, 2, 14, 6, 2, 10, 10, 14,
+                    9, 5, 7, 11, 13, 9, 5, 3, 3, 13, 1, 7, 11, 15, 15, 1)
+
+
+def ring_table() -> bytes:
+    """The shader adds the attribute ring's stride."""
+    scratch = struct.pack("<Q", SCRATCH_RING | 1 << 63)
+    ring = struct.pack("<QII", RING_ADDRESS | 3 << 62, 1 << 24, 0xfac | 63 << 12 | 2 << 21)
+    return scratch.ljust(ATTRIBUTE_RING_OFFSET, b"\0") + ring + struct.pack(
+        f"<{len(SAMPLE_POSITIONS)}f", *(place / 16 for place in SAMPLE_POSITIONS))
+
+
+def vertex_buffer_table(generation: int, listing: Listing, geometry: Geometry) -> bytes:
+    """It has only the bindings that the shader reads."""
+    locations = {number - FIRST_ATTRIBUTE for number in listing.numbers("inputs_read")}
+    table = b""
+    for buffer, stride, attributes, _, offset in geometry.vertex_buffers:
+        if any(attribute.location in locations for attribute in attributes):
+            word = VERTEX_WORD[generation] | RAW_RANGE_CHECK * (generation > 9 and not stride)
+            table += struct.pack("<QII", buffer.address + offset | stride << 48,
+                                 -(-(buffer.size - offset) // (stride or 1)), word)
+    return table
+
+
+def pixel_state(samples: int, per_sample: bool) -> int:
+    """The sample count, and which samples the first invocation of a pixel stands for."""
+    return samples | (1 if per_sample else 0xffff) << 6
+
+
+class AcoDevice(SimulatedDevice):
+    def __init__(self, processor: str, wave: int, seed: int) -> None:
+        super().__init__((), wave, seed)
+        self._driver = radv(processor, wave)
+
+    def dispatch(self, shader: Shader, bindings: Sequence[Binding] = (),
+                 groups: Triple = (1, 1, 1), push_constants: bytes = b"",
+                 base: Triple = (0, 0, 0)) -> None:
+        raise Unsupported("the shim for RADV only draws")
+
+    def draw(self, vertex: Shader, fragment: Shader, geometry: Geometry, framebuffer: Framebuffer,
+             bindings: Sequence[Binding] = (), push_constants: bytes = b"",
+             state: State = State()) -> None:
+        driver = self._driver
+        places = sorted({binding.place[:2] for binding in bindings})
+        numbers = {place: number for number, place in enumerate(places, PUSH_CONSTANT_BINDING + 1)}
+        flat = self._flat_bindings(bindings, numbers, push_constants)
+        layout = driver.set_layout(set_layouts(flat)[0])
+        first, second = driver.compile(
+            [replace(shader, spirv=flatten(shader.spirv, numbers))
+             for shader in (vertex, fragment)],
+            layout, pipeline_state(geometry, framebuffer, state))
+        rings = self._table(ring_table(), "RADV's rings")
+        arguments = struct.pack(
+            "<Q3I", rings,
+            self._table(vertex_buffer_table(driver.generation, first, geometry),
+                        "RADV's vertex buffers") & 0xffffffff,
+            self._table(descriptor_table(driver, layout, flat), "RADV's set") & 0xffffffff,
+            pixel_state(framebuffer.samples,
+                        state.sample_shading or bool(second.fact("uses_sample_shading"))))
+        with simulating():
+            draw.render(
+                self.machine,
+                draw.Stage(shim.vertex_shader(driver.processor, first, second, state), arguments),
+                draw.Stage(shim.fragment_shader(driver.processor, second, framebuffer), arguments),
+                simulated_geometry(geometry), simulated_framebuffer(framebuffer), state,
+                seed=self._seed)
+
+    def _flat_bindings(self, bindings: Sequence[Binding], numbers: dict[tuple[int, int], int],
+                       push_constants: bytes) -> list[Binding]:
+        constants = self.buffer(push_constants.ljust(256, b"\0"), "the push constants")
+        return [Binding(constants, PUSH_CONSTANT_BINDING, kind=Kind.UNIFORM_BUFFER),
+                *(each._replace(set=0, binding=numbers[each.place[:2]],
+                                kind=STATIC_KINDS.get(each.descriptor_type, each.descriptor_type))
+                  for each in bindings)]
+
+    def _table(self, data: bytes, name: str) -> int:
+        address = shim.LOW_ADDRESSES + TABLE_SPACING * len(self.machine.buffers)
+        return self.machine.allocate(data, name, writable=False, address=address).address
+
+
+@dataclass(frozen=True)
+class AcoTarget(Target):
+    def open(self) -> Device:
+        return AcoDevice(self.name, self.wave or 64, self.seed)
+
+
+ACO_TARGETS = (AcoTarget("gfx900", 64), AcoTarget("gfx1030", 32), AcoTarget("gfx1030", 64),
+               AcoTarget("gfx1100", 32), AcoTarget("gfx1100", 64))

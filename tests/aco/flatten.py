@@ -1,0 +1,43 @@
+"""Moves all of a module's resources into set 0, and its push constants into a uniform buffer there.
+
+RADV does not tell which sets and push constants it gave user SGPRs to. After this there is only one
+candidate. No instruction in a function changes.
+"""
+
+import struct
+from collections.abc import Iterator, Mapping
+
+HEADER_WORDS = 5
+OP_TYPE_POINTER, OP_VARIABLE, OP_DECORATE = 32, 59, 71
+BINDING, DESCRIPTOR_SET = 33, 34
+UNIFORM, PUSH_CONSTANT = 2, 9
+PUSH_CONSTANT_BINDING = 0
+
+
+def instructions(words: tuple[int, ...]) -> Iterator[list[int]]:
+    at = HEADER_WORDS
+    while at < len(words):
+        yield list(words[at:at + (words[at] >> 16)])
+        at += words[at] >> 16
+
+
+def flatten(spirv: bytes, numbers: Mapping[tuple[int, int], int]) -> bytes:
+    """`numbers` has the new binding for each set and binding. An unused one may be missing."""
+    words = struct.unpack(f"<{len(spirv) // 4}I", spirv)
+    module = list(instructions(words))
+    decorations = [each for each in module if each[0] & 0xffff == OP_DECORATE]
+    sets = {each[1]: each[3] for each in decorations if each[2] == DESCRIPTOR_SET}
+    for each in decorations:
+        if each[2] == BINDING:
+            each[3] = numbers.get((sets.get(each[1], 0), each[3]), len(numbers) + 1)
+        elif each[2] == DESCRIPTOR_SET:
+            each[3] = 0
+    for each in module:
+        if each[0] & 0xffff == OP_TYPE_POINTER and each[2] == PUSH_CONSTANT:
+            each[2] = UNIFORM
+        elif each[0] & 0xffff == OP_VARIABLE and each[3] == PUSH_CONSTANT:
+            each[3] = UNIFORM
+            decorations[0] += [4 << 16 | OP_DECORATE, each[2], DESCRIPTOR_SET, 0,
+                               4 << 16 | OP_DECORATE, each[2], BINDING, PUSH_CONSTANT_BINDING]
+    result = [*words[:HEADER_WORDS], *(word for each in module for word in each)]
+    return struct.pack(f"<{len(result)}I", *result)
