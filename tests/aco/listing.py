@@ -5,9 +5,11 @@ import struct
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from devices import Unsupported
+
 S_CODE_END = 0xbf9f0000
 PADDING_DWORDS = 96
-ENCODING = re.compile(r"^\t(.*?) *; ((?:[0-9a-f]{8} ?)+)$(?:\n\t\(then repeated (\d+) times\))?",
+ENCODING = re.compile(r"^\t?(.*?) *; ((?:[0-9a-f]{8} ?)+)$(?:\n\t\(then repeated (\d+) times\))?",
                       re.MULTILINE)
 
 
@@ -48,6 +50,8 @@ class Listing:
                 after_getpc = 4 * len(words)
             elif text.startswith("s_add_u32"):
                 after_getpc = 0
+        if 4 * len(words) != self.statistics["Code size"]:
+            raise Unsupported("RADV's listing does not have all the code")
         constants = re.findall(r"\b[0-9a-f]{8}\b", self.assembly.partition("/* constant data")[2])
         words += [S_CODE_END] * (constants_at - len(words)) + [int(word, 16) for word in constants]
         words += [S_CODE_END] * PADDING_DWORDS

@@ -162,6 +162,19 @@ static void read_polygon(const struct draw_geometry *geometry, struct triangle *
     }
 }
 
+/* Arbitrary, but the same whenever the triangle is, as Vulkan's rules of invariance demand. */
+static unsigned choose_rotation(const struct fragment_run *run,
+                                const struct draw_primitive *primitive)
+{
+    uint64_t state = run->stage->launch.dispatch.seed;
+    for (unsigned corner = 0; corner < 3; corner++) {
+        const uint32_t *position = run->geometry->vertices[primitive->vertices[corner]].position;
+        uint64_t mixed = split_mix(&state);
+        state = mixed ^ position[0] ^ (uint64_t)position[1] << 32;
+    }
+    return split_mix(&state) % 3;
+}
+
 void draw_primitive(struct fragment_run *run, const struct draw_primitive *primitive)
 {
     const struct draw_geometry *geometry = run->geometry;
@@ -173,7 +186,7 @@ void draw_primitive(struct fragment_run *run, const struct draw_primitive *primi
         .primitive = primitive,
         .viewport = &run->state->viewports[viewport < run->state->viewport_count ? viewport : 0],
         .layer = control & USES_LAYER ? field(misc[2], 0, rdna ? 13 : 11) : 0,
-        .rotation = rdna && geometry->corners == 3 ? random_below(run->machine, 3) : 0,
+        .rotation = rdna && geometry->corners == 3 ? choose_rotation(run, primitive) : 0,
     };
     struct polygon polygon;
     read_polygon(geometry, &triangle, &polygon);
