@@ -27,6 +27,8 @@ struct ir_function *ir_builder_finish(struct ir_builder *builder);
 struct ir_function *ir_builder_function(const struct ir_builder *builder);
 /* IR_EXACT and IR_KEEP_SPECIALS for the float operations that follow. Returns the old flags. */
 unsigned ir_set_float_flags(struct ir_builder *builder, unsigned flags);
+/* Lets the operations without those flags ignore NaNs and infinities, as Vulkan allows. */
+void ir_assume_finite(struct ir_builder *builder);
 
 ir_value ir_const(struct ir_builder *builder, enum ir_type type, uint64_t bits);
 ir_value ir_float_const(struct ir_builder *builder, enum ir_type type, double value);

@@ -1,6 +1,6 @@
-/* Rules for floats. No arithmetic loses a NaN or an infinity, not even x * 0, so tests for them
- * work without any execution mode. Each rule names the freedom that it needs; the others are
- * exact. */
+/* Rules for floats. Until ir_assume_finite(), no arithmetic loses a NaN or an infinity, so tests
+ * for them work without any execution mode. Each rule names the freedom that it needs; the others
+ * are exact. */
 #include "ir/builder/rules.h"
 
 static uint64_t one(enum ir_type type)
@@ -74,6 +74,25 @@ static ir_value merge_factors(struct ir_builder *builder, const struct ir_inst *
     return ir_binary(builder, IR_fmul, inner->args[0], factor);
 }
 
+/* x * 0 = 0, and x * (c ? 1 : 0) = c ? x : 0, for a finite x and zeros of either sign. */
+static ir_value multiply_by_zero(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    if (equals(builder, inst->args[1], 0) || equals(builder, inst->args[1], sign_bit(inst->type)))
+        return ir_const(builder, inst->type, 0);
+    for (unsigned i = 0; i < 2; i++) {
+        const struct ir_inst *choice = match(builder, inst->args[i], IR_select);
+        ir_value other = inst->args[1 - i];
+        if (!choice || !needs_no_flush(builder, inst, other))
+            continue;
+        ir_value if_true = choice->args[1], if_false = choice->args[2];
+        if (equals(builder, if_true, one(inst->type)) && equals(builder, if_false, 0))
+            return ir_ternary(builder, IR_select, choice->args[0], other, if_false);
+        if (equals(builder, if_false, one(inst->type)) && equals(builder, if_true, 0))
+            return ir_ternary(builder, IR_select, choice->args[0], if_true, other);
+    }
+    return 0;
+}
+
 /* -x * y = -(x * y), so that products that differ in sign are one value. */
 static ir_value move_sign_out(struct ir_builder *builder, ir_value a, ir_value b)
 {
@@ -93,7 +112,10 @@ ir_value rewrite_fmul(struct ir_builder *builder, const struct ir_inst *inst)
     if (equals(builder, b, one(inst->type) | sign_bit(inst->type)) &&
         needs_no_flush(builder, inst, a))
         return ir_unary(builder, IR_fneg, a);
-    ir_value value = move_sign_out(builder, a, b);
+    ir_value value =
+        builder->assumes_finite && is_relaxed(inst) ? multiply_by_zero(builder, inst) : 0;
+    if (!value)
+        value = move_sign_out(builder, a, b);
     if (!value)
         value = move_sign_out(builder, b, a);
     return value ? value : merge_factors(builder, inst);

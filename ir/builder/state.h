@@ -38,7 +38,7 @@ struct ir_builder {
     struct ir_module *module;
     struct ir_function *function;
     struct arena *scratch;
-    bool optimize;
+    bool optimize, assumes_finite;
     uint8_t float_flags;
     uint32_t rewrite_depth;
 

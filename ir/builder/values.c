@@ -177,6 +177,11 @@ unsigned ir_set_float_flags(struct ir_builder *builder, unsigned flags)
     return old;
 }
 
+void ir_assume_finite(struct ir_builder *builder)
+{
+    builder->assumes_finite = true;
+}
+
 /* A constant goes second; otherwise the older value goes first. */
 static void order_arguments(const struct ir_builder *builder, struct ir_inst *inst)
 {

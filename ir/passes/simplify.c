@@ -22,11 +22,28 @@ static ir_value copy_simplified(struct ir_replay *replay, ir_value old)
     return ir_known_memory_emit(replay->pass, replay, &inst, &access);
 }
 
+/* A shader that looks for NaNs or infinities expects arithmetic to pass them on, whatever its
+ * execution modes say. With callees, the test could be in another function. */
+static bool may_test_for_specials(const struct ir_module *module)
+{
+    const struct ir_function *function = module->main;
+    for (ir_value value = 1; value < function->insts.count; value++) {
+        const struct ir_inst *inst = ir_inst(function, value);
+        if (ir_has(inst, IR_COMPARES) && ir_has(inst, IR_FLOAT) &&
+            (inst->flags & IR_KEEP_SPECIALS || inst->op == IR_fordered ||
+             inst->args[0] == inst->args[1]))
+            return true;
+    }
+    return module->callees.count != 0;
+}
+
 void ir_simplify(struct ir_module *module)
 {
     struct ir_replay replay;
     struct ir_known_memory known;
     ir_replay_start(&replay, module, 0);
+    if (!may_test_for_specials(module))
+        ir_assume_finite(replay.builder);
     ir_known_memory_start(&known, &replay);
     replay.pass = &known;
     replay.copy = copy_simplified;
