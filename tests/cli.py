@@ -5,9 +5,10 @@ import subprocess
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from amber.shaders import cached
+from amber.shaders import compile_glsl
 
 TIMEOUT_SECONDS = 60
+STAGES = {".vert": "vertex", ".frag": "fragment"}
 
 SCALE = """#version 450
 layout(local_size_x = 64, local_size_y = 2) in;
@@ -69,10 +70,8 @@ class Workshop:
 
     def add(self, name: str, glsl: str) -> None:
         (self / name).parent.mkdir(exist_ok=True)
-        stage = next((stage for stage in ("vert", "frag") if f".{stage}." in name), "comp")
-        (self / name).write_bytes(cached(
-            ["glslangValidator", "-V", "--quiet", "-S", stage, "--target-env", "spirv1.5"],
-            glsl.encode()))
+        stage = STAGES.get(Path(name).with_suffix("").suffix, "compute")
+        (self / name).write_bytes(compile_glsl(glsl, stage=stage))
 
     def write_state(self, state: Any) -> None:
         (self / "state.json").write_text(json.dumps(state))
