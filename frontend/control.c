@@ -124,6 +124,8 @@ static bool enter_block(struct reader *r, struct function *function)
     if (!spv_land(r, &block->entry))
         return false;
     if (block->continue_id) {
+        if (r->discards && r->has_helpers)
+            spv_retire_helpers(r, block);
         ir_begin_loop(r->builder, block->loop_hint);
         r->loop_depth++;
         function->open_loop = index;

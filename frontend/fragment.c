@@ -93,10 +93,9 @@ void spv_read_demote(struct reader *r)
     ir_set(r->builder, r->live, constant(r, IR_BOOL, false));
 }
 
-/* In a caller, the block of the call counts too. */
-static bool needs_quad_after(const struct reader *r, const struct block *block)
+/* From a rank of the current function on. In a caller, the block of the call counts too. */
+static bool needs_quad_from(const struct reader *r, uint32_t rank)
 {
-    uint32_t rank = block->rank + 1;
     for (const struct function *function = r->function; function; function = function->caller) {
         if (function->quad_ranks > rank)
             return true;
@@ -105,18 +104,36 @@ static bool needs_quad_after(const struct reader *r, const struct block *block)
     return false;
 }
 
+/* A discarded lane may have been meant never to enter a loop, and need not ever leave it. */
+void spv_retire_helpers(struct reader *r, const struct block *header)
+{
+    if (r->routine || r->loop_depth || r->traits & TRAIT_SUBGROUP ||
+        needs_quad_from(r, header->rank))
+        return;
+    ir_value live = spv_is_live(r);
+    uint64_t known;
+    if (is_constant(r, live, &known))
+        return;
+    ir_label onward = ir_new_label(r->builder);
+    ir_branch(r->builder, live, onward, spv_label(r, &r->ids[r->entry_id].function->exit));
+    ir_place(r->builder, onward);
+    ir_set(r->builder, r->live, constant(r, IR_BOOL, true));
+}
+
 /* Vulkan leaves derivatives undefined after a discard, but games rely on them. So the lane goes on
- * as a helper where that changes nothing else: subgroup operations would count it, and the discard
- * may be what ends its loop or keeps it from a null pointer. */
+ * as a helper where that changes nothing else. Subgroup operations would count it, it would spin
+ * on an atomic that it may not perform, and the discard may be what ends its loop or keeps it from
+ * a null pointer. */
 static bool may_demote(const struct reader *r, const struct block *header, const struct block *arm)
 {
     uint32_t opcode = r->words[arm->terminator] & SpvOpCodeMask;
-    if (opcode != SpvOpKill && opcode != SpvOpTerminateInvocation)
+    if ((opcode != SpvOpKill && opcode != SpvOpTerminateInvocation) ||
+        (r->words[header->terminator] & SpvOpCodeMask) != SpvOpBranchConditional)
         return false;
-    return (r->words[header->terminator] & SpvOpCodeMask) == SpvOpBranchConditional &&
-           spv_stage(r) == IR_STAGE_FRAGMENT && !r->loop_depth && !(r->traits & TRAIT_SUBGROUP) &&
-           (opcode == SpvOpKill || !(r->traits & TRAIT_FOLLOWS_ADDRESSES)) &&
-           needs_quad_after(r, header);
+    bool may_spin = r->traits & TRAIT_LOOPS && r->traits & TRAIT_ATOMICS;
+    bool may_fault = opcode == SpvOpTerminateInvocation && r->traits & TRAIT_FOLLOWS_ADDRESSES;
+    return spv_stage(r) == IR_STAGE_FRAGMENT && !r->loop_depth && !(r->traits & TRAIT_SUBGROUP) &&
+           !may_spin && !may_fault && needs_quad_from(r, header->rank + 1);
 }
 
 uint32_t spv_demote_by_branch(struct reader *r, ir_value condition)

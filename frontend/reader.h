@@ -45,7 +45,9 @@ enum trait {
     TRAIT_READS_ATTACHMENT = 1 << 7,
     TRAIT_FOLLOWS_ADDRESSES = 1 << 8, /* pointers to buffers that no descriptor bounds */
     TRAIT_WRITES_SHARED = 1 << 9,     /* buffers or images */
-    TRAIT_CALLS = 1 << 10,            /* really, not by inlining */
+    TRAIT_LOOPS = 1 << 10,
+    TRAIT_ATOMICS = 1 << 11,
+    TRAIT_CALLS = 1 << 12, /* really, not by inlining */
 };
 
 struct id {

@@ -75,10 +75,12 @@ static void survey_image(struct reader *r, struct function *function)
 
 static void survey_other(struct reader *r, struct function *function)
 {
-    if (r->row->read == spv_read_atomic || r->row->read == spv_read_float_atomic)
+    if (r->row->read == spv_read_atomic || r->row->read == spv_read_float_atomic) {
+        function->traits |= TRAIT_ATOMICS;
         spv_use(r, function, 0, USE_READ | USE_WRITTEN);
-    else
+    } else {
         survey_image(r, function);
+    }
 }
 
 static void survey_instruction(struct reader *r, struct function *function, struct block *block)
@@ -148,7 +150,8 @@ static void survey_block(struct reader *r, struct function *function)
             survey_instruction(r, function, block);
     }
     block->terminator = r->position;
-    function->traits |= (block->forms & CROSSES_LANES ? TRAIT_SUBGROUP : 0) |
+    function->traits |= (block->continue_id ? TRAIT_LOOPS : 0) |
+                        (block->forms & CROSSES_LANES ? TRAIT_SUBGROUP : 0) |
                         (block->forms & NEEDS_QUAD ? TRAIT_NEEDS_QUAD : 0) |
                         (r->row->read == spv_read_terminate ? TRAIT_TERMINATES : 0);
 }

@@ -214,10 +214,24 @@ static bool is_in_interface(struct reader *r, const struct id *variable)
     return operand < r->operand_count;
 }
 
+/* Being listed is enough for an output's initializer to count, and for a fragment's input, which
+ * may ask for a run for each sample. */
+static void use_by_listing(struct reader *r, const struct global *global)
+{
+    struct id *id = global->id;
+    unsigned uses = 0;
+    if (id->type->storage_class == SpvStorageClassOutput && global->initializer)
+        uses = USE_WRITTEN;
+    if (id->type->storage_class == SpvStorageClassInput && spv_stage(r) == IR_STAGE_FRAGMENT)
+        uses = USE_READ;
+    if (uses && !id->uses && is_in_interface(r, id))
+        id->uses = (uint8_t)uses;
+}
+
 /* Returns whether it has cleared workgroup memory. */
 static bool initialize_global(struct reader *r, const struct global *global)
 {
-    struct id *id = global->id;
+    const struct id *id = global->id;
     uint32_t storage_class = id->type->storage_class;
     bool is_workgroup = storage_class == SpvStorageClassWorkgroup;
     enum ir_space space = is_workgroup ? IR_SPACE_WORKGROUP : IR_SPACE_PRIVATE;
@@ -226,8 +240,7 @@ static bool initialize_global(struct reader *r, const struct global *global)
         id->uses & USE_READ || is_pooled(r, space) || is_overlaid(id->type->element, space);
     r->position = global->position;
     bool is_output = storage_class == SpvStorageClassOutput;
-    if (is_output && global->initializer && is_in_interface(r, id))
-        id->uses |= USE_WRITTEN;
+    use_by_listing(r, global);
     /* What may take builder variables must take the entry point's. */
     bool is_private = storage_class == SpvStorageClassPrivate;
     if (id->uses && (is_private || is_output || storage_class == SpvStorageClassInput))

@@ -75,12 +75,13 @@ def facts(ir, pattern):
 
 
 def test_operands(device):
-    results = run(device, compute("layout(binding = 1) uniform sampler2D s;", """
+    spirv = compute("layout(binding = 1) uniform sampler2D s;", """
         r = vec4(textureProjLodOffset(s, vec4(uv * 2, 9, 2), 0, ivec2(1, -1)).x,
                  textureGrad(s, uv, vec2(0.5, 0), vec2(0, 0.5)).x,
                  texelFetchOffset(s, ivec2(1), 1, ivec2(-1, 0)).x,
-                 textureSize(s, int(gl_NumWorkGroups.x)).y + 10 * textureQueryLevels(s));"""),
-        Binding(Texture(numbered(device), Sampler()), 1))
+                 textureSize(s, int(gl_NumWorkGroups.x)).y + 10 * textureQueryLevels(s));""")
+    results = run(
+        device, spirv, Binding(Texture(numbered(device), Sampler()), 1))
     assert_array_equal(results, np.broadcast_arrays(
         texel(X + 1, Y - 1), 100 + X // 2 + Y // 2 * 2, 102, 22))
 
@@ -95,24 +96,28 @@ def test_gather_with_four_offsets(device):
 
 
 def test_arrays_pass_through_functions(device):
-    results = run(device, compute("""layout(binding = 1) uniform texture2D images[3];
+    spirv = compute("""layout(binding = 1) uniform texture2D images[3];
         layout(binding = 2) uniform sampler nearest;
         layout(set = 1, binding = 0) uniform sampler2D both[];
         float one(texture2D t, sampler s, vec2 uv) { return textureLod(sampler2D(t, s), uv, 0).x; }
         float nth(texture2D t[3], int n, vec2 uv) { return one(t[n], nearest, uv); }""", """
         r = vec4(one(images[2], nearest, uv), nth(images, int(gl_NumWorkGroups.x), uv),
                  textureLod(both[nonuniformEXT(i % 2)], uv, 0).x,
-                 textureLod(nonuniformEXT(sampler2D(images[i % 3], nearest)), uv, 0).x);"""),
+                 textureLod(nonuniformEXT(sampler2D(images[i % 3], nearest)), uv, 0).x);""")
+    results = run(
+        device, spirv,
         *(Binding(numbered(device, 20 * n), 1, element=n, kind=Kind.SAMPLED_IMAGE)
           for n in range(3)), Binding(Sampler(), 2),
         *(Binding(Texture(numbered(device, 500 * n), Sampler()), 0, 1, n) for n in range(2)))
-    assert_array_equal(results, INDEX + np.broadcast_arrays(40, 20, INDEX % 2 * 500, INDEX % 3 * 20))
+    assert_array_equal(results - INDEX,
+                       np.broadcast_arrays(40, 20, INDEX % 2 * 500, INDEX % 3 * 20))
 
 
 def test_an_image_and_a_sampler_share_a_combined_binding(device):
-    results = run(device, compute("""layout(binding = 1) uniform texture2D t;
-        layout(binding = 1) uniform sampler s;""", "r = textureLod(sampler2D(t, s), uv + 1, 0);"),
-        Binding(Texture(numbered(device), Sampler()), 1))
+    spirv = compute("""layout(binding = 1) uniform texture2D t;
+        layout(binding = 1) uniform sampler s;""", "r = textureLod(sampler2D(t, s), uv + 1, 0);")
+    results = run(
+        device, spirv, Binding(Texture(numbered(device), Sampler()), 1))
     assert_array_equal(results[0], INDEX)
 
 
@@ -179,15 +184,16 @@ def test_writes_and_atomics(device):
     counts = device.image(Shape("R32_UINT", 4, 4, layers=2, type=ViewType.D2_ARRAY))
     sums = device.buffer(np.ones(4, "f4"))
     pairs = device.image(Shape("R16G16_SINT", 4, 4))
-    results = run(device, compute("""layout(binding = 1, r32ui) uniform uimage2DArray counts;
+    spirv = compute("""layout(binding = 1, r32ui) uniform uimage2DArray counts;
         layout(binding = 2, r32f) uniform imageBuffer sums;
         layout(binding = 3, rg16i) uniform iimage2D pairs;""", """
         imageAtomicAdd(counts, ivec3(at.x, 0, 1), i);
         imageAtomicCompSwap(counts, ivec3(at, 0), i % 2, i + 1);
         imageAtomicAdd(sums, at.y, 0.5);
         imageStore(pairs, at, ivec4(-i, i, 7, 7));
-        r = vec4(imageSize(counts), imageSize(sums));"""),
-        Binding(View(counts), 1), Binding(View(pairs), 3),
+        r = vec4(imageSize(counts), imageSize(sums));""")
+    results = run(
+        device, spirv, Binding(View(counts), 1), Binding(View(pairs), 3),
         Binding(TexelBuffer(sums, "R32_SFLOAT"), 2, kind=Kind.STORAGE_TEXEL_BUFFER))
     first, second = counts.values()[..., 0].reshape(2, LANES)
     assert_array_equal(first, np.where(INDEX % 2, 0, INDEX + 1))
@@ -199,17 +205,18 @@ def test_writes_and_atomics(device):
 
 def test_implicit_levels(device):
     picture = device.image(Shape("R32G32B32A32_SFLOAT", 4, 4))
-    device.draw(Shader(build("vert", """void main() {
-        gl_Position = vec4(ivec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 4 - 1, 0, 1); }""")),
-        Shader(build("frag", """layout(binding = 0) uniform sampler2D s;
+    vertex = build("vert", """void main() {
+        gl_Position = vec4(ivec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 4 - 1, 0, 1); }""")
+    fragment = build("frag", """layout(binding = 0) uniform sampler2D s;
         layout(location = 0) out vec4 color;
         void main() {
             vec2 uv = gl_FragCoord.xy / 4;
             if (uv.x < 0.25) discard;
             color = vec4(texture(s, uv).x, texture(s, uv, 1).x, textureProj(s, vec3(uv * 3, 3)).x,
-                         textureQueryLod(s, uv * 4).y); }""")),
-        Geometry(3), Framebuffer(4, 4, [Color(View(picture))]),
-        [Binding(Texture(numbered(device), Sampler()), 0)])
+                         textureQueryLod(s, uv * 4).y); }""")
+    device.draw(Shader(vertex), Shader(fragment), Geometry(3),
+                Framebuffer(4, 4, [Color(View(picture))]),
+                [Binding(Texture(numbered(device), Sampler()), 0)])
     expected = np.broadcast_arrays(INDEX, 100 + X // 2 + Y // 2 * 2, INDEX, 2)
     assert_allclose(picture.values().reshape(LANES, 4).T, np.where(X, expected, 0), atol=0.02)
 

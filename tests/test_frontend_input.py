@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from amber.shaders import assemble
+from cli import FRAGMENT, VERTEX
 
 INVALID, USAGE, UNSUPPORTED = 1, 2, 3
 READ = "-t gfx1030 --verify --emit ir in.spv -o -"
@@ -78,8 +79,11 @@ def test_every_truncation_is_invalid(shop):
     assert (run.status, run.errors.count(": error: ")) == (INVALID, len(names))
 
 
-def test_damage_never_causes_a_fault(shop):
-    words = np.frombuffer((shop / "scale.spv").read_bytes(), np.uint32)
+@pytest.mark.parametrize("source", ["scale.spv", "lit.vert.spv", "lit.frag.spv"])
+def test_damage_never_causes_a_fault(shop, source):
+    shop.add("lit.vert.spv", VERTEX)
+    shop.add("lit.frag.spv", FRAGMENT)
+    words = np.frombuffer((shop / source).read_bytes(), np.uint32)
     rng = random.Random(1)
     names = [f"{number}.spv" for number in range(1500)]
     for name in names:
@@ -244,3 +248,16 @@ def test_function_control_is_checked_against_the_body(shop, control, body, warni
     assert run.status == 0
     assert warning in run.errors if warning else not run.errors
     assert (b"store " in run.output) == ("OpStore" in body)
+
+
+def test_long_vectors(read):
+    """The numbers are LongVectorEXT and OpTypeVectorIdEXT, which older assemblers lack."""
+    ir = read(module(capabilities="OpCapability !5425", declarations="""
+        %six = OpConstant %uint 6
+        !0x000414a8 %long %uint %six
+        %sixes = OpConstantComposite %long %zero %zero %zero %zero %zero %six""", body="""
+        %squares = OpIMul %long %sixes %sixes
+        %turned = OpVectorShuffle %long %sixes %squares 1 2 3 4 11 5
+        %y = OpCompositeExtract %uint %turned 4
+        OpStore %word %y"""))
+    assert stored_constant(ir) == 36

@@ -103,13 +103,15 @@ def test_narrow_and_wide_values(device, target):
         layout(location = 2) flat WAY dvec3 doubles;
         layout(location = 3, component = 2) flat WAY int64_t long_one;"""
     data = device.buffer(np.tile([1, 2, 1 + 2.0**-40], 3))
-    picture = draw(device, vertex(varyings.replace("WAY", "out") + """
+    first = vertex(varyings.replace("WAY", "out") + """
         layout(location = 1) in dvec3 given;""", """
         halves = f16vec2(corner); shorts = i16vec2(-3, 4);
-        doubles = given; long_one = -5l << 33;"""), fragment(varyings.replace("WAY", "in"), """
+        doubles = given; long_one = -5l << 33;""")
+    second = fragment(varyings.replace("WAY", "in"), """
         color = vec4(halves.y, shorts.x, (doubles.z - doubles.x) * exp2(40) + doubles.y,
-                     long_one >> 32);"""),
-        buffers=[VertexBuffer(data, 24, (Attribute(1, "R64G64B64_SFLOAT"),))])
+                     long_one >> 32);""")
+    picture = draw(device, first, second,
+                   buffers=[VertexBuffer(data, 24, (Attribute(1, "R64G64B64_SFLOAT"),))])
     assert_allclose(picture, pixels(Y + 0.5, -3, 3, -10), atol=1e-2)
 
 
@@ -153,9 +155,10 @@ def test_derivatives_and_quads(device):
 
 
 def test_distances(device):
-    picture = draw(device, vertex("out float gl_ClipDistance[2], gl_CullDistance[1];", """
+    distances = "float gl_ClipDistance[2], gl_CullDistance[1];"
+    picture = draw(device, vertex("out " + distances, """
         for (int i = 0; i < 2 + gl_InstanceIndex; i++) gl_ClipDistance[i] = corner[i] - 2 - i;
-        gl_CullDistance[0] = 7;"""), fragment("in float gl_ClipDistance[2], gl_CullDistance[1];", """
+        gl_CullDistance[0] = 7;"""), fragment("in " + distances, """
         color = vec4(gl_ClipDistance[0], gl_ClipDistance[1], gl_CullDistance[0], 0);"""))
     inside = ((X >= 2) & (Y >= 3))[..., None]
     assert_allclose(picture, np.where(inside, pixels(X - 1.5, Y - 2.5, 7, 0), -1), atol=1e-4)
@@ -194,8 +197,25 @@ def test_a_discard_ends_an_endless_loop(device):
     assert_array_equal(picture[..., 0], np.where(X <= 3, 3, -1))
 
 
+@pytest.mark.parametrize("rest", [
+    "v = dFdx(p.x); for (int i = int(p.x); i != 2; i--) v += 0.0 * i;",
+    "while (atomicCompSwap(lock, 0, 0) != 0 || gl_HelperInvocation) ; v = 1 + 0.0 * dFdx(p.y);"])
+def test_a_discarded_lane_does_not_loop_for_ever(device, target, rest):
+    if target.is_lavapipe:
+        pytest.skip("lavapipe keeps discarded lanes running")
+    picture = draw(device, vertex(), fragment("layout(binding = 0) buffer B { uint lock; };",
+                   f"precise float v; if (p.x < 2) discard; {rest} color = vec4(v);"),
+                   [Binding(device.buffer(bytes(4)), 0)])
+    assert_array_equal(picture[..., 0], np.where(X < 2, -1, 1))
+
+
+def test_a_listed_input_asks_for_samples_though_it_is_not_read(shop):
+    assert "per_sample" in read(shop, fragment("layout(location = 0) sample in float idle;"))
+    assert "per_sample" not in read(shop, fragment("layout(location = 0) in float idle;"))
+
+
 def test_only_what_is_written_is_output(shop):
-    ir = read(shop, vertex("layout(location = 2) out vec4 partly; layout(location = 3) out float no;",
+    ir = read(shop, vertex("layout(location = 2) out vec4 partly; layout(location = 3) out int no;",
                            'if (corner.x > 1) partly.yw = corner; debugPrintfEXT("%f", w);'))
     assert outputs(ir) == ["2.y", "2.w", *(f"{POSITION}.{name}" for name in "xyzw")]
     assert "distances" not in ir
@@ -239,7 +259,7 @@ def test_state_that_contradicts_the_shader(shop):
         "setLayouts": [{"bindings": [{"binding": 0, "descriptorCount": 1,
                                       "descriptorType": "VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER"}]}]})
     for declaration, use, message in [
-            ("layout(location = 0) in float x;", "x", "location 0 the format VK_FORMAT_R32G32_SINT"),
+            ("layout(location = 0) in float x;", "x", "0 the format VK_FORMAT_R32G32_SINT"),
             ("layout(location = 1) in float x;", "x", "has no location 1"),
             ("layout(push_constant) uniform P { float a, x; };", "x", "end at byte 4"),
             ("layout(set = 1, binding = 0) uniform U { float x; };", "x", "no set 1"),
