@@ -150,19 +150,39 @@ void integer64_op(struct selector *s, enum ir_op op, const mir_operand *a, const
     }
 }
 
+/* The builder writes the full product of two b32 values as its halves. */
+static bool is_full_product(struct selector *s, const struct ir_inst *pack, mir_operand *factors)
+{
+    const struct ir_inst *low = source_of(s, pack->args[0]), *high = foldable(s, pack->args[1]);
+    if (!low->op || !high->op || low->args[0] != high->args[0])
+        return false;
+    if (low->op == IR_imul && high->op == IR_umul_high && low->args[1] == high->args[1]) {
+        factors[1] = operand_of(s, low->args[1]);
+    } else if (low->op == IR_shl && high->op == IR_lshr) {
+        mir_operand left = operand_of(s, low->args[1]);
+        if (left.kind != ISA_CONSTANT || left.value - 1 >= 31 ||
+            !mir_is_constant(operand_of(s, high->args[1]), 32 - left.value))
+            return false;
+        factors[1] = mir_constant(1U << left.value);
+    } else {
+        return false;
+    }
+    factors[0] = operand_of(s, low->args[0]);
+    return true;
+}
+
 /* base + index * stride, the usual way to an array element through a device address. */
 static bool fuse_multiply_add(struct selector *s, const struct ir_inst *sum, unsigned side,
                               mir_operand *out)
 {
     const struct ir_inst *product = foldable(s, sum->args[side]);
-    if (product->op != IR_imul && product->op != IR_shl)
-        return false;
-    const mir_operand *a = parts_of(s, product->args[0]), *b = parts_of(s, product->args[1]);
-    mir_operand power_of_two[2] = {mir_constant(1U << b[0].value % 32), mir_constant(0)};
-    if (product->op == IR_shl) {
-        if (b[0].kind != ISA_CONSTANT || b[0].value >= 32 || !mir_is_constant(a[1], 0))
-            return false;
-        b = power_of_two;
+    mir_operand a[2] = {MIR_NONE, mir_constant(0)}, b[2] = {MIR_NONE, mir_constant(0)}, factors[2];
+    if (product->op == IR_imul) {
+        memcpy(a, parts_of(s, product->args[0]), sizeof a);
+        memcpy(b, parts_of(s, product->args[1]), sizeof b);
+    } else if (product->op == IR_pack64 && is_full_product(s, product, factors)) {
+        a[0] = factors[0];
+        b[0] = factors[1];
     }
     if (!is_vgpr(a[0]) && !is_vgpr(b[0]))
         return false;

@@ -147,7 +147,10 @@ static void set_m0(struct selector *s, const struct linear_form *form)
             term = salu(s, S_MUL_I32, term, mir_constant(form->terms[i].factor));
         sum = salu(s, S_ADD_U32, sum, term);
     }
-    emit_salu(s, S_ADD_U32, mir_m0(), sum, mir_constant(form->constant));
+    if (mir_is_constant(sum, 0) || !form->constant)
+        emit(s, S_MOV_B32, mir_m0(), form->constant ? mir_constant(form->constant) : sum, MIR_NONE);
+    else
+        emit_salu(s, S_ADD_U32, mir_m0(), sum, mir_constant(form->constant));
 }
 
 bool select_lds_dma(struct selector *s, const struct ir_inst *store)
