@@ -111,7 +111,8 @@ static void lay_out_vertices(struct reader *r, struct layout *layout, const stru
     spv_require(r, type->kind == TYPE_ARRAY && type->length <= 3,
                 "a per-vertex input is an array of at most three");
     uint32_t location = layout->location;
-    for (; layout->vertex < type->length; layout->vertex++) {
+    for (uint32_t vertex = 0; vertex < type->length; vertex++) {
+        layout->vertex = (uint8_t)vertex;
         layout->location = location;
         lay_out(r, layout, type->element);
     }
@@ -171,8 +172,10 @@ struct pointer spv_place_stage_variable(struct reader *r, const struct global *g
         VECTOR_PUSH(r->arena, r->stage->outputs, variable);
     else if (r->stage && global->id->uses)
         VECTOR_PUSH(r->arena, r->stage->inputs, variable);
-    return (struct pointer){
-        .pointee = type, .residence = IN_STAGE, .read_only = !is_output, .stage = {variable}};
+    return (struct pointer){.pointee = type,
+                            .residence = IN_STAGE,
+                            .read_only = !is_output,
+                            .stage = {.variable = variable}};
 }
 
 static uint32_t greatest_common_divisor(uint32_t a, uint32_t b)

@@ -270,3 +270,40 @@ def test_non_uniform_descriptors(shop, index, flagged):
                              f"r = textureLod(s[{index}], uv, 0);"))
     assert ("non_uniform" in facts(ir, "= image_load")) == flagged
     assert ("read_first" in ir) == (index == "i")
+
+
+# The type, and expressions of its variable s and of the vec4 p and ivec4 n.
+FORMS = {
+    "sampler1DShadow": ["textureProjOffset(s, p, 1, p.x)", "textureGrad(s, p.xyz, p.w, p.x)"],
+    "sampler1DArray": ["texelFetch(s, n.xy, n.z)", "textureSize(s, n.x).y"],
+    "sampler2DArrayShadow": ["textureGradOffset(s, p, p.yx, p.wz, ivec2(1))",
+                             "textureGatherOffset(s, p.xyz, p.w, n.xy)"],
+    "isampler3D": ["textureProjGrad(s, p, p.yzw, p.zyx)", "textureClampARB(s, p.xyz, p.w)"],
+    "samplerCubeArrayShadow": ["texture(s, p, p.x)", "textureSize(s, 0).z",
+                               "textureQueryLod(s, p.xyz).x"],
+    "usamplerCube": ["textureGather(s, p.xyz, 2)", "textureGrad(s, p.xyz, p.yzw, p.zyx)"],
+    "sampler2D": ["sparseTextureGatherOffsetsARB(s, p.xy, ivec2[](ivec2(0), ivec2(1), ivec2(2),"
+                  " ivec2(3)), color)", "sparseTexelFetchARB(s, n.xy, 0, color)"],
+    "sampler2DMSArray": ["texelFetch(s, n.xyz, n.w)", "textureSamples(s) + textureSize(s).z"],
+    "samplerBuffer": ["texelFetch(s, n.x)", "textureSize(s)"],
+    "layout(r32i) iimageCubeArray": ["imageAtomicMin(s, n.xyz, 1)", "imageSize(s).z"],
+    "layout(r32ui) uimage2DMS": [
+        "imageAtomicExchange(s, n.xy, n.z, 1u)", "imageAtomicLoad(s, n.xy, n.z, 1, 0, 0)"],
+    "layout(r64ui) u64image2D": ["imageLoad(s, n.xy).x >> 9", "imageAtomicAdd(s, n.xy, 1ul << 40)",
+                                 "imageAtomicCompSwap(s, n.xy, 1ul, 2ul)"],
+}
+
+
+@pytest.mark.parametrize("kind", FORMS)
+def test_rarer_forms_reach_machine_code(shop, kind):
+    extensions = "".join(f"#extension GL_{name} : require\n" for name in (
+        "ARB_sparse_texture_clamp", "EXT_shader_image_int64", "ARB_gpu_shader_int64"))
+    sums = "".join(f"color += vec4({expression});" for expression in FORMS[kind])
+    (shop / "in.spv").write_bytes(build("frag", f"""{extensions}
+        layout(binding = 0) uniform {kind} s;
+        layout(location = 0) in vec4 p;
+        layout(location = 0) out vec4 color;
+        void main() {{ ivec4 n = ivec4(p); color = p; {sums} }}"""))
+    for processor in ("gfx900", "gfx1030", "gfx1100"):
+        listing = shop.succeed(f"-t {processor} --verify --emit asm in.spv -o -").decode()
+        assert re.search(r"\b(image_|buffer_load_format)", listing)

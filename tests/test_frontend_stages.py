@@ -40,7 +40,7 @@ def vertex(declarations="", body="", slant=0):
 
 
 def fragment(declarations="", body=""):
-    return build("frag", f"""layout(location = 0) out vec4 color; {declarations}
+    return build("frag", f"""{declarations} layout(location = 0) out vec4 color;
         void main() {{ vec2 p = floor(gl_FragCoord.xy); {body} }}""")
 
 
@@ -219,6 +219,23 @@ def test_only_what_is_written_is_output(shop):
                            'if (corner.x > 1) partly.yw = corner; debugPrintfEXT("%f", w);'))
     assert outputs(ir) == ["2.y", "2.w", *(f"{POSITION}.{name}" for name in "xyzw")]
     assert "distances" not in ir
+
+
+def test_built_ins_of_a_draw(shop):
+    extensions = "".join(f"#extension GL_{name} : require\n" for name in (
+        "EXT_multiview", "ARB_shader_viewport_layer_array", "EXT_fragment_shading_rate",
+        "ARB_shader_stencil_export"))
+    ir = read(shop, vertex(extensions, """gl_Layer = gl_BaseVertex; gl_ViewportIndex = gl_DrawID;
+        gl_PrimitiveShadingRateEXT = gl_ViewIndex; gl_PointSize = gl_BaseInstance;"""))
+    sources = {place: re.search(rf"{value}:b32 = (\w+ \w*)", ir)[1]
+               for value, place in re.findall(r"output (\S+), (3[5-8])", ir)}
+    assert sources == {"35": "sint_to_float ", "36": "draw_value base_vertex",
+                       "37": "draw_value draw_index", "38": "draw_value view_index"}
+    ir = read(shop, fragment(extensions, """gl_FragStencilRefARB = gl_PrimitiveID;
+        color = vec4(gl_PointCoord.y, gl_ViewportIndex, gl_ShadingRateEXT, gl_FrontFacing);"""))
+    assert set(re.findall(r"(?:vertex_input|interpolate .*,) (\d+\.\w)", ir)) == {
+        "37.x", "39.x", "40.y"}
+    assert "43.x" in outputs(ir) and "shading_rate" in ir and "front_facing" in ir
 
 
 def test_depth_and_sample_mask(shop):
