@@ -1,7 +1,7 @@
 """A descriptor set in RADV's layout.
 
 RADV writes the descriptors of buffers, texel buffers and samplers, so the simulator's reading of
-them is checked too. Without a GPU it cannot create an image, so those descriptors are the harness's.
+them is checked too. Without a GPU it cannot create an image, so those come from the harness.
 """
 
 import ctypes

@@ -36,8 +36,10 @@ SAMPLE_POSITIONS = (8, 8, 12, 12, 4, 4, 6, 2, 14, 6, 2, 10, 10, 14,
 
 
 def ring_table() -> bytes:
-    """The shader adds the attribute ring's stride."""
-    scratch = struct.pack("<Q", SCRATCH_RING | 1 << 63)
+    """The shader adds the attribute ring's stride. It also takes the swizzle bit off the scratch
+    address, and takes 1 from its top 16 bits, since RADV's addresses have them all set.
+    """
+    scratch = struct.pack("<Q", SCRATCH_RING | 1 << 63 | 1 << 48)
     ring = struct.pack("<QII", RING_ADDRESS | 3 << 62, 1 << 24, 0xfac | 63 << 12 | 2 << 21)
     return scratch.ljust(ATTRIBUTE_RING_OFFSET, b"\0") + ring + struct.pack(
         f"<{len(SAMPLE_POSITIONS)}f", *(place / 16 for place in SAMPLE_POSITIONS))

@@ -14,7 +14,8 @@ UNIFORM, PUSH_CONSTANT = 2, 9
 PUSH_CONSTANT_BINDING = 0
 
 
-def instructions(words: tuple[int, ...]) -> Iterator[list[int]]:
+def instructions(spirv: bytes) -> Iterator[list[int]]:
+    words = struct.unpack(f"<{len(spirv) // 4}I", spirv)
     at = HEADER_WORDS
     while at < len(words):
         yield list(words[at:at + (words[at] >> 16)])
@@ -23,8 +24,7 @@ def instructions(words: tuple[int, ...]) -> Iterator[list[int]]:
 
 def flatten(spirv: bytes, numbers: Mapping[tuple[int, int], int]) -> bytes:
     """`numbers` has the new binding for each set and binding. An unused one may be missing."""
-    words = struct.unpack(f"<{len(spirv) // 4}I", spirv)
-    module = list(instructions(words))
+    module = list(instructions(spirv))
     decorations = [each for each in module if each[0] & 0xffff == OP_DECORATE]
     sets = {each[1]: each[3] for each in decorations if each[2] == DESCRIPTOR_SET}
     for each in decorations:
@@ -39,5 +39,5 @@ def flatten(spirv: bytes, numbers: Mapping[tuple[int, int], int]) -> bytes:
             each[3] = UNIFORM
             decorations[0] += [4 << 16 | OP_DECORATE, each[2], DESCRIPTOR_SET, 0,
                                4 << 16 | OP_DECORATE, each[2], BINDING, PUSH_CONSTANT_BINDING]
-    result = [*words[:HEADER_WORDS], *(word for each in module for word in each)]
-    return struct.pack(f"<{len(result)}I", *result)
+    words = [word for each in module for word in each]
+    return spirv[:4 * HEADER_WORDS] + struct.pack(f"<{len(words)}I", *words)

@@ -13,6 +13,11 @@ ENCODING = re.compile(r"^\t?(.*?) *; ((?:[0-9a-f]{8} ?)+)$(?:\n\t\(then repeated
                       re.MULTILINE)
 
 
+class Argument(NamedTuple):
+    registers: int
+    is_used: bool
+
+
 class Export(NamedTuple):
     target: int
     channels: str
@@ -67,11 +72,11 @@ class Listing:
         return [number for first, last in re.findall(r"(\d+)-?(\d*)", self.fact(name))
                 for number in range(int(first), int(last or first) + 1)]
 
-    def arguments(self, bank: str) -> list[tuple[int, int]]:
-        """The first register and the size of each argument in the bank "s" or "v"."""
+    def arguments(self, bank: str) -> list[Argument]:
+        """Those in the bank "s" or "v", in order."""
         line = next(line for line in self.ir.splitlines() if "p_startpgm" in line)
-        return [(int(first), int(size))
-                for size, first in re.findall(rf"\b{bank}(\d+): \S*?:{bank}\[(\d+)", line)]
+        return [Argument(int(size), not unused)
+                for size, unused in re.findall(rf"\b{bank}(\d+): (\(kill\))?", line)]
 
     def arguments_read(self, kind: str) -> dict[str, int]:
         """NIR's value and the number of each "scalar" or "vector" argument that it reads.

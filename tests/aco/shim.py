@@ -134,15 +134,18 @@ def vertex_shader(processor: str, listing: Listing, fragment: Listing, state: St
 
 
 def pixel_inputs(listing: Listing) -> int:
-    """SPI_PS_INPUT_ENA: what the code reads, and what the hardware needs besides."""
-    scalars, sizes = len(listing.arguments("s")), [size for _, size in listing.arguments("v")]
-    inputs = {number - scalars for number in listing.arguments_read("vector").values()}
-    if not inputs & set(range(4 if 11 in inputs else 7)):
-        inputs.add(1)
-    # RADV may have enabled a last input that it then optimized away.
-    if [INPUT_VGPRS[bit] for bit in sorted(inputs)] != sizes[:len(inputs)]:
-        raise Unsupported("the shim cannot tell which inputs RADV enabled")
-    return sum(1 << bit for bit in inputs)
+    """SPI_PS_INPUT_ENA. For an input that is enabled and not read, any of its size will do."""
+    scalars = len(listing.arguments("s"))
+    read = sorted({number - scalars for number in listing.arguments_read("vector").values()})
+    enabled = 0
+    for size, is_used in listing.arguments("v"):
+        candidates = read[:1] if is_used else range(enabled.bit_length(), min([*read, 16]))
+        bit = next((bit for bit in candidates if INPUT_VGPRS[bit] == size), None)
+        if bit is None:
+            raise Unsupported("the shim cannot tell which inputs RADV enabled")
+        enabled |= 1 << bit
+        read = read[is_used:]
+    return enabled
 
 
 def interpolants(listing: Listing, processor: str) -> tuple[Values, list[int]]:
