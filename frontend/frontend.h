@@ -27,7 +27,10 @@ struct frontend_options {
     const struct ir_pipeline *pipeline; /* or NULL */
     uint32_t wave_size, shuffle_reach;
     uint32_t fragment_wave_size, fragment_shuffle_reach; /* for that stage, unless 0 */
+    struct ir_abilities abilities;
     bool optimize;
+    bool robust;      /* as robustBufferAccess2 and robustImageAccess2 */
+    bool debug_lines; /* record the module's files and each instruction's position */
 };
 
 /* Takes either byte order. The module lives in context->shader and does not point into `words`. */

@@ -125,6 +125,10 @@ static struct ir_module *new_module(struct context *context, const struct fronte
     struct ir_module *module = ARENA_NEW(&context->shader, struct ir_module, 1);
     module->context = context;
     module->optimize = options->optimize;
+    module->robust = options->robust;
+    module->has_packed_math = options->abilities.has_packed_math;
+    module->has_realtime_clock = options->abilities.has_realtime_clock;
+    module->float_atomics = options->abilities.float_atomics;
     VECTOR_PUSH(&context->shader, module->objects, (struct ir_object){0});
     return module;
 }

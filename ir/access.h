@@ -62,6 +62,9 @@ enum ir_atomic_op {
     IR_ATOMIC_AND,
     IR_ATOMIC_OR,
     IR_ATOMIC_XOR,
+    IR_ATOMIC_FADD, /* these three: b32, where ir_module.float_atomics allows */
+    IR_ATOMIC_FMIN,
+    IR_ATOMIC_FMAX,
     IR_ATOMIC_OP_COUNT
 };
 

@@ -51,6 +51,7 @@ void ir_derive_effects(const struct ir_module *module, struct ir_function *funct
             /* The mask of an inverse_ballot is uniform only among the lanes that come to it. */
             effects->convergent |=
                 ir_is_convergent(module, function, inst) || inst->op == IR_inverse_ballot;
+            effects->synchronizes |= inst->op == IR_clock;
             if (inst->op == IR_call)
                 add_call(effects, ir_call_effects(module, function, inst));
             else if (ir_has(inst, IR_READS | IR_WRITES))

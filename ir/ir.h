@@ -9,9 +9,11 @@
 #ifndef IR_IR_H
 #define IR_IR_H
 
+#include "ir/abilities.h"
 #include "ir/access.h"
 #include "ir/effects.h"
 #include "ir/interface.h"
+#include "ir/positions.h"
 #include "support/bits.h"
 #include "support/context.h"
 
@@ -94,6 +96,7 @@ struct ir_function {
     VECTOR(struct ir_block) blocks; /* in order, from 1 */
     VECTOR(ir_value) phi_args;
     VECTOR(struct ir_access) accesses;
+    VECTOR(struct ir_position_mark) position_marks;
 
     const char *name; /* of a callee; NULL for the entry point */
     uint32_t frame;   /* a number that no other function has; 0 for the entry point */
@@ -114,6 +117,13 @@ struct ir_module {
     uint32_t wave_size;
     uint32_t shuffle_reach; /* a shuffle finds its lane within aligned groups of this many */
     bool optimize;
+    bool robust; /* accesses beyond a buffer or an image have a defined effect */
+    bool has_packed_math, has_realtime_clock; /* see ir_abilities */
+    struct ir_float_atomics float_atomics;
+
+    /* Both are empty unless source lines were asked for. */
+    VECTOR(struct ir_source_file) files;         /* from 0 */
+    VECTOR(struct ir_source_position) positions; /* from 1 */
 };
 
 /* Runs a pass on every callee and then on the entry point, each as module->main in its turn. */

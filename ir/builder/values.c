@@ -289,6 +289,10 @@ ir_value ir_build(struct ir_builder *builder, enum ir_op op, enum ir_type type, 
         return ir_extract(builder, a, aux);
     if (op == IR_undef)
         return ir_undef(builder, type);
+    if (op == IR_clock && builder->block)
+        return append(
+            builder, &(struct ir_inst){.op = IR_clock, .type = IR_B64, .components = 1, .aux = aux},
+            unknown_bits(IR_B64));
     bool converts = op == IR_zext || op == IR_sext || op == IR_trunc || op == IR_fconvert;
     if (converts && type == type_of(builder, a))
         return a;
@@ -317,6 +321,8 @@ ir_value ir_binary(struct ir_builder *builder, enum ir_op op, ir_value a, ir_val
         inst.type = IR_BOOL;
     else if (op == IR_pack64)
         inst.type = IR_B64;
+    else if (op == IR_pack16)
+        inst.type = IR_B32;
     return build_operation(builder, &inst);
 }
 

@@ -24,6 +24,7 @@ static const char *const atomic_ops[] = {"",     "exchange", "compare_exchange",
                                          "add",  "sub",      "smin",
                                          "umin", "smax",     "umax",
                                          "and",  "or",       "xor",
+                                         "fadd", "fmin",     "fmax",
                                          NULL};
 static const char *const loop_hints[] = {"", "unroll", "dont_unroll", NULL};
 static const char *const image_actions[] = {
@@ -95,6 +96,11 @@ const struct ir_field ir_module_fields[] = {
     UNSIGNED("push_constant_bytes", ir_module, interface.push_constant_bytes),
     UNSIGNED("dynamic_descriptors", ir_module, interface.dynamic_descriptor_count),
     FLAG("optimize", ir_module, optimize),
+    FLAG("robust", ir_module, robust),
+    FLAG("packed_math", ir_module, has_packed_math),
+    FLAG("realtime_clock", ir_module, has_realtime_clock),
+    SET("atomic_fadd", ir_module, float_atomics.add, spaces),
+    SET("atomic_fmin_fmax", ir_module, float_atomics.min_max, spaces),
     FLAG("keep_denormals32", ir_module, interface.float32.keep_denormals),
     FLAG("flush_is_optional32", ir_module, interface.float32.flush_is_optional),
     FLAG("round_toward_zero32", ir_module, interface.float32.round_toward_zero),
@@ -276,6 +282,7 @@ enum ir_aux_kind ir_aux_kind(enum ir_op op)
     case IR_workgroup_id:
     case IR_attribute:
     case IR_parameter:
+    case IR_clock:
     case IR_quad_swizzle: return IR_AUX_NUMBER;
     case IR_draw_value:
     case IR_lane_value: return IR_AUX_WORD;
