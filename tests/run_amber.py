@@ -2,8 +2,8 @@
 """Runs Amber scripts through spv2gcn in the simulator, or on lavapipe.
 
 Prints PASS, FAIL or SKIP for each file, and exits with 0 only if all pass. The environment
-variable SPV2GCN names a compiler to use in place of building build/spv2gcn, and GLSLANG a
-glslangValidator for the shaders that the installed one is too old for.
+variable SPV2GCN names a compiler to use in place of building build/spv2gcn. GLSLANG and SPIRV_AS
+name a glslangValidator and a spirv-as for the shaders that the installed ones are too old for.
 """
 
 import argparse

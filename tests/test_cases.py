@@ -9,7 +9,7 @@ from amber.runner import OTHER_SUBGROUP_SIZE
 from devices import PAL_COMPUTE
 
 CASES = sorted(Path(__file__).with_name("cases").glob("*.amber"))
-COMPUTE_CASES = [path for path in CASES if not path.name.startswith("gfx-")]
+COMPUTE_CASES = [path for path in CASES if "PIPELINE graphics" not in path.read_text()]
 LAVAPIPE_FAULTS = {
     "nan-infinity-and-precise":
         "lavapipe turns -0.0 + 0.0 into -0.0 in spite of SignedZeroInfNanPreserve",

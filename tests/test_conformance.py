@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import amber
-from amber.shaders import OLD_GLSLANG
+from amber.shaders import TOO_OLD
 from devices import TARGETS
 from devices.make import ROOT
 from devices.simulated import TOO_MANY_SAMPLES
@@ -30,7 +30,7 @@ def test_scripts_are_found(part):
 @pytest.mark.parametrize("path", SCRIPTS, ids=lambda path: str(path.relative_to(FOLDER)))
 def test_script(path):
     outcomes = {target: amber.run_file(path, target) for target in TARGETS}
-    for reason in OLD_GLSLANG, TOO_MANY_SAMPLES:
+    for reason in *TOO_OLD.values(), TOO_MANY_SAMPLES:
         if all(outcome.reason == reason for outcome in outcomes.values()):
             pytest.skip(reason)
     failures = [f"{target}: {outcome.reason}" for target, outcome in outcomes.items()

@@ -4,7 +4,7 @@ import pytest
 
 from amber.execution import build_shader
 from amber.runner import parse
-from amber.script import Run
+from amber.script import RUNS
 from amber.shaders import compile_glsl
 from bench import corpus
 from cli import FRAGMENT, VERTEX
@@ -23,7 +23,7 @@ def shaders_in(path):
         return {Shader(compile_glsl(path.read_text()))}
     return {build_shader(stage, "spv1.0")
             for command in parse(path.read_text(), path.parent).commands
-            if isinstance(command, Run) for stage in command.pipeline.stages.values()}
+            if isinstance(command, RUNS) for stage in command.pipeline.stages.values()}
 
 
 def check(shop, spirv, options):

@@ -73,8 +73,10 @@ class Declarations:
         fields: dict[str, Any] = {}
         while tokens.peek() in DIMENSIONS or tokens.peek() in IMAGE_SIZES:
             word = tokens.word()
-            fields |= ({"type": DIMENSIONS[word]} if word in DIMENSIONS else
-                       {IMAGE_SIZES[word]: tokens.integer()})
+            if word in DIMENSIONS:
+                fields["type"] = DIMENSIONS[word]
+            else:
+                fields[IMAGE_SIZES[word]] = tokens.integer()
         shape = self.shapes[name] = replace(self.shapes[name], **fields)
         self._fill(name, math.prod(shape.axes(0)) * layout.components)
 

@@ -9,15 +9,15 @@ from devices import Device, DeviceError, Shader, Target, Unsupported
 
 from .amberscript import AmberScriptParser
 from .execution import Execution
-from .script import Command, Run, Script, ScriptError
+from .script import RUNS, Command, Script, ScriptError
 from .shaders import ShaderError
 from .tokens import Tokens
 from .vkscript import VkScriptParser
 
 # The Vulkan CTS sets the SPIR-V version of the scripts in these folders from outside them.
 SPIRV_1_4_FOLDERS = {"spirv1p4", "workgroup_memory_explicit_layout", "ptr_access_chain"}
-# Mistakes in the CTS's scripts, each as a pattern and what takes its place. This one expects red and
-# blue in each other's places, which shows once a colour's TOLERANCE counts steps of 1/255.
+# Mistakes in the CTS's scripts, each as a pattern and what takes its place. This one expects red
+# and blue in each other's places, which shows once a colour's TOLERANCE counts steps of 1/255.
 ERRATA = {"texel_buffer/uniform/snorm/b8g8r8-snorm.amber":
           (r"EQ_RGBA +(\d+) +(\d+) +(\d+)", r"EQ_RGBA \3 \2 \1")}
 OTHER_SUBGROUP_SIZE = "the script is written for another subgroup size"
@@ -63,7 +63,7 @@ def run_text(text: str, target: Target, folder: Path = Path()) -> Outcome:
     """`folder` is where the files that the script names are found."""
     try:
         script = parse(text, folder)
-        if not any(isinstance(command, Run) for command in script.commands):
+        if not any(isinstance(command, RUNS) for command in script.commands):
             return Outcome("FAIL", "the script runs no shader")
         return finish(start(script, target.open(), folder), script.commands)
     except Unsupported as reason:

@@ -144,8 +144,9 @@ class ExpectColor(NamedTuple):
     tolerance: Tolerance | None
 
 
-Run = Dispatch | DrawArrays | DrawRectangle
-Command = Run | Clear | Store | ExpectValues | ExpectSame | ExpectColor
+RUNS = Dispatch, DrawArrays, DrawRectangle
+Command = (Dispatch | DrawArrays | DrawRectangle | Clear | Store | ExpectValues | ExpectSame |
+           ExpectColor)
 
 
 @dataclass

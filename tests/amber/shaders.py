@@ -18,9 +18,12 @@ VERSIONS = {**{f"spv1.{minor}": f"1.{minor}" for minor in range(7)},
             "vulkan1.0": "1.0", "vulkan1.1": "1.3", "vulkan1.1spv1.4": "1.4", "vulkan1.2": "1.5",
             "vulkan1.3": "1.6"}
 STAGE_SUFFIXES = {"compute": "comp", "vertex": "vert", "fragment": "frag"}
-# Debian 12's glslang lacks this extension. Only shaders that use it go to the one GLSLANG names.
-NEW_EXTENSION = "GL_EXT_maximal_reconvergence"
-OLD_GLSLANG = f"this glslang lacks {NEW_EXTENSION}; set GLSLANG to a newer glslangValidator"
+# For each tool, an extension that Debian 12's lacks, and the variable that names a newer build.
+# Only shaders that use the extension go to that one.
+NEWER_TOOLS = {"glslangValidator": ("GL_EXT_maximal_reconvergence", "GLSLANG"),
+               "spirv-as": ("SPV_EXT_long_vector", "SPIRV_AS")}
+TOO_OLD = {tool: f"this {tool} lacks {extension}; set {variable} to a newer one"
+           for tool, (extension, variable) in NEWER_TOOLS.items()}
 
 
 class ShaderError(Exception):
@@ -59,19 +62,26 @@ def cached(command: Sequence[str], source: bytes) -> bytes:
     return path.read_bytes()
 
 
-def compile_glsl(source: str, environment: str = "vulkan1.2", stage: str = "compute") -> bytes:
-    newer = os.environ.get("GLSLANG") if NEW_EXTENSION in source else None
+def translate(tool: str, options: Sequence[str], source: str) -> bytes:
+    extension, variable = NEWER_TOOLS[tool]
+    if extension not in source:
+        return cached([tool, *options], source.encode())
+    newer = os.environ.get(variable)
     try:
-        return cached([newer or "glslangValidator", "-V", "--quiet", "-S", STAGE_SUFFIXES[stage],
-                       "--target-env", f"spirv{VERSIONS[environment]}"], source.encode())
-    except ShaderError as error:
-        if f"extension not supported: {NEW_EXTENSION}" in str(error):
-            raise Unsupported(OLD_GLSLANG) from None
-        raise
+        return cached([newer or tool, *options], source.encode())
+    except ShaderError:
+        if newer:
+            raise
+        raise Unsupported(TOO_OLD[tool]) from None
+
+
+def compile_glsl(source: str, environment: str = "vulkan1.2", stage: str = "compute") -> bytes:
+    return translate("glslangValidator", ["-V", "--quiet", "-S", STAGE_SUFFIXES[stage],
+                                          "--target-env", f"spirv{VERSIONS[environment]}"], source)
 
 
 def assemble(source: str, environment: str = "vulkan1.2") -> bytes:
-    return cached(["spirv-as", "--target-env", f"spv{VERSIONS[environment]}"], source.encode())
+    return translate("spirv-as", ["--target-env", f"spv{VERSIONS[environment]}"], source)
 
 
 def optimize(spirv: bytes, passes: Sequence[str] = ("-O",)) -> bytes:

@@ -1,4 +1,4 @@
-"""What a draw is made of. The fixed-function state is the simulator's `State`, in Vulkan's terms."""
+"""What a draw is made of. Its fixed-function state is the simulator's `State`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -12,7 +12,7 @@ from .drawing import Framebuffer, Geometry
 from .interface import Device, Shader, Unsupported
 from .lavapipe_driver import Objects, driver
 from .lavapipe_resources import LavapipeBuffer, LavapipeImage, buffer_handle, create_sets
-from .lavapipe_state import pipeline_state, rendering_info
+from .lavapipe_state import pipeline_key, pipeline_state, rendering_info
 from .resources import Binding, Buffer, Image, Shape, Slot, Triple, set_layouts
 
 ALL_STAGES = 0x7fffffff
@@ -49,7 +49,7 @@ class LavapipeDevice(Device):
         self.subgroup_size = driver().subgroup_size
         self._objects = Objects()
         self._layouts: dict[SetLayouts, Layout] = {}
-        self._compute_pipelines: dict[tuple[Shader, int], int] = {}
+        self._pipelines: dict[object, int] = {}
 
     def require(self, name: str) -> None:
         has_extension = name in driver().extensions or name in UNADVERTISED
@@ -69,24 +69,28 @@ class LavapipeDevice(Device):
                  base: Triple = (0, 0, 0)) -> None:
         layout, passing = self._layout(bindings), Objects()
         key = shader, layout.handle
-        if key not in self._compute_pipelines:
-            self._compute_pipelines[key] = self._objects.pipeline(
+        if key not in self._pipelines:
+            self._pipelines[key] = self._objects.pipeline(
                 "Compute", flags="VK_PIPELINE_CREATE_DISPATCH_BASE_BIT", layout=layout.handle,
                 stage=stage_info(passing, shader, "COMPUTE"))
         with driver().recording():
-            bind(passing, "COMPUTE", self._compute_pipelines[key], layout, bindings, push_constants)
+            bind(passing, "COMPUTE", self._pipelines[key], layout, bindings, push_constants)
             driver().record("DispatchBase", *base, *groups)
 
     def draw(self, vertex: Shader, fragment: Shader, geometry: Geometry, framebuffer: Framebuffer,
              bindings: Sequence[Binding] = (), push_constants: bytes = b"",
              state: State = State()) -> None:
         layout, passing = self._layout(bindings), Objects()
-        stages = [stage_info(passing, vertex, "VERTEX"), stage_info(passing, fragment, "FRAGMENT")]
-        pipeline = passing.pipeline("Graphics", pStages=stages, layout=layout.handle,
-                                    **pipeline_state(geometry, framebuffer, state))
+        key = vertex, fragment, layout.handle, pipeline_key(geometry, framebuffer, state)
+        if key not in self._pipelines:
+            stages = [stage_info(passing, vertex, "VERTEX"),
+                      stage_info(passing, fragment, "FRAGMENT")]
+            self._pipelines[key] = self._objects.pipeline(
+                "Graphics", pStages=stages, layout=layout.handle,
+                **pipeline_state(geometry, framebuffer, state))
         with driver().recording():
             driver().record("BeginRendering", rendering_info(passing, framebuffer, state))
-            bind(passing, "GRAPHICS", pipeline, layout, bindings, push_constants)
+            bind(passing, "GRAPHICS", self._pipelines[key], layout, bindings, push_constants)
             self._record_draw(geometry)
             driver().record("EndRendering")
 

@@ -121,7 +121,7 @@ def create_sampler(objects: Objects, sampler: Sampler) -> int:
         unnormalizedCoordinates=sampler.unnormalized)
 
 
-def descriptor(objects: Objects, binding: Binding) -> dict[str, list[Any]]:
+def descriptor(objects: Objects, binding: Binding) -> dict[str, Any]:
     """The member of a VkWriteDescriptorSet that names the resource."""
     resource = binding.resource
     if isinstance(resource, Buffer):
@@ -139,7 +139,7 @@ def descriptor(objects: Objects, binding: Binding) -> dict[str, list[Any]]:
     for part in resource if isinstance(resource, Texture) else [resource]:
         if isinstance(part, View):
             info["imageView"] = create_view(objects, part)
-        else:
+        elif isinstance(part, Sampler):
             info["sampler"] = create_sampler(objects, part)
     return {"pImageInfo": [info]}
 

@@ -100,6 +100,16 @@ def pipeline_state(geometry: Geometry, framebuffer: Framebuffer, state: State) -
         "pColorBlendState": {"pAttachments": list(map(blend_attachment, framebuffer.colors))}}
 
 
+def pipeline_key(geometry: Geometry, framebuffer: Framebuffer, state: State) -> str:
+    """Equal for two draws only if `pipeline_state` is."""
+    return repr((
+        geometry.topology, [(buffer.stride, buffer.attributes, buffer.divisor)
+                            for buffer in geometry.vertex_buffers],
+        [color and (attachment_format(color.view), color[1:]) for color in framebuffer.colors],
+        attachment_format(framebuffer.depth), attachment_format(framebuffer.stencil),
+        framebuffer.width, framebuffer.height, framebuffer.samples, state))
+
+
 def rendering_info(objects: Objects, framebuffer: Framebuffer, state: State) -> Members:
     def attachment(view: View | None) -> Members:
         return {"imageView": create_view(objects, view, 1), "imageLayout": GENERAL} if view else {}

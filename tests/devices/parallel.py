@@ -1,4 +1,4 @@
-"""Spreads runs over processes. Threads would not do: a process has one command buffer on lavapipe."""
+"""Spreads runs over processes. Threads would not do: each has one Vulkan command buffer."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor

@@ -117,7 +117,7 @@ class Vulkan:
                 for member in self._members_of(name, "member")]})
         if category in ("handle", "enum"):
             return ctypes.c_uint64 if category == "handle" else ctypes.c_int32
-        return self.type(element.get("alias") or element.findtext("type", ""))
+        return self.type(element.get("alias", element.findtext("type", "")))
 
     def _members_of(self, name: str, tag: str) -> list[Member]:
         if name not in self._members:

@@ -1,0 +1,1 @@
+"""Draws a frame with the graphics shaders of examples/. `make picture` saves it in docs/."""
