@@ -33,6 +33,9 @@ unsigned isa_constant_source(enum isa_data data, uint32_t value)
     /* Only a double's high half is given, so neither an integer nor 1/(2 pi) can be meant. */
     if (data == ISA_F64)
         return value ? float_source(value, 31, 20) : SOURCE_ZERO;
+    /* Generations disagree on what an inline constant puts in a pair's high half. */
+    if (data == ISA_I16X2 || data == ISA_F16X2)
+        return value ? SOURCE_LITERAL : SOURCE_ZERO;
     if (type_is_half(data) && value > UINT16_MAX)
         return SOURCE_LITERAL;
     unsigned source = integer_source(type_is_half(data) ? (int16_t)value : (int32_t)value);
@@ -50,7 +53,11 @@ bool isa_is_inline(enum isa_data data, uint32_t value)
     return isa_constant_source(data, value) != SOURCE_LITERAL;
 }
 
-enum { GCN = 1 << ISA_GFX9, RDNA = 1 << ISA_GFX10_3 | 1 << ISA_GFX11 };
+enum {
+    GCN = 1 << ISA_GFX8 | 1 << ISA_GFX9,
+    SINCE_GFX11 = 1 << ISA_GFX11 | 1 << ISA_GFX12,
+    RDNA = 1 << ISA_GFX10_3 | SINCE_GFX11,
+};
 
 static const struct isa_dpp_pattern dpp_patterns[] = {
     {"quad_perm", 0x000, 0x0ff, false, GCN | RDNA},
@@ -86,7 +93,7 @@ static const struct isa_export_targets export_targets[] = {
     {"pos", ISA_TARGET_POS0, 4, GCN},
     {"pos", ISA_TARGET_POS0, 5, RDNA},
     {"prim", ISA_TARGET_PRIMITIVE, 1, RDNA},
-    {"dual_src_blend", ISA_TARGET_DUAL_SOURCE0, 2, 1 << ISA_GFX11},
+    {"dual_src_blend", ISA_TARGET_DUAL_SOURCE0, 2, SINCE_GFX11},
     {"param", ISA_TARGET_PARAM0, 32, GCN | 1 << ISA_GFX10_3},
 };
 

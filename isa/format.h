@@ -15,6 +15,7 @@ enum isa_format {
     FORMAT_VOP2,
     FORMAT_VOPC,
     FORMAT_VOP3,
+    FORMAT_VOP3P,
     FORMAT_SMEM,
     FORMAT_MUBUF,
     FORMAT_GLOBAL,
@@ -27,6 +28,7 @@ enum isa_format {
     FORMAT_LDSDIR,
     FORMAT_EXP,
     FORMAT_SEQUENCE, /* stands for several instructions */
+    FORMAT_SAME,     /* only in the rows of opcodes.def */
 };
 
 /* An operand's type is an enum isa_data, these flags, and its dwords (0 for a lane mask). */
@@ -47,7 +49,8 @@ static inline enum isa_data type_data(unsigned type)
 
 static inline bool type_is_float(unsigned type)
 {
-    return type_data(type) == ISA_F16 || type_data(type) == ISA_F32 || type_data(type) == ISA_F64;
+    return type_data(type) == ISA_F16 || type_data(type) == ISA_F32 || type_data(type) == ISA_F64 ||
+           type_data(type) == ISA_F16X2;
 }
 
 static inline bool type_is_half(unsigned type)
@@ -61,7 +64,9 @@ static inline unsigned type_dwords(const struct isa_target *target, unsigned typ
 }
 
 struct isa_opcode {
-    uint16_t format, number;
+    uint8_t format;
+    uint8_t feature; /* that a chip needs to have the opcode */
+    uint16_t number;
 };
 
 /* The columns of opcodes.def that the back end does not see. */

@@ -208,7 +208,18 @@ enum isa_property {
 };
 
 /* What a source holds, which decides its inline constants and whether it takes modifiers. */
-enum isa_data { ISA_UNUSED, ISA_B32, ISA_B64, ISA_I16, ISA_F16, ISA_F32, ISA_F64, ISA_MASK };
+enum isa_data {
+    ISA_UNUSED,
+    ISA_B32,
+    ISA_B64,
+    ISA_I16,
+    ISA_F16,
+    ISA_F32,
+    ISA_F64,
+    ISA_MASK,
+    ISA_I16X2, /* a pair's constant is all 32 bits, and is inline only if it is 0 */
+    ISA_F16X2, /* takes ISA_NEG, for both halves, but not ISA_ABS */
+};
 
 struct isa_op_info {
     uint32_t properties;

@@ -5,23 +5,37 @@
 
 #include "support/context.h"
 
-#define GFX9_FEATURES                                                                       \
-    (ISA_XNACK | ISA_GLC_WRITES_THROUGH | ISA_DPP_ROW_BROADCAST | ISA_BARRIER_NEEDS_DRAIN | \
-     ISA_WIDE_SIN_RANGE | ISA_GCN_WAIT_STATES)
-#define RDNA_FEATURES                                                                       \
-    (ISA_WAVE32 | ISA_VOP3_LITERAL | ISA_STORE_COUNTER | ISA_WGP | ISA_HALF_WAVE_BPERMUTE | \
-     ISA_HARD_CLAUSES | ISA_WIDE_SIN_RANGE | ISA_NSA | ISA_1D_IMAGES)
-#define GFX10_3_FEATURES (RDNA_FEATURES | ISA_DLC_BYPASSES_L1 | ISA_GLC_WRITES_THROUGH)
-#define GFX11_FEATURES                                                               \
-    (RDNA_FEATURES | ISA_ARCHITECTED_SCRATCH | ISA_PACKED_LOCAL_ID | ISA_DELAY_ALU | \
-     ISA_TRANS_USE_HAZARD | ISA_PARTIAL_FORWARDING_HAZARD | ISA_MASK_WRITE_HAZARD |  \
-     ISA_MAD64_OVERLAP_BUG)
+_Static_assert(ISA_FEATURE_COUNT <= 64, "a chip's features are one word");
+#define HAS(feature) ((uint64_t)1 << ISA_##feature)
 
-/* The hardware sets no limit on gfx9's soft clauses; vmcnt can tell 63 loads apart. */
-#define GFX9(more_features)                                                                       \
-    .generation = ISA_GFX9, .features = GFX9_FEATURES | (more_features), .constant_bus_limit = 1, \
-    .addressable_sgprs = 102, .max_clause_length = 63, .max_vmcnt = 63, .max_lgkmcnt = 15,        \
-    .global_offset_bits = 13, .max_waves_per_simd = 10
+#define GCN_FEATURES                                                                               \
+    (HAS(ANY_CHIP) | HAS(GLC_WRITES_THROUGH) | HAS(DPP_ROW_BROADCAST) | HAS(BARRIER_NEEDS_DRAIN) | \
+     HAS(GCN_WAIT_STATES))
+#define GFX8_FEATURES                                                           \
+    (GCN_FEATURES | HAS(1D_IMAGES) | HAS(FLAT_FOR_GLOBAL) | HAS(LDS_NEEDS_M0) | \
+     HAS(SMEM_ONE_OFFSET))
+#define GFX9_FEATURES (GCN_FEATURES | HAS(XNACK) | HAS(WIDE_SIN_RANGE))
+#define RDNA_FEATURES                                                                  \
+    (HAS(ANY_CHIP) | HAS(WAVE32) | HAS(VOP3_LITERAL) | HAS(STORE_COUNTER) | HAS(WGP) | \
+     HAS(HALF_WAVE_BPERMUTE) | HAS(HARD_CLAUSES) | HAS(WIDE_SIN_RANGE) | HAS(NSA) |    \
+     HAS(1D_IMAGES))
+#define GFX10_3_FEATURES (RDNA_FEATURES | HAS(DLC_BYPASSES_L1) | HAS(GLC_WRITES_THROUGH))
+#define SINCE_GFX11_FEATURES \
+    (RDNA_FEATURES | HAS(ARCHITECTED_SCRATCH) | HAS(PACKED_LOCAL_ID) | HAS(DELAY_ALU))
+#define GFX11_FEATURES \
+    (SINCE_GFX11_FEATURES | HAS(PARTIAL_FORWARDING_HAZARD) | HAS(MASK_WRITE_HAZARD))
+#define GFX12_FEATURES                                                                       \
+    (SINCE_GFX11_FEATURES | HAS(SCALAR_FLOATS) | HAS(SPLIT_COUNTERS) | HAS(SPLIT_BARRIERS) | \
+     HAS(SCOPED_ACCESSES) | HAS(SGPR_READ_HAZARD) | HAS(SAMPLES_OUT_OF_ORDER_WRITE))
+
+/* The hardware sets no limit on GCN's soft clauses: theirs is the loads that vmcnt tells apart. */
+#define GCN \
+    .constant_bus_limit = 1, .addressable_sgprs = 102, .max_lgkmcnt = 15, .max_waves_per_simd = 10
+#define GFX8 \
+    GCN, .generation = ISA_GFX8, .features = GFX8_FEATURES, .max_clause_length = 15, .max_vmcnt = 15
+#define GFX9(more_features)                                                   \
+    GCN, .generation = ISA_GFX9, .features = GFX9_FEATURES | (more_features), \
+        .max_clause_length = 63, .max_vmcnt = 63, .global_offset_bits = 13
 #define RDNA                                                                               \
     .constant_bus_limit = 2, .addressable_sgprs = 106, .max_vmcnt = 63, .max_lgkmcnt = 63, \
     .max_waves_per_simd = 16
@@ -31,25 +45,53 @@
 #define GFX11(more_features)                                                     \
     RDNA, .generation = ISA_GFX11, .features = GFX11_FEATURES | (more_features), \
         .max_clause_length = 32, .global_offset_bits = 13
+#define GFX11_0(more_features) \
+    GFX11(HAS(TRANS_USE_HAZARD) | HAS(MAD64_OVERLAP_BUG) | (more_features))
+#define GFX11_5 \
+    GFX11(HAS(SCALAR_FLOATS) | HAS(EXPORT_PRIORITY_BUG) | HAS(SAMPLES_OUT_OF_ORDER_WRITE))
+#define GFX12                                                                           \
+    RDNA, .generation = ISA_GFX12, .features = GFX12_FEATURES, .max_clause_length = 32, \
+        .global_offset_bits = 24
 /* A wave64 VGPR takes 256 bytes, and the file is handed out in 64 blocks. */
 #define VGPR_KIB(size) .wave64_vgpr_file = (size) * 4, .wave64_vgpr_granule = (size) * 4 / 64
 
+#define CHIP(chip_name, machine, family, vgprs, chip_aliases, chip_products) \
+    {.name = (chip_name),                                                    \
+     .elf_machine = (machine),                                               \
+     .aliases = (chip_aliases),                                              \
+     .products = (chip_products),                                            \
+     family,                                                                 \
+     vgprs}
+
 const struct isa_chip isa_chips[] = {
-    {.name = "gfx900", .elf_machine = 0x2c, GFX9(0), VGPR_KIB(64)},
-    {.name = "gfx902", .elf_machine = 0x2d, GFX9(0), VGPR_KIB(64)},
-    {.name = "gfx906", .elf_machine = 0x2f, GFX9(ISA_SRAM_ECC), VGPR_KIB(64)},
-    {.name = "gfx90c", .elf_machine = 0x32, GFX9(0), VGPR_KIB(64)},
-    {.name = "gfx1030", .elf_machine = 0x36, GFX10_3, VGPR_KIB(128)},
-    {.name = "gfx1031", .elf_machine = 0x37, GFX10_3, VGPR_KIB(128)},
-    {.name = "gfx1032", .elf_machine = 0x38, GFX10_3, VGPR_KIB(128)},
-    {.name = "gfx1033", .elf_machine = 0x39, GFX10_3, VGPR_KIB(128)},
-    {.name = "gfx1034", .elf_machine = 0x3e, GFX10_3, VGPR_KIB(128)},
-    {.name = "gfx1035", .elf_machine = 0x3d, GFX10_3, VGPR_KIB(128)},
-    {.name = "gfx1036", .elf_machine = 0x45, GFX10_3, VGPR_KIB(128)},
-    {.name = "gfx1100", .elf_machine = 0x41, GFX11(ISA_USER_SGPR_INIT_BUG), VGPR_KIB(192)},
-    {.name = "gfx1101", .elf_machine = 0x46, GFX11(0), VGPR_KIB(192)},
-    {.name = "gfx1102", .elf_machine = 0x47, GFX11(ISA_USER_SGPR_INIT_BUG), VGPR_KIB(128)},
-    {.name = "gfx1103", .elf_machine = 0x44, GFX11(0), VGPR_KIB(128)},
+    CHIP("gfx803", 0x2a, GFX8, VGPR_KIB(64), "fiji polaris10 polaris11 polaris12 vegam",
+         "Radeon R9 Fury, RX 460 to 590, RX Vega M"),
+    CHIP("gfx900", 0x2c, GFX9(0), VGPR_KIB(64), "vega10", "Radeon RX Vega 56 and 64"),
+    CHIP("gfx902", 0x2d, GFX9(0), VGPR_KIB(64), "raven picasso", "Ryzen 2000 and 3000 APUs"),
+    CHIP("gfx906", 0x2f, GFX9(HAS(SRAM_ECC)), VGPR_KIB(64), "vega20",
+         "Radeon VII, Instinct MI50 and MI60"),
+    CHIP("gfx90c", 0x32, GFX9(0), VGPR_KIB(64), "renoir cezanne", "Ryzen 4000 and 5000 APUs"),
+    CHIP("gfx1030", 0x36, GFX10_3, VGPR_KIB(128), "navi21", "Radeon RX 6800 to 6950"),
+    CHIP("gfx1031", 0x37, GFX10_3, VGPR_KIB(128), "navi22", "Radeon RX 6700 and 6750"),
+    CHIP("gfx1032", 0x38, GFX10_3, VGPR_KIB(128), "navi23", "Radeon RX 6600 and 6650"),
+    CHIP("gfx1033", 0x39, GFX10_3, VGPR_KIB(128), "vangogh steamdeck", "Steam Deck"),
+    CHIP("gfx1034", 0x3e, GFX10_3, VGPR_KIB(128), "navi24", "Radeon RX 6400 and 6500"),
+    CHIP("gfx1035", 0x3d, GFX10_3, VGPR_KIB(128), "rembrandt", "Radeon 660M and 680M"),
+    CHIP("gfx1036", 0x45, GFX10_3, VGPR_KIB(128), "raphael",
+         "Ryzen 7000 and 9000 desktop processors"),
+    CHIP("gfx1100", 0x41, GFX11_0(HAS(USER_SGPR_INIT_BUG)), VGPR_KIB(192), "navi31",
+         "Radeon RX 7900"),
+    CHIP("gfx1101", 0x46, GFX11_0(0), VGPR_KIB(192), "navi32", "Radeon RX 7700 and 7800"),
+    CHIP("gfx1102", 0x47, GFX11_0(HAS(USER_SGPR_INIT_BUG)), VGPR_KIB(128), "navi33",
+         "Radeon RX 7600"),
+    CHIP("gfx1103", 0x44, GFX11_0(0), VGPR_KIB(128), "phoenix hawkpoint",
+         "Radeon 740M to 780M, Ryzen Z1"),
+    CHIP("gfx1150", 0x43, GFX11_5, VGPR_KIB(128), "strixpoint", "Radeon 880M and 890M"),
+    CHIP("gfx1151", 0x4a, GFX11_5, VGPR_KIB(192), "strixhalo", "Radeon 8040S to 8060S"),
+    CHIP("gfx1152", 0x55, GFX11_5, VGPR_KIB(128), "krackanpoint", "Radeon 840M and 860M"),
+    CHIP("gfx1153", 0x58, GFX11_5, VGPR_KIB(128), "", "Radeon 820M"),
+    CHIP("gfx1200", 0x48, GFX12, VGPR_KIB(192), "navi44", "Radeon RX 9060"),
+    CHIP("gfx1201", 0x4e, GFX12, VGPR_KIB(192), "navi48", "Radeon RX 9070, Radeon AI PRO R9700"),
 };
 
 const size_t isa_chip_count = ARRAY_LENGTH(isa_chips);
@@ -65,10 +107,22 @@ const char *isa_xnack_suffix(const struct isa_target *target)
     return xnack_suffixes[target->xnack];
 }
 
+static bool is_listed(const char *words, const char *name, size_t length)
+{
+    while (*words) {
+        size_t word_length = strcspn(words, " ");
+        if (word_length == length && memcmp(words, name, length) == 0)
+            return true;
+        words += word_length + (words[word_length] == ' ');
+    }
+    return false;
+}
+
 static const struct isa_chip *find_chip(const char *name, size_t length)
 {
     for (size_t i = 0; i < isa_chip_count; i++)
-        if (strncmp(isa_chips[i].name, name, length) == 0 && !isa_chips[i].name[length])
+        if (is_listed(isa_chips[i].name, name, length) ||
+            is_listed(isa_chips[i].aliases, name, length))
             return &isa_chips[i];
     return NULL;
 }
@@ -82,7 +136,7 @@ const char *isa_parse_target(const char *name, struct isa_target *target)
     for (enum isa_xnack xnack = ISA_XNACK_ANY; xnack <= ISA_XNACK_ON; xnack++) {
         if (strcmp(name + length, xnack_suffixes[xnack]) != 0)
             continue;
-        if (xnack != ISA_XNACK_ANY && !(chip->features & ISA_XNACK))
+        if (xnack != ISA_XNACK_ANY && !(chip->features & HAS(XNACK)))
             return "this GPU has no XNACK setting";
         *target = (struct isa_target){.chip = chip, .xnack = xnack};
         return NULL;

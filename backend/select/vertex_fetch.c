@@ -18,8 +18,9 @@ static const struct typed_layout {
     uint8_t bits, channels;
     uint8_t numbers[ISA_GENERATION_COUNT];
 } typed_layouts[] = {
-    {8, 1, {1, 1, 1}},    {8, 2, {3, 14, 14}},   {8, 4, {10, 56, 42}}, {16, 1, {2, 7, 7}},
-    {16, 2, {5, 23, 23}}, {16, 4, {12, 65, 51}}, {10, 4, {9, 50, 36}}, {11, 3, {6, 36, 30}},
+    {8, 1, {1, 1, 1, 1, 1}},     {8, 2, {3, 3, 14, 14, 14}},  {8, 4, {10, 10, 56, 42, 42}},
+    {16, 1, {2, 2, 7, 7, 7}},    {16, 2, {5, 5, 23, 23, 23}}, {16, 4, {12, 12, 65, 51, 51}},
+    {10, 4, {9, 9, 50, 36, 36}}, {11, 3, {6, 6, 36, 30, 30}},
 };
 
 static const struct typed_layout *typed_layout(unsigned bits, unsigned channels)
@@ -37,7 +38,7 @@ static unsigned typed_format(const struct selector *s, const struct fetch *fetch
     enum isa_generation generation = s->target->chip->generation;
     unsigned number = typed_layout(fetch->bits, channels)->numbers[generation];
     unsigned numeric = fetch->format->numeric;
-    if (generation == ISA_GFX9)
+    if (generation <= ISA_GFX9)
         return number | (numeric <= IR_SINT ? numeric : GFX9_FLOAT) << 4;
     return numeric == IR_UFLOAT ? number : number + (numeric == IR_SFLOAT ? FLOAT_PLACE : numeric);
 }
