@@ -2,7 +2,7 @@
 
 import pytest
 
-from calibration import assembly, compiled, coverage
+from calibration import assembly, compiled, coverage, graphics
 from calibration.targets import GENERATIONS, TARGETS
 
 
@@ -24,6 +24,11 @@ def assert_no_faults(outcomes):
 @each_target
 def test_llvm_code_matches_the_host_without_a_report(machine):
     assert_no_faults(compiled.run(machine))
+
+
+@each_target
+def test_llvm_shaders_match_the_host_without_a_report(machine):
+    assert_no_faults(graphics.run(machine))
 
 
 @each_target

@@ -6,7 +6,8 @@ import random
 import numpy
 import pytest
 
-from calibration import assembly, coverage, harness, real, scalar, vector
+from calibration import (assembly, coverage, harness, interpolation, pixels, real, sampling, scalar,
+                         texels, textures, vector)
 from calibration.datatypes import TYPES, Error, Mode
 from calibration.targets import TARGETS, Outcome, Target
 
@@ -26,11 +27,34 @@ def test_a_wrong_reference_is_a_fault(op, is_right):
     assert not outcome.fault if is_right else ", not " in outcome.fault
 
 
+def test_a_probe_that_differs_from_its_reference_is_a_fault():
+    _, perspective, linear, _ = interpolation.probes(MACHINE)
+    sample = sampling.sample(["b", "o"], textures.PLANE)
+    offsets, biases, s, t = sample.operands
+    store = texels.store(textures.PLANE, texels.DWORDS[32])
+    right = [perspective, sample, store]
+    wrong = [perspective._replace(wanted=linear.wanted),
+             sample._replace(operands=[offsets ^ 1, biases, s, t]),
+             sample._replace(operands=[offsets, biases + numpy.float32(0.5), s, t]),
+             sample._replace(operands=[offsets, biases, t, s]),
+             store._replace(written=store.memory)]
+    faults = [outcome.fault for outcome in pixels.run(MACHINE, right + wrong)]
+    assert not any(faults[:len(right)])
+    assert all(", not " in fault for fault in faults[len(right):]), faults
+
+
+def test_a_plain_load_does_not_cover_a_load_to_lds(monkeypatch):
+    monkeypatch.setattr(coverage, "listed", lambda _: {"buffer_load_b32", "buffer_load_lds_b32"})
+    monkeypatch.setattr(coverage, "calibrated", lambda *_: {"buffer_load_dword"})
+    assert coverage.uncalibrated("gfx900") == ["buffer_load_lds_b32"]
+
+
 def test_coverage_lists_a_new_row_and_an_opcode_whose_calibration_fails(monkeypatch, tmp_path):
     table = tmp_path / "opcodes.def"
     table.write_text("OP(LABEL)\nOP(S_LOAD_B32)\nOP(S_MOV_B32)\nOP(V_LERP_U8)\n")
     monkeypatch.setattr(coverage, "OPCODE_TABLE", table)
     monkeypatch.setattr(assembly, "run", lambda target: [])
+    monkeypatch.setattr(coverage.graphics, "run", lambda target: [])
     monkeypatch.setattr(coverage.compiled, "run", lambda target: [
         Outcome("right", "", {"s_mov_b32"}), Outcome("wrong", "a fault", {"s_load_dword"})])
     assert coverage.uncalibrated("gfx900") == ["s_load_dword", "v_lerp_u8"]

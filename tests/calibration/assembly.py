@@ -3,7 +3,8 @@
 import functools
 import itertools
 
-from . import control, cross_lane, harness, memory, scalar, vector, vector_float, vector_integer
+from . import (control, cross_lane, harness, lds_dma, memory, scalar, vector, vector_float,
+               vector_integer)
 
 VECTOR_OPS = vector_integer.OPS + vector_float.OPS
 
@@ -13,4 +14,4 @@ def run(target):
     """Each case that the target can encode, with its outcome."""
     return harness.run(target, itertools.chain(
         vector.cases(VECTOR_OPS, target),
-        *(table.cases(target) for table in (scalar, memory, cross_lane, control))))
+        *(table.cases(target) for table in (scalar, memory, cross_lane, control, lds_dma))))

@@ -81,6 +81,20 @@ def crossed_pair(state):
                           d=insert(state.d, state.c + (state.a >> 32), 32, 32))
 
 
+def release_vgprs():
+    """Stores that are under way keep their data. The wave ends here, so it does the frame's job."""
+    code = """s_mov_{mask} {exec}, -1
+              v_cndmask_b32 v2, 0, 1, {vcc}
+              global_store_b128 v1, v[4:7], s[6:7] offset:32
+              global_store_b128 v1, v[8:11], s[6:7] offset:48
+              global_store_b32 v1, v2, s[6:7] offset:64
+              s_nop 0
+              s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
+              s_endpgm"""
+    return Case("s_sendmsg", code, each(inputs(a="u32", all_active=True),
+                                        lambda state: state._replace(c=state.a, d=state.b)))
+
+
 def cases(target):
     lanes = functools.partial(each, inputs(a="u32"))
     yield from (save_exec(*row, target.wave) for row in SAVE_EXEC.items())
@@ -91,6 +105,8 @@ def cases(target):
     yield Case("v_dual_mov_b32", "v_dual_mov_b32 v12, v17 :: v_dual_add_nc_u32 v17, v12, v5",
                lanes(crossed_pair))
     yield fused_scale()
+    if target.generation >= 11:
+        yield release_vgprs()
     # These change no register. The simulator's own tests show what they are needed for.
     for code in ("s_clause 1\nglobal_load_b32 v20, v1, s[4:5]\nglobal_load_b32 v21, v1, s[4:5]",
                  "s_delay_alu instid0(VALU_DEP_1)", "s_waitcnt_depctr 0xfffe", "buffer_wbinvl1",

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from . import assembly, compiled, llvm
+from . import assembly, compiled, graphics, llvm
 from .spelling import spell
 from .targets import GENERATIONS, TARGETS
 
@@ -11,15 +11,33 @@ OPCODE_TABLE = Path(__file__).resolve().parents[2] / "isa/opcodes.def"
 
 #: What each processor lacks. The assembler cannot tell a missing instruction from one that
 #: `spelling` fails to rename, so absences are declared here, and a test has it confirm them.
-BEFORE_GFX11 = ["s_delay_alu", "v_permlane64_b32"]
+BEFORE_GFX11 = ["s_delay_alu", "v_permlane64_b32", "lds_param_load", "v_interp_p10_f32",
+                "v_interp_p2_f32_inreg"]
 BEFORE_GFX10 = [*BEFORE_GFX11, r"s_\w+_saveexec_b32", "s_waitcnt_vscnt", "s_waitcnt_depctr",
-                "s_clause", "buffer_gl[01]_inv", "v_permlanex?16_b32"]
+                "s_clause", "buffer_gl[01]_inv", "v_permlanex?16_b32", "v_fma[am]k_f32"]
+AFTER_GFX9 = ["buffer_wbinvl1", "v_ma[cd]_f32", "buffer_store_lds_b32"]
 ABSENT = {
     "gfx900": [*BEFORE_GFX10, "v_fmac_f32"],
     "gfx906": BEFORE_GFX10,
-    "gfx1030": [*BEFORE_GFX11, "buffer_wbinvl1"],
-    "gfx1100": ["buffer_wbinvl1"],
+    "gfx1030": [*BEFORE_GFX11, *AFTER_GFX9],
+    "gfx1100": [*AFTER_GFX9, r"\w+_load_lds_b32", "v_interp_(mov|p1|p2)_f32"],
 }
+#: Rows that share their mnemonic with another. Only operands tell the assembler which is meant.
+VARIANTS = {
+    "buffer_load_lds_b32": "buffer_load_dword off, s[0:3], 0 lds",
+    "global_load_lds_b32": "global_load_dword v0, s[0:1] lds",
+    "scratch_load_lds_b32": "scratch_load_dword v0, off lds",
+    "v_interp_p2_f32": "v_interp_p2_f32 v0, v1, attr0.x",
+    "v_interp_p2_f32_inreg": "v_interp_p2_f32 v0, v1, v2, v3",
+}
+#: Rows that are no instruction. A call is s_getpc_b64, two additions and s_swappc_b64.
+PSEUDO = ("LABEL", "CALL")
+#: How the rows start that a generation has and spv2gcn does not use there. Before gfx11 it reaches
+#: scratch through buffer instructions. Its messages are NGG's and gfx11's; on gfx9 the simulator
+#: refuses them.
+UNUSED = {9: ("SCRATCH_", "S_SENDMSG"), 10: ("SCRATCH_",), 11: ()}
+#: By wave size, what makes sense only in the other.
+OTHER_WAVE = {32: r"s_\w+_saveexec_b64|v_permlane64_b32", 64: r"s_\w+_saveexec_b32"}
 
 
 def targets_of(processor):
@@ -29,8 +47,7 @@ def targets_of(processor):
 def listed(processor):
     """The table's names, and nothing else from it: the references must not share its faults."""
     names = re.findall(r"^OP\(([A-Z0-9_]+)", OPCODE_TABLE.read_text(), re.MULTILINE)
-    # Before gfx11, spv2gcn reaches scratch through buffer instructions.
-    unused = ("LABEL",) if GENERATIONS[processor] >= 11 else ("LABEL", "SCRATCH_")
+    unused = PSEUDO + UNUSED[GENERATIONS[processor]]
     return {name.lower() for name in names if not name.startswith(unused)}
 
 
@@ -39,18 +56,31 @@ def declared_absent(processor):
 
 
 def unknown_to_assembler(processor):
-    spelled = {name: spell(name, GENERATIONS[processor]) for name in listed(processor)}
+    spelled = {name: VARIANTS.get(name) or spell(name, GENERATIONS[processor])
+               for name in listed(processor)}
     complaints = llvm.rejections(targets_of(processor)[0], spelled.values())
-    return {name for name, mnemonic in spelled.items()
-            if llvm.is_unknown_instruction(complaints.get(mnemonic, ""))}
+    return {name for name, line in spelled.items() if line in complaints
+            and (name in VARIANTS or llvm.is_unknown_instruction(complaints[line]))}
 
 
-def calibrated(processor):
-    outcomes = [outcome for target in targets_of(processor)
-                for outcome in (*compiled.run(target), *(o for _, o in assembly.run(target)))]
+def calibrated(processor, wave):
+    outcomes = [outcome for target in targets_of(processor) if target.wave == wave
+                for outcome in (*compiled.run(target), *graphics.run(target),
+                                *(o for _, o in assembly.run(target)))]
     return set().union(*(outcome.opcodes for outcome in outcomes if not outcome.fault))
 
 
+def reported_name(name, processor):
+    """A load to LDS keeps its row's name, so that a plain load cannot stand in for it."""
+    if "_load_lds_" in name:
+        return name
+    return spell(name.removesuffix("_inreg"), GENERATIONS[processor])
+
+
 def uncalibrated(processor):
-    emitted = listed(processor) - declared_absent(processor)
-    return sorted({spell(name, GENERATIONS[processor]) for name in emitted} - calibrated(processor))
+    """An opcode must have run in each of the processor's wave sizes."""
+    emitted, missing = listed(processor) - declared_absent(processor), set()
+    for wave in {target.wave for target in targets_of(processor)}:
+        missing |= {reported_name(name, processor) for name in emitted
+                    if not re.fullmatch(OTHER_WAVE[wave], name)} - calibrated(processor, wave)
+    return sorted(missing)

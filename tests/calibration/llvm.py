@@ -27,9 +27,13 @@ def link(relocatable):
         return linked.read_bytes()
 
 
+def features_of(target):
+    return [*(sign + name for name, sign in re.findall(r":(\w+)([+-])", target.features)),
+            f"+wavefrontsize{target.wave}"]
+
+
 def assembler(target):
-    features = [sign + name for name, sign in re.findall(r":(\w+)([+-])", target.features)]
-    features.append(f"+wavefrontsize{target.wave}")
+    features = features_of(target)
     if target.generation >= 11:
         features.append("-real-true16")  # so that v1, not v1.l, is a 16-bit operand everywhere
     return ["llvm-mc-22", f"-triple={TRIPLE}", f"-mcpu={target.processor}",
@@ -62,6 +66,12 @@ def compile_for_gpu(target, source, options=()):
         *OPENCL, "-O2", f"--target={TRIPLE}", f"-mcpu={target.id}", *wave, "-nogpulib",
         "-mcode-object-version=5", f"-DWAVE={target.wave}", f"-DGENERATION={target.generation}",
         "-mllvm", "-amdgpu-internalize-symbols", *options, "-c", source, "-o", "-"]))
+
+
+def compile_shader(target, source):
+    """An AMDPAL object, from LLVM IR."""
+    return run(["llc-22", "-mtriple=amdgcn-amd-amdpal", f"-mcpu={target.processor}",
+                "-mattr=" + ",".join(features_of(target)), "-filetype=obj"], source.encode())
 
 
 def compile_for_host(source):

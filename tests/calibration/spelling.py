@@ -16,6 +16,7 @@ BEFORE_GFX11 = [
         "u8": "ubyte", "i8": "sbyte", "u16": "ushort", "i16": "sshort", "b8": "byte",
         "b16": "short", "b32": "dword", "b64": "dwordx2", "b96": "dwordx3", "b128": "dwordx4",
         "b256": "dwordx8", "b512": "dwordx16"}.items()),
+    (r"^buffer_store_lds_b32$", "buffer_store_lds_dword"),
     (r"_d16(_hi)?_u8$", r"_ubyte_d16\1"), (r"_d16(_hi)?_i8$", r"_sbyte_d16\1"),
     (r"_d16(_hi)?_b8$", r"_byte_d16\1"), (r"_d16(_hi)?_b16$", r"_short_d16\1"),
     (r"_atomic_(min|max)_i", r"_atomic_s\1_i"), (r"_atomic_(min|max)_u", r"_atomic_u\1_u"),

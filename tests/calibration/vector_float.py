@@ -44,6 +44,15 @@ def each(convert):
     return lambda a, b: (convert(a), convert(b))
 
 
+def cube(x, y, z):
+    """What v_cubeid, v_cubesc, v_cubetc and v_cubema give. A tie goes to z, then to y."""
+    if abs(z) >= abs(x) and abs(z) >= abs(y):
+        return 4.0 + (z < 0), -x if z < 0 else x, -y, 2 * z
+    if abs(y) >= abs(x):
+        return 2.0 + (y < 0), x, -z if y < 0 else z, 2 * y
+    return 0.0 + (x < 0), z if x < 0 else -z, -y, 2 * x
+
+
 ARITHMETIC = [
     *(Op(f"v_add_{kind}", same(kind, 2), add, every_constant=True) for kind in WIDTHS),
     *(Op(f"v_mul_{kind}", same(kind, 2), multiply) for kind in WIDTHS),
@@ -129,4 +138,7 @@ APPROXIMATIONS = [
       for kind, absolute in (("f16", 2**-10), ("f32", 2**-22))),
 ]
 
-OPS = ARITHMETIC + PARTS + ORDER + CONVERSIONS + APPROXIMATIONS
+CUBES = [Op(f"v_cube{name}_f32", same("f32", 3), lambda *point, n=n: cube(*point)[n], plain=True)
+         for n, name in enumerate(("id", "sc", "tc", "ma"))]
+
+OPS = ARITHMETIC + PARTS + ORDER + CONVERSIONS + APPROXIMATIONS + CUBES
