@@ -20,6 +20,7 @@ struct backend_options {
     bool export_primitive_id; /* a vertex shader passes it on, for a fragment shader to read */
 };
 
+struct ir_abilities backend_abilities(const struct isa_target *target);
 /* What ir_module.shuffle_reach must be for a target. */
 uint32_t backend_shuffle_reach(const struct isa_target *target);
 

@@ -218,6 +218,21 @@ static void pass_gates(struct placer *p, uint32_t block, uint32_t target)
     p->open.count = kept;
 }
 
+static void save_and_narrow(struct placer *p, uint32_t index, mir_operand saved)
+{
+    struct mir_function *function = p->function;
+    const struct mir_block *block = block_at(p, index);
+    enum isa_op op = block->negated ? MIR_MASK_OP(function, S_AND_NOT0_SAVEEXEC)
+                                    : MIR_MASK_OP(function, S_AND_SAVEEXEC);
+    if (isa_op_exists(function->target, op)) {
+        append(p, index, op, saved, block->condition, MIR_NONE);
+        return;
+    }
+    mir_operand exec = mir_exec(function);
+    append(p, index, MIR_MASK_OP(function, S_MOV), saved, exec, MIR_NONE);
+    append(p, index, MIR_MASK_OP(function, S_AND_NOT1), exec, exec, block->condition);
+}
+
 /* Ends the block of a divergent branch and starts its else gate. If the wave always arrives there
  * with all the lanes of the other side, the gate can work its own lanes out from them. */
 static void split_lanes(struct placer *p, uint32_t gate)
@@ -235,10 +250,7 @@ static void split_lanes(struct placer *p, uint32_t gate)
     } else {
         append(p, gate, drop, exec, all, exec);
     }
-    append(p, anchor,
-           branch->negated ? MIR_MASK_OP(function, S_AND_NOT0_SAVEEXEC)
-                           : MIR_MASK_OP(function, S_AND_SAVEEXEC),
-           all, condition, MIR_NONE);
+    save_and_narrow(p, anchor, all);
     branch->branch = S_CBRANCH_EXECZ;
     branch->condition = MIR_NONE;
     p->nodes[gate].may_be_empty = true;

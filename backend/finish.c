@@ -17,6 +17,9 @@ static void shorten(const struct isa_target *target, struct isa_inst *inst)
     } else if (inst->op == V_FMA_F32 && mir_same(inst->defs[0], inst->srcs[2]) &&
                !has_modifiers(inst) && isa_op_exists(target, V_FMAC_F32)) {
         inst->op = V_FMAC_F32;
+    } else if (inst->op == V_MAD_F32 && mir_same(inst->defs[0], inst->srcs[2]) &&
+               !has_modifiers(inst)) {
+        inst->op = V_MAC_F32;
     }
 }
 

@@ -27,7 +27,11 @@ static uint8_t cache_bits(const struct isa_target *target, const struct ir_locat
 {
     const struct ir_access *access = &location->access;
     uint8_t hint = access->flags & IR_NONTEMPORAL ? ISA_SLC : 0;
-    if (access->atomic_op || (access->privacy == IR_PRIVATE && !(access->flags & IR_VOLATILE)))
+    if (access->privacy == IR_PRIVATE && !(access->flags & IR_VOLATILE))
+        return hint;
+    if (isa_has(target, ISA_SCOPED_ACCESSES)) /* where this flag stands for the device's scope */
+        return hint | ISA_GLC;
+    if (access->atomic_op)
         return hint;
     if (location->writes)
         return hint | (isa_has(target, ISA_GLC_WRITES_THROUGH) ? ISA_GLC : 0);
@@ -77,9 +81,10 @@ static unsigned acquire_traffic(const struct mir_function *function, const struc
     return atomics | (must_invalidate(function, access) ? MIR_VECTOR_LOADS : 0);
 }
 
-static void insert(struct legalizer *l, struct mir_inst *position, unsigned op, unsigned imm)
+static struct mir_inst *insert(struct legalizer *l, struct mir_inst *position, unsigned op,
+                               unsigned imm)
 {
-    mir_insert_before(l->block, position, mir_new_control(l->function, op, (int32_t)imm));
+    return mir_insert_before(l->block, position, mir_new_control(l->function, op, (int32_t)imm));
 }
 
 static void invalidate(struct legalizer *l, struct mir_inst *position,
@@ -87,6 +92,11 @@ static void invalidate(struct legalizer *l, struct mir_inst *position,
 {
     if (!must_invalidate(l->function, access))
         return;
+    if (isa_has(l->function->target, ISA_SCOPED_ACCESSES)) {
+        insert(l, position, GLOBAL_INV, 0)->isa.flags =
+            access->scope == IR_SCOPE_DEVICE ? ISA_GLC : 0;
+        return;
+    }
     if (!isa_has(l->function->target, ISA_WGP)) {
         insert(l, position, BUFFER_WBINVL1, 0);
         return;
@@ -133,6 +143,10 @@ static void legalize_fence(struct legalizer *l, struct mir_inst *inst)
     if (isa_has(l->function->target, ISA_BARRIER_NEEDS_DRAIN))
         traffic = VECTOR_TRAFFIC | MIR_LDS_ACCESSES | MIR_SCALAR_LOADS;
     insert(l, inst, MIR_FENCE, traffic);
+    bool split = isa_has(l->function->target, ISA_SPLIT_BARRIERS);
+    if (split)
+        insert(l, inst, S_BARRIER_SIGNAL, 0);
+    mir_set_op(inst, split ? S_BARRIER_WAIT : S_BARRIER);
 }
 
 void mir_legalize_memory_model(struct mir_function *function)
@@ -140,7 +154,7 @@ void mir_legalize_memory_model(struct mir_function *function)
     mir_for_each_block (function, block) {
         struct legalizer legalizer = {function, &function->blocks[block]};
         mir_for_each_inst (legalizer.block, inst) {
-            if (inst->isa.op == MIR_FENCE || inst->isa.op == S_BARRIER)
+            if (inst->isa.op == MIR_FENCE || inst->isa.op == MIR_BARRIER)
                 legalize_fence(&legalizer, inst);
             else if (mir_has(inst, ISA_VMEM | ISA_DS) && mir_access(inst))
                 legalize_access(&legalizer, inst);

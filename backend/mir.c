@@ -26,7 +26,8 @@ void mir_set_op(struct mir_inst *inst, unsigned op)
     if (op < ISA_OP_COUNT)
         inst->properties = isa_ops[op].properties;
     else
-        inst->properties = op == MIR_FENCE || op == MIR_ARGUMENT ? ISA_ORDERED : 0;
+        inst->properties =
+            op == MIR_FENCE || op == MIR_BARRIER || op == MIR_ARGUMENT ? ISA_ORDERED : 0;
 }
 
 struct mir_inst *mir_new_inst(struct mir_function *function, unsigned op, mir_operand def,

@@ -51,6 +51,7 @@ enum mir_pseudo_op {
     MIR_PHI,
     MIR_INPUT,    /* names what is in register `imm`, at a routine's start or after a call */
     MIR_ARGUMENT, /* puts its source in register `imm`; a run of them acts at once */
+    MIR_BARRIER,  /* of a workgroup, until the memory model makes it instructions */
     MIR_FENCE,    /* no access moves across; imm is the set of enum mir_traffic to wait for */
 };
 

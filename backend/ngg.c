@@ -64,6 +64,8 @@ static mir_operand load_attribute_ring(const struct prologue *p)
     mir_operand table = mir_register(ISA_SGPR, 0, 2);
     kernel->sgprs = max_u32(kernel->sgprs, ring.value + 4);
     put(p, S_GETPC_B64, table, MIR_NONE, MIR_NONE);
+    if (isa_traits(&kernel->target)->getpc_zero_extends)
+        put(p, S_SEXT_I32_I16, sgpr(1), sgpr(1), MIR_NONE);
     put(p, S_MOV_B32, sgpr(0), sgpr(ISA_NGG_FIRST_USER_SGPR), MIR_NONE);
     struct mir_inst *load = put(p, S_LOAD_B128, ring, table, MIR_NONE);
     load->isa.imm = ISA_ATTRIBUTE_RING;
@@ -73,23 +75,25 @@ static mir_operand load_attribute_ring(const struct prologue *p)
     return ring;
 }
 
-/* It must be in the ring before its primitive is exported. */
 static void store_primitive_id(const struct prologue *p, mir_operand id, uint32_t parameter)
 {
     static const struct ir_access access = {.space = IR_SPACE_BUFFER, .align_bytes = 4};
-    mir_operand ring = load_attribute_ring(p), lane = vgpr(1), offset = sgpr(2);
+    const struct isa_target *target = p->function->target;
+    mir_operand ring = load_attribute_ring(p), offset = sgpr(2);
+    mir_operand lane = vgpr(id.value == 1 ? 2 : 1); /* a primitive's input that nothing reads */
     put(p, S_AND_B32, offset, sgpr(ISA_NGG_OFFSET_SGPR), mir_constant(ISA_RING_PLACE_MASK));
     put(p, S_LSHL_B32, offset, offset, mir_constant(ISA_RING_PLACE_BYTES_LOG2));
     put(p, V_MBCNT_LO_U32_B32, lane, mir_constant(UINT32_MAX), mir_constant(0));
-    if (p->function->target->wave_size == 64)
+    if (target->wave_size == 64)
         put(p, V_MBCNT_HI_U32_B32, lane, mir_constant(UINT32_MAX), lane);
     struct mir_inst *store = put(p, BUFFER_STORE_B32, MIR_NONE, ring, lane);
     store->isa.srcs[2] = id;
     store->isa.srcs[3] = offset;
-    store->isa.flags = ISA_IDXEN;
+    store->isa.flags = isa_ring_store_flags(target);
     store->isa.imm = (int32_t)(ISA_PARAMETER_BYTES * parameter);
     mir_add_access(p->function, store, &access);
-    put(p, MIR_FENCE, MIR_NONE, MIR_NONE, MIR_NONE)->isa.imm = MIR_VECTOR_STORES;
+    if (isa_traits(target)->must_await_ring)
+        put(p, MIR_FENCE, MIR_NONE, MIR_NONE, MIR_NONE)->isa.imm = MIR_VECTOR_STORES;
 }
 
 static void export_primitive(const struct prologue *p)
@@ -97,7 +101,7 @@ static void export_primitive(const struct prologue *p)
     const struct isa_kernel *kernel = p->function->kernel;
     bool has_id = kernel->vertex.exports_primitive_id;
     bool has_ring = isa_has_attribute_ring(&kernel->target);
-    mir_operand id = vgpr(ISA_PRIMITIVE_ID_VGPR);
+    mir_operand id = vgpr(isa_traits(&kernel->target)->primitive_id_vgpr);
     int parameter = kernel->varying_count - 1;
     if (has_id && has_ring)
         store_primitive_id(p, id, (uint32_t)parameter);
@@ -113,7 +117,7 @@ void mir_export_primitives(struct mir_function *function)
         return;
     struct prologue p = {function, function->blocks[1].first};
     mir_operand counts = sgpr(ISA_NGG_COUNTS_SGPR);
-    if (function->target->chip->generation < ISA_GFX11) {
+    if (isa_traits(function->target)->requests_exports) {
         request_export_space(&p);
         enable_lanes(&p, sgpr(0), 0);
     } else {

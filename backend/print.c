@@ -45,7 +45,8 @@ static void print_traffic(unsigned traffic, struct text *out)
 static void print_with_temps(const struct mir_function *function, const struct mir_block *block,
                              const struct mir_inst *inst, struct text *out)
 {
-    static const char *const pseudo_ops[] = {"copy", "phi", "input", "argument", "fence"};
+    static const char *const pseudo_ops[] = {"copy",     "phi",     "input",
+                                             "argument", "barrier", "fence"};
     static const char *const flags[] = {"clamp", "glc", "slc", "dlc", "dpp", "bound_ctrl"};
     const struct isa_inst *isa = &inst->isa;
     print_operands(function, isa->defs, ISA_MAX_DEFS, out);

@@ -87,13 +87,16 @@ static void skip_empty_side(struct tidier *t, struct mir_block *block, uint32_t 
         !gate->is_gate || block_at(t, block->next + 1)->predecessors[0] != index)
         return;
     bool negated = split->isa.op != MIR_MASK_OP(function, S_AND_SAVEEXEC);
+    enum isa_op flipped = negated ? MIR_MASK_OP(function, S_AND_SAVEEXEC)
+                                  : MIR_MASK_OP(function, S_AND_NOT0_SAVEEXEC);
     if (flip->dying_srcs[0]) {
         mir_set_op(split, negated ? MIR_MASK_OP(function, S_AND) : flip->isa.op);
         split->isa.srcs[1] = split->isa.srcs[0];
         split->isa.defs[0] = split->isa.srcs[0] = mir_exec(function);
+    } else if (isa_op_exists(function->target, flipped)) {
+        mir_set_op(split, flipped);
     } else {
-        mir_set_op(split, negated ? MIR_MASK_OP(function, S_AND_SAVEEXEC)
-                                  : MIR_MASK_OP(function, S_AND_NOT0_SAVEEXEC));
+        return;
     }
     mir_remove(gate, flip);
 }

@@ -131,7 +131,8 @@ static uint32_t choose_place(struct assigner *a, const struct mir_inst *inst, mi
         place = try_heirs(a, def, i);
     if (place == NO_PLACE && suits_vcc(a, inst, def))
         place = try_place(a, def, 0, ISA_VCC);
-    if (place == NO_PLACE && inst->isa.op == V_FMA_F32) /* so that it can become v_fmac */
+    if (place == NO_PLACE &&
+        (inst->isa.op == V_FMA_F32 || inst->isa.op == V_MAD_F32)) /* for the short form */
         place = try_place(a, def, 0, place_of(a, inst->isa.srcs[2], file));
     if (place == NO_PLACE)
         place = find_free(&a->files, file, def.dwords);

@@ -142,5 +142,11 @@ void emit_move(struct mover *mover, struct location to, struct location from)
 void emit_swap(struct mover *mover, uint32_t vgpr, uint32_t other)
 {
     mir_operand a = mir_register(ISA_VGPR, vgpr, 1), b = mir_register(ISA_VGPR, other, 1);
-    emit(mover, V_SWAP_B32, a, b, a)->isa.defs[1] = b;
+    if (isa_op_exists(mover->function->target, V_SWAP_B32)) {
+        emit(mover, V_SWAP_B32, a, b, a)->isa.defs[1] = b;
+        return;
+    }
+    emit(mover, V_XOR_B32, a, a, b);
+    emit(mover, V_XOR_B32, b, a, b);
+    emit(mover, V_XOR_B32, a, a, b);
 }

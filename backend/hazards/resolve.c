@@ -194,6 +194,6 @@ void mir_resolve_hazards(struct mir_function *function)
     for (uint32_t block = 1; r.rule_count && block < function->block_count; block++)
         for (struct mir_inst *inst = function->blocks[block].first; inst;)
             inst = check(&r, block, inst);
-    if (isa_has(target, ISA_MASK_WRITE_HAZARD) && target->wave_size == 64)
-        guard_mask_writes(function);
+    guard_stale_sgprs(function);
+    guard_export_priority(function);
 }

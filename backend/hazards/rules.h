@@ -50,7 +50,8 @@ static inline bool separates_as_valu(const struct mir_inst *inst)
     return mir_has(inst, ISA_VALU) && !mir_has(inst, ISA_LDS_DMA);
 }
 
-/* mask_writes.c */
-void guard_mask_writes(struct mir_function *function);
+/* The rules that are no pair of instructions, each in the file of its name. */
+void guard_stale_sgprs(struct mir_function *function);
+void guard_export_priority(struct mir_function *function);
 
 #endif

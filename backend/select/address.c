@@ -23,7 +23,7 @@ static void match_global(struct selector *s, ir_value base, struct address *addr
 static void match_buffer(struct selector *s, ir_value descriptor, struct address *address)
 {
     const mir_operand *parts = parts_of(s, descriptor);
-    if (is_uniform(s, descriptor)) {
+    if (is_uniform(s, descriptor) || s->module->robust) { /* then the IR has made it uniform */
         address->path = PATH_BUFFER;
         split(to_sgprs(s, parts, 4), address->base);
         return;
@@ -67,6 +67,14 @@ static mir_operand plus(struct selector *s, mir_operand offset, uint32_t excess)
                        : mir_constant(excess);
 }
 
+/* An offset that is out of range must not wrap back into it. */
+static mir_operand saturating_plus(struct selector *s, mir_operand offset, uint32_t excess)
+{
+    if (excess && offset.kind)
+        offset = integer_op(s, IR_umin, offset, mir_constant(~excess));
+    return plus(s, offset, excess);
+}
+
 /* The operands that hold an address, in the places that isa/inst.h gives them. */
 struct address_operands {
     mir_operand base, vector, scalar;
@@ -79,14 +87,16 @@ static struct address_operands buffer_operands(struct selector *s, const struct 
     uint32_t immediate = address->no_immediate ? 0 : constant % BUFFER_OFFSET_RANGE;
     struct address_operands operands = {.immediate = (int32_t)immediate};
     uint32_t excess = constant - immediate;
-    if (address->access->space == IR_SPACE_PRIVATE) {
-        /* Scratch interleaves the lanes' dwords, and the scalar offset is added after that. */
-        mir_operand offset = plus(s, address->offset, excess);
-        operands.base = mir_scratch_descriptor(s->mir);
+    bool is_private = address->access->space == IR_SPACE_PRIVATE;
+    operands.base = is_private ? mir_scratch_descriptor(s->mir) : to_sgprs(s, address->base, 4);
+    /* Scratch interleaves the lanes' dwords before the scalar offset is added. Nor do all chips
+     * include that offset when they check the range. */
+    if (is_private || s->module->robust) {
+        mir_operand offset = is_private ? plus(s, address->offset, excess)
+                                        : saturating_plus(s, address->offset, excess);
         operands.vector = offset.kind ? to_vgprs(s, &offset, 1) : MIR_NONE;
         return operands;
     }
-    operands.base = to_sgprs(s, address->base, 4);
     operands.vector = is_vgpr(address->offset) ? address->offset : MIR_NONE;
     mir_operand scalar = plus(s, is_vgpr(address->offset) ? MIR_NONE : address->offset, excess);
     operands.scalar = scalar.kind ? to_sgprs(s, &scalar, 1) : MIR_NONE;
@@ -109,11 +119,13 @@ static void add_to_base(struct selector *s, mir_operand *base, mir_operand low, 
 static struct address_operands global_operands(struct selector *s, const struct address *address,
                                                int64_t constant)
 {
-    int64_t range = address->no_immediate ? 1 : 1 << (s->target->chip->global_offset_bits - 1);
+    bool flat = isa_has(s->target, ISA_FLAT_FOR_GLOBAL);
+    int64_t range =
+        address->no_immediate || flat ? 1 : 1 << (s->target->chip->global_offset_bits - 1);
     struct address_operands operands = {.immediate = (int32_t)(constant % range)};
     uint64_t excess = (uint64_t)(constant - operands.immediate);
     mir_operand base[2] = {address->base[0], address->base[1]}, offset = address->offset;
-    bool scalar_base = !is_vgpr(base[0]) && !is_vgpr(base[1]);
+    bool scalar_base = !flat && !is_vgpr(base[0]) && !is_vgpr(base[1]);
     if (scalar_base && !offset.kind && excess <= UINT32_MAX)
         offset = mir_constant((uint32_t)excess);
     else if (excess)

@@ -20,11 +20,11 @@ static const struct comparison comparisons[IR_OP_COUNT] = {
     [IR_ule] = {{S_CMP_LE_U32}, INTEGERS(LE, U), INTEGERS(GT, U)},
     [IR_slt] = {{S_CMP_LT_I32}, INTEGERS(LT, I), INTEGERS(GE, I)},
     [IR_sle] = {{S_CMP_LE_I32}, INTEGERS(LE, I), INTEGERS(GT, I)},
-    [IR_feq] = {{0}, FLOATS(EQ), FLOATS(NEQ)},
-    [IR_fne] = {{0}, FLOATS(LG), FLOATS(NLG)},
-    [IR_flt] = {{0}, FLOATS(LT), FLOATS(NLT)},
-    [IR_fle] = {{0}, FLOATS(LE), FLOATS(NLE)},
-    [IR_fordered] = {{0}, FLOATS(O), FLOATS(U)},
+    [IR_feq] = {{S_CMP_EQ_F32}, FLOATS(EQ), FLOATS(NEQ)},
+    [IR_fne] = {{S_CMP_LG_F32}, FLOATS(LG), FLOATS(NLG)},
+    [IR_flt] = {{S_CMP_LT_F32}, FLOATS(LT), FLOATS(NLT)},
+    [IR_fle] = {{S_CMP_LE_F32}, FLOATS(LE), FLOATS(NLE)},
+    [IR_fordered] = {{S_CMP_O_F32}, FLOATS(O), FLOATS(U)},
 };
 
 static enum ir_type compared_type(const struct selector *s, const struct ir_inst *compare)
@@ -32,12 +32,16 @@ static enum ir_type compared_type(const struct selector *s, const struct ir_inst
     return ir_inst(s->ir, compare->args[0])->type;
 }
 
-static mir_operand compared(struct selector *s, const struct ir_inst *compare, unsigned side)
+static mir_operand unmodified(struct selector *s, const struct ir_inst *compare, unsigned side)
 {
-    if (ir_has(compare, IR_FLOAT))
-        return float_source(s, compare->args[side]);
     const mir_operand *parts = parts_of(s, compare->args[side]);
     return compared_type(s, compare) == IR_B64 ? to_pair(s, parts) : parts[0];
+}
+
+static mir_operand compared(struct selector *s, const struct ir_inst *compare, unsigned side)
+{
+    return ir_has(compare, IR_FLOAT) ? float_source(s, compare->args[side])
+                                     : unmodified(s, compare, side);
 }
 
 static bool is_scalar(struct selector *s, ir_value value)
@@ -51,9 +55,10 @@ static bool compare_into_scc(struct selector *s, const struct ir_inst *inst)
     if (!ir_has(inst, IR_COMPARES))
         return false;
     enum isa_op op = comparisons[inst->op].scalar[compared_type(s, inst) == IR_B64];
-    if (!op || !is_scalar(s, inst->args[0]) || !is_scalar(s, inst->args[1]))
+    if (!op || compared_type(s, inst) == IR_B16 || !isa_op_exists(s->target, op) ||
+        !is_scalar(s, inst->args[0]) || !is_scalar(s, inst->args[1]))
         return false;
-    mir_operand a = compared(s, inst, 0), b = compared(s, inst, 1);
+    mir_operand a = unmodified(s, inst, 0), b = unmodified(s, inst, 1);
     emit_salu(s, op, MIR_NONE, a, b);
     return true;
 }

@@ -100,6 +100,9 @@ struct mir_inst *emit_valu(struct selector *s, enum isa_op op, mir_operand def, 
                            mir_operand b, mir_operand c)
 {
     mir_operand sources[3] = {a, b, c};
+    bool must_carry = (op == V_ADD_NC_U32 || op == V_SUB_NC_U32) && !isa_op_exists(s->target, op);
+    if (must_carry)
+        op = op == V_ADD_NC_U32 ? V_ADD_CO_U32 : V_SUB_CO_U32;
     if (isa_ops[op].swapped && is_vgpr(a) && !is_vgpr(b)) {
         op = isa_ops[op].swapped;
         sources[0] = b;
@@ -120,6 +123,8 @@ struct mir_inst *emit_valu(struct selector *s, enum isa_op op, mir_operand def, 
     }
     struct mir_inst *inst = emit(s, op, def, sources[0], sources[1]);
     inst->isa.srcs[2] = sources[2];
+    if (must_carry)
+        inst->isa.defs[1] = new_mask(s);
     return inst;
 }
 

@@ -38,6 +38,26 @@ enum isa_op float_opcode(enum ir_op op, enum ir_type type)
     return opcodes[op][type - IR_B16];
 }
 
+enum isa_op scalar_float_opcode(const struct selector *s, const struct ir_inst *inst)
+{
+    static const uint16_t scalar_opcodes[IR_OP_COUNT] = {
+        [IR_fadd] = S_ADD_F32,
+        [IR_fmul] = S_MUL_F32,
+        [IR_fmin] = S_MIN_F32,
+        [IR_fmax] = S_MAX_F32,
+        [IR_ffloor] = S_FLOOR_F32,
+        [IR_fceil] = S_CEIL_F32,
+        [IR_ftrunc] = S_TRUNC_F32,
+        [IR_fround_even] = S_RNDNE_F32,
+        [IR_float_to_sint] = S_CVT_I32_F32,
+        [IR_float_to_uint] = S_CVT_U32_F32,
+        [IR_sint_to_float] = S_CVT_F32_I32,
+        [IR_uint_to_float] = S_CVT_F32_U32,
+    };
+    bool is_b32 = inst->type == IR_B32 && ir_inst(s->ir, inst->args[0])->type == IR_B32;
+    return is_b32 && isa_has(s->target, ISA_SCALAR_FLOATS) ? scalar_opcodes[inst->op] : ISA_NO_OP;
+}
+
 static uint32_t sign_bit(enum ir_type type)
 {
     return type == IR_B16 ? 0x8000 : 0x80000000;
@@ -103,7 +123,10 @@ static bool fuse_multiply(struct selector *s, const struct ir_inst *sum, unsigne
         product = foldable(s, product->args[0]);
     if (product->op != IR_fmul || (sum->flags | product->flags) & IR_EXACT)
         return false;
-    choice->op = float_opcode(IR_ffma, sum->type);
+    /* GCN's v_fma_f32 is slow or has no short form. v_mad_f32 is neither, but always flushes. */
+    bool by_mad = sum->type == IR_B32 && !s->mir->kernel->float32.keep_denormals &&
+                  isa_op_exists(s->target, V_MAD_F32);
+    choice->op = by_mad ? V_MAD_F32 : float_opcode(IR_ffma, sum->type);
     choice->sources[0] = float_source(s, product->args[0]);
     choice->sources[1] = float_source(s, product->args[1]);
     choice->sources[2] = float_source(s, sum->args[1 - side]);
@@ -194,12 +217,31 @@ static struct choice choose_saturated(struct selector *s, const struct ir_inst *
     return (struct choice){float_opcode(IR_fmax, inst->type), {source, source}};
 }
 
+static bool select_scalar_float(struct selector *s, const struct ir_inst *inst, mir_operand *out)
+{
+    enum isa_op op = scalar_float_opcode(s, inst);
+    if (!op)
+        return false;
+    ir_value first = inst->args[0], second = inst->args[1];
+    if (op == S_ADD_F32 && source_of(s, second)->op == IR_fneg) {
+        op = S_SUB_F32;
+        second = source_of(s, second)->args[0];
+    }
+    mir_operand a = operand_of(s, first), b = second ? operand_of(s, second) : MIR_NONE;
+    if (is_vgpr(a) || is_vgpr(b))
+        return false;
+    *out = salu(s, op, a, b);
+    return true;
+}
+
 void select_float(struct selector *s, const struct ir_inst *inst, mir_operand *out)
 {
     if (inst->op == IR_fneg || inst->op == IR_fabs) {
         change_sign(s, inst, out);
         return;
     }
+    if (select_scalar_float(s, inst, out))
+        return;
     bool saturate = inst->op == IR_fsaturate;
     struct choice choice = saturate ? choose_saturated(s, inst) : choose(s, inst);
     mir_operand result = new_vgprs(s, part_count(inst));

@@ -45,13 +45,6 @@ static const struct fusion {
     {IR_smax, IR_smax, V_MAX3_I32},
 };
 
-bool has_scalar_form(const struct ir_inst *inst)
-{
-    if (ir_has(inst, IR_FLOAT))
-        return inst->op == IR_fneg || inst->op == IR_fabs;
-    return inst->op != IR_sint_to_float && inst->op != IR_uint_to_float;
-}
-
 enum isa_op vector_opcode(enum ir_op op)
 {
     return forms[op].vector;
@@ -60,7 +53,7 @@ enum isa_op vector_opcode(enum ir_op op)
 mir_operand integer_op(struct selector *s, enum ir_op op, mir_operand a, mir_operand b)
 {
     const struct integer_form *form = &forms[op];
-    if (!is_vgpr(a) && !is_vgpr(b))
+    if (!is_vgpr(a) && !is_vgpr(b) && isa_op_exists(s->target, form->scalar))
         return salu(s, form->scalar, a, b);
     if (op == IR_bit_count)
         b = mir_constant(0);
@@ -113,7 +106,7 @@ static bool fuse(struct selector *s, const struct ir_inst *outer, unsigned side,
             continue;
         mir_operand sources[3] = {operand_of(s, inner->args[0]), operand_of(s, inner->args[1]),
                                   other};
-        if (!fits_vop3(s, fusion->op, sources))
+        if (!isa_op_exists(s->target, fusion->op) || !fits_vop3(s, fusion->op, sources))
             return false;
         *out = valu(s, fusion->op, sources[0], sources[1], sources[2]);
         return true;

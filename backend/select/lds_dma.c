@@ -22,6 +22,7 @@ static bool is_allowed(const struct selector *s, enum ir_space space)
     enum backend_lds_dma choice = s->mir->options.lds_dma;
     bool confirmed = space == IR_SPACE_BUFFER && !isa_has(s->target, ISA_WGP);
     return isa_op_exists(s->target, BUFFER_LOAD_LDS_B32) && s->module->optimize &&
+           !isa_has(s->target, ISA_LDS_NEEDS_M0) &&
            (choice == BACKEND_LDS_DMA_ON || (choice == BACKEND_LDS_DMA_DEFAULT && confirmed));
 }
 

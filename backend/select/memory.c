@@ -20,6 +20,14 @@ struct atomic_forms {
     {BOTH(BUFFER_ATOMIC_##name##_##type), BOTH(GLOBAL_ATOMIC_##name##_##type), \
      BOTH(DS_##name##_##type), BOTH(DS_##name##_RTN_##type)}
 
+#define FLOAT_ATOMIC(name)                                                             \
+    {                                                                                  \
+        {BUFFER_ATOMIC_##name##_F32}, {GLOBAL_ATOMIC_##name##_F32}, {DS_##name##_F32}, \
+        {                                                                              \
+            DS_##name##_RTN_F32                                                        \
+        }                                                                              \
+    }
+
 static const struct atomic_forms atomics[IR_ATOMIC_OP_COUNT] = {
     [IR_ATOMIC_EXCHANGE] = {BOTH(BUFFER_ATOMIC_SWAP_B),
                             BOTH(GLOBAL_ATOMIC_SWAP_B),
@@ -38,6 +46,9 @@ static const struct atomic_forms atomics[IR_ATOMIC_OP_COUNT] = {
     [IR_ATOMIC_AND] = ATOMIC(AND, B),
     [IR_ATOMIC_OR] = ATOMIC(OR, B),
     [IR_ATOMIC_XOR] = ATOMIC(XOR, B),
+    [IR_ATOMIC_FADD] = FLOAT_ATOMIC(ADD),
+    [IR_ATOMIC_FMIN] = FLOAT_ATOMIC(MIN),
+    [IR_ATOMIC_FMAX] = FLOAT_ATOMIC(MAX),
 };
 
 /* As much of an access as one instruction moves. */

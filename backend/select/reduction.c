@@ -73,8 +73,8 @@ static void move_by_dpp(struct reduction *r, const mir_operand *from, unsigned c
 static void combine_by_dpp(struct reduction *r, const mir_operand *from, unsigned control,
                            unsigned rows)
 {
-    if (r->type == IR_B32 && r->op != IR_imul) {
-        enum isa_op op = is_float(r) ? float_opcode(r->op, IR_B32) : vector_opcode(r->op);
+    enum isa_op op = is_float(r) ? float_opcode(r->op, IR_B32) : vector_opcode(r->op);
+    if (r->type == IR_B32 && r->op != IR_imul && isa_op_exists(r->s->target, op)) {
         mir_operand sum = mir_make_mutable(r->s->mir, r->sum[0]);
         set_dpp(emit(r->s, op, mir_updated(sum), from[0], sum), control, rows);
         return;

@@ -21,7 +21,7 @@ static void select_phi(struct selector *s, ir_value value, mir_operand *out)
 
 static void select_synchronization(struct selector *s, const struct ir_inst *inst)
 {
-    unsigned op = inst->op == IR_barrier ? S_BARRIER : MIR_FENCE;
+    unsigned op = inst->op == IR_barrier ? MIR_BARRIER : MIR_FENCE;
     mir_add_access(s->mir, emit(s, op, MIR_NONE, MIR_NONE, MIR_NONE), ir_access(s->ir, inst));
 }
 
@@ -32,7 +32,9 @@ static void select_arithmetic(struct selector *s, ir_value value, mir_operand *o
         select_bool(s, value, out);
     else if (inst->op == IR_select)
         select_choice(s, inst, out);
-    else if (ir_has(inst, IR_FLOAT) || inst->op == IR_sint_to_float || inst->op == IR_uint_to_float)
+    else if (works_on_pairs(inst))
+        select_packed(s, inst, out);
+    else if (involves_floats(inst))
         select_float(s, inst, out);
     else if (ir_inst(s->ir, inst->args[0])->type == IR_B64)
         select_integer64(s, inst, out);
@@ -80,6 +82,7 @@ static void select_inst(struct selector *s, ir_value value, mir_operand *out)
     case IR_image_load:
     case IR_image_store:
     case IR_image_atomic: select_image(s, value, out); break;
+    case IR_clock: select_clock(s, inst, out); break;
     case IR_call: select_call(s, inst, out); break;
     case IR_return: select_return(s, inst); break;
     case IR_lane_id:
@@ -185,6 +188,8 @@ static void begin_entry_point(struct selector *s)
     enum ir_stage stage = s->module->interface.stage;
     begin_launch(s);
     if (stage == IR_STAGE_COMPUTE) {
+        if (s->mir->kernel->lds_bytes && isa_has(s->target, ISA_LDS_NEEDS_M0)) /* as its limit */
+            emit(s, S_MOV_B32, mir_m0(), mir_constant(UINT32_MAX), MIR_NONE);
         prepare_lds_dma(s);
         return;
     }

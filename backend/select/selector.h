@@ -110,7 +110,6 @@ void select_call(struct selector *s, const struct ir_inst *inst, mir_operand *ou
 void select_return(struct selector *s, const struct ir_inst *inst);
 
 /* integer.c */
-bool has_scalar_form(const struct ir_inst *inst);
 enum isa_op vector_opcode(enum ir_op op);
 mir_operand integer_op(struct selector *s, enum ir_op op, mir_operand a, mir_operand b);
 void select_integer(struct selector *s, const struct ir_inst *inst, mir_operand *out);
@@ -121,10 +120,19 @@ void integer64_op(struct selector *s, enum ir_op op, const mir_operand *a, const
 void select_integer64(struct selector *s, const struct ir_inst *inst, mir_operand *out);
 
 /* float.c */
+/* Of an operation that reads or makes a float; 0 if it has none. */
+enum isa_op scalar_float_opcode(const struct selector *s, const struct ir_inst *inst);
 mir_operand float_source(struct selector *s, ir_value value);
 mir_operand float_operand(struct selector *s, enum ir_type type, const mir_operand *parts);
 enum isa_op float_opcode(enum ir_op op, enum ir_type type);
 void select_float(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+
+/* packed.c */
+bool works_on_pairs(const struct ir_inst *inst);
+void select_packed(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+
+/* clock.c */
+void select_clock(struct selector *s, const struct ir_inst *inst, mir_operand *out);
 
 /* condition.c */
 /* A lane mask in SGPRs. Negations are peeled off by flipping `negated`. */
@@ -169,6 +177,11 @@ static inline mir_operand operand_of(struct selector *s, ir_value value)
 static inline bool is_vgpr(mir_operand operand)
 {
     return operand.kind == ISA_VGPR;
+}
+
+static inline bool involves_floats(const struct ir_inst *inst)
+{
+    return ir_has(inst, IR_FLOAT) || inst->op == IR_sint_to_float || inst->op == IR_uint_to_float;
 }
 
 static inline bool is_uniform(const struct selector *s, ir_value value)

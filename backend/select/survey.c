@@ -28,6 +28,14 @@ static bool any_wants_vgprs(const struct selector *s, const ir_value *values, ui
     return false;
 }
 
+static bool has_scalar_form(const struct selector *s, const struct ir_inst *inst)
+{
+    if (works_on_pairs(inst))
+        return false;
+    return !involves_floats(inst) || inst->op == IR_fneg || inst->op == IR_fabs ||
+           scalar_float_opcode(s, inst);
+}
+
 static bool wants_vgprs(const struct selector *s, const struct ir_inst *inst)
 {
     if (inst->type == IR_BOOL)
@@ -43,7 +51,7 @@ static bool wants_vgprs(const struct selector *s, const struct ir_inst *inst)
     if (inst->op == IR_phi)
         return any_wants_vgprs(s, ir_phi_args(s->ir, inst),
                                ir_block(s->ir, inst->block)->predecessors.count);
-    return !has_scalar_form(inst) ||
+    return !has_scalar_form(s, inst) ||
            any_wants_vgprs(s, inst->args, ir_ops[inst->op].argument_count);
 }
 
