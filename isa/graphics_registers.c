@@ -6,7 +6,7 @@
 static uint32_t graphics_rsrc1(const struct isa_kernel *kernel)
 {
     enum { MEM_ORDERED = 25 };
-    return isa_common_rsrc1(kernel) | bit_if(is_rdna(kernel), MEM_ORDERED);
+    return isa_common_rsrc1(kernel) | bit_if(is_rdna(kernel) && !is_rdna4(kernel), MEM_ORDERED);
 }
 
 static bool has_misc_vector(const struct isa_vertex_facts *facts)
@@ -26,13 +26,21 @@ static uint32_t per_primitive_varyings(const struct isa_kernel *kernel)
     return count && kernel->varyings[count - 1].mode == ISA_PER_PRIMITIVE;
 }
 
-static uint32_t vs_out_config(const struct isa_kernel *kernel)
+static void list_parameter_counts(const struct isa_kernel *kernel, struct register_list *list)
 {
     enum { VS_EXPORT_COUNT = 1, NO_PC_EXPORT = 7, PRIM_EXPORT_COUNT };
+    enum { GFX12_PRIM_EXPORT_COUNT = 5, GFX12_NO_PC_EXPORT = 10 };
     uint32_t per_primitive = per_primitive_varyings(kernel);
-    return (max_u32(kernel->varying_count - per_primitive, 1) - 1) << VS_EXPORT_COUNT |
-           per_primitive << PRIM_EXPORT_COUNT |
-           bit_if(is_rdna(kernel) && !kernel->varying_count, NO_PC_EXPORT);
+    uint32_t last_per_vertex = max_u32(kernel->varying_count - per_primitive, 1) - 1;
+    bool has_none = is_rdna(kernel) && !kernel->varying_count;
+    if (is_rdna4(kernel))
+        ADD_REGISTER(list, SPI_SHADER_GS_OUT_CONFIG_PS,
+                     last_per_vertex | per_primitive << GFX12_PRIM_EXPORT_COUNT |
+                         bit_if(has_none, GFX12_NO_PC_EXPORT));
+    else
+        ADD_REGISTER(list, SPI_VS_OUT_CONFIG,
+                     last_per_vertex << VS_EXPORT_COUNT | per_primitive << PRIM_EXPORT_COUNT |
+                         bit_if(has_none, NO_PC_EXPORT));
 }
 
 static uint32_t position_format(const struct isa_vertex_facts *facts)
@@ -63,12 +71,15 @@ static uint32_t enabled_stages(const struct isa_kernel *kernel)
 {
     enum { ES_EN = 3, PRIMGEN_EN = 13, MAX_PRIMGRP_IN_WAVE = 15, GS_W32_EN = 22 };
     enum { PRIMGEN_PASSTHRU_EN = 25, PRIMGEN_PASSTHRU_NO_MSG, ES_STAGE_REAL = 2 };
-    uint32_t value = 2 << MAX_PRIMGRP_IN_WAVE;
+    enum isa_generation generation = kernel->target.chip->generation;
+    uint32_t wave32 = bit_if(kernel->target.wave_size == 32, GS_W32_EN);
+    if (is_rdna4(kernel))
+        return wave32 | 1 << PRIMGEN_PASSTHRU_NO_MSG;
+    uint32_t value = generation >= ISA_GFX9 ? 2 << MAX_PRIMGRP_IN_WAVE : 0;
     if (!isa_is_ngg(kernel))
         return value;
-    return value | ES_STAGE_REAL << ES_EN | 1 << PRIMGEN_EN | 1 << PRIMGEN_PASSTHRU_EN |
-           bit_if(kernel->target.wave_size == 32, GS_W32_EN) |
-           bit_if(kernel->target.chip->generation >= ISA_GFX11, PRIMGEN_PASSTHRU_NO_MSG);
+    return value | ES_STAGE_REAL << ES_EN | 1 << PRIMGEN_EN | 1 << PRIMGEN_PASSTHRU_EN | wave32 |
+           bit_if(generation >= ISA_GFX11, PRIMGEN_PASSTHRU_NO_MSG);
 }
 
 static void list_hardware_vs(const struct isa_kernel *kernel, struct register_list *list)
@@ -79,12 +90,25 @@ static void list_hardware_vs(const struct isa_kernel *kernel, struct register_li
                  graphics_rsrc1(kernel) | (isa_launch_vgprs(kernel) - 1) << VGPR_COMP_CNT);
     ADD_REGISTER(list, SPI_SHADER_PGM_RSRC2_VS, isa_common_rsrc2(kernel));
     isa_list_user_data(kernel, &user_data, list);
-    ADD_REGISTER(list, SPI_VS_OUT_CONFIG, vs_out_config(kernel));
+    list_parameter_counts(kernel, list);
     ADD_REGISTER(list, SPI_SHADER_POS_FORMAT, position_format(&kernel->vertex));
     ADD_REGISTER(list, PA_CL_VS_OUT_CNTL, vs_out_control(kernel));
     ADD_REGISTER(list, VGT_GS_MODE, kernel->vertex.exports_primitive_id);
     ADD_REGISTER(list, VGT_PRIMITIVEID_EN, kernel->vertex.exports_primitive_id);
+    /* gfx803 may reuse a vertex that was transformed for another viewport. */
+    if (kernel->target.chip->generation < ISA_GFX9)
+        ADD_REGISTER(list, VGT_REUSE_OFF, kernel->vertex.writes_viewport);
     ADD_REGISTER(list, VGT_SHADER_STAGES_EN, enabled_stages(kernel));
+}
+
+/* The sizes of primitive groups are the greatest that each generation handles well. */
+static uint32_t geometry_engine_control(const struct isa_kernel *kernel)
+{
+    enum { VERTS_PER_SUBGRP = 9, PRIM_GRP_SIZE = 21, DIS_PG_SIZE_ADJUST_FOR_STRIP = 31 };
+    uint32_t lanes = kernel->target.wave_size, value = lanes | lanes << VERTS_PER_SUBGRP;
+    if (is_rdna4(kernel))
+        return value | 256U << PRIM_GRP_SIZE | 1U << DIS_PG_SIZE_ADJUST_FOR_STRIP;
+    return kernel->target.chip->generation >= ISA_GFX11 ? value | 252U << PRIM_GRP_SIZE : value;
 }
 
 /* A subgroup has at most a wave's worth of vertices and of primitives. */
@@ -92,32 +116,31 @@ static void list_ngg(const struct isa_kernel *kernel, struct register_list *list
 {
     enum { GS_VGPR_COMP_CNT = 29, ES_VGPR_COMP_CNT = 16 };
     enum { GS_PRIMS_PER_SUBGRP = 11, GS_INST_PRIMS_IN_SUBGRP = 22 };
-    enum { VERTS_PER_SUBGRP = 9, PRIM_GRP_SIZE = 21, FASTEST_PRIMITIVE_GROUP = 252 };
     static const struct register_array user_data = REGISTER_ARRAY(SPI_SHADER_USER_DATA_GS_);
-    bool is_gfx11 = kernel->target.chip->generation >= ISA_GFX11;
+    const struct isa_traits *traits = isa_traits(&kernel->target);
     uint32_t lanes = kernel->target.wave_size;
-    uint32_t last_primitive_input = kernel->vertex.exports_primitive_id ? ISA_PRIMITIVE_ID_VGPR : 0;
-    uint32_t last_vertex_input = isa_launch_vgprs(kernel) - 1 - ISA_NGG_VERTEX_ID_VGPR;
+    uint32_t last_primitive_input =
+        kernel->vertex.exports_primitive_id ? traits->primitive_id_vgpr : 0;
+    uint32_t last_vertex_input = isa_launch_vgprs(kernel) - 1 - traits->vertex_id_vgpr;
     ADD_REGISTER(list, SPI_SHADER_PGM_RSRC1_GS,
                  graphics_rsrc1(kernel) | last_primitive_input << GS_VGPR_COMP_CNT);
     ADD_REGISTER(list, SPI_SHADER_PGM_RSRC2_GS,
                  isa_common_rsrc2(kernel) | last_vertex_input << ES_VGPR_COMP_CNT);
     isa_list_user_data(kernel, &user_data, list);
-    ADD_REGISTER(list, SPI_VS_OUT_CONFIG, vs_out_config(kernel));
+    list_parameter_counts(kernel, list);
     ADD_REGISTER(list, SPI_SHADER_IDX_FORMAT, 1);
     ADD_REGISTER(list, SPI_SHADER_POS_FORMAT, position_format(&kernel->vertex));
     ADD_REGISTER(list, GE_MAX_OUTPUT_PER_SUBGROUP, lanes);
     ADD_REGISTER(list, PA_CL_VS_OUT_CNTL, vs_out_control(kernel));
-    if (!is_gfx11)
+    if (kernel->target.chip->generation < ISA_GFX11)
         ADD_REGISTER(list, VGT_GS_ONCHIP_CNTL,
                      lanes | lanes << GS_PRIMS_PER_SUBGRP | lanes << GS_INST_PRIMS_IN_SUBGRP);
-    ADD_REGISTER(list, VGT_ESGS_RING_ITEMSIZE, 1);
+    if (!is_rdna4(kernel))
+        ADD_REGISTER(list, VGT_ESGS_RING_ITEMSIZE, 1);
     ADD_REGISTER(list, VGT_GS_MAX_VERT_OUT, 1);
     ADD_REGISTER(list, GE_NGG_SUBGRP_CNTL, 1);
     ADD_REGISTER(list, VGT_SHADER_STAGES_EN, enabled_stages(kernel));
-    ADD_REGISTER(list, GE_CNTL,
-                 lanes | lanes << VERTS_PER_SUBGRP |
-                     (is_gfx11 ? FASTEST_PRIMITIVE_GROUP << PRIM_GRP_SIZE : 0));
+    ADD_REGISTER(list, GE_CNTL, geometry_engine_control(kernel));
 }
 
 void isa_list_vertex_registers(const struct isa_kernel *kernel, struct register_list *list)
@@ -158,7 +181,8 @@ static uint32_t ps_in_control(const struct isa_kernel *kernel)
     enum { CENTROIDS = 1 << ISA_PERSPECTIVE_CENTROID | 1 << ISA_LINEAR_CENTROID };
     uint32_t apart =
         kernel->target.chip->generation == ISA_GFX10_3 ? per_primitive_varyings(kernel) : 0;
-    return (kernel->varying_count - apart) | apart << NUM_PRIM_INTERP |
+    uint32_t count = is_rdna4(kernel) ? 0 : kernel->varying_count - apart;
+    return count | apart << NUM_PRIM_INTERP |
            bit_if(kernel->fragment.inputs & CENTROIDS, BC_OPTIMIZE_DISABLE) |
            bit_if(kernel->target.wave_size == 32, PS_W32_EN);
 }
@@ -171,7 +195,7 @@ static uint32_t depth_format(const struct isa_fragment_facts *facts)
                                      : ISA_EXPORT_NOTHING;
 }
 
-/* With no export memory at all, gfx9 stalls, and every chip ignores which pixels were killed. */
+/* With no export memory at all, GCN stalls, and every chip ignores which pixels were killed. */
 static uint32_t color_format(const struct isa_kernel *kernel)
 {
     const struct isa_fragment_facts *facts = &kernel->fragment;
@@ -211,6 +235,18 @@ static uint32_t depth_control(const struct isa_fragment_facts *facts)
            bit_if(facts->post_depth_coverage, PRE_SHADER_DEPTH_COVERAGE);
 }
 
+/* gfx12 counts the interpolants beside the parameters, and repeats two settings elsewhere. */
+static void list_gfx12_fragment_registers(const struct isa_kernel *kernel,
+                                          struct register_list *list)
+{
+    enum { NUM_INTERP = 11, LEAST_ROUNDING = 2, CONSERVATIVE_Z_EXPORT = 3, PS_ITER_SAMPLE = 8 };
+    const struct isa_fragment_facts *facts = &kernel->fragment;
+    ADD_REGISTER(list, SPI_SHADER_GS_OUT_CONFIG_PS, (uint32_t)kernel->varying_count << NUM_INTERP);
+    ADD_REGISTER(list, PA_SC_HISZ_CONTROL,
+                 LEAST_ROUNDING | (uint32_t)facts->depth_bound << CONSERVATIVE_Z_EXPORT);
+    ADD_REGISTER(list, PA_SC_SHADER_CONTROL, bit_if(facts->per_sample, PS_ITER_SAMPLE));
+}
+
 void isa_list_fragment_registers(const struct isa_kernel *kernel, struct register_list *list)
 {
     enum { LOAD_PROVOKING_VTX = 27, POS_FLOAT_AT_SAMPLE = 17, PS_ITER_SAMPLE = 16 };
@@ -233,4 +269,6 @@ void isa_list_fragment_registers(const struct isa_kernel *kernel, struct registe
     ADD_REGISTER(list, SPI_SHADER_COL_FORMAT, color_format(kernel));
     ADD_REGISTER(list, DB_SHADER_CONTROL, depth_control(facts));
     ADD_REGISTER(list, PA_SC_MODE_CNTL_1, bit_if(facts->per_sample, PS_ITER_SAMPLE));
+    if (is_rdna4(kernel))
+        list_gfx12_fragment_registers(kernel, list);
 }

@@ -51,6 +51,7 @@ enum isa_operand_kind { ISA_NONE, ISA_SGPR, ISA_VGPR, ISA_CONSTANT };
 
 /* Special registers are SGPRs with these numbers; the encoder renumbers where a chip differs. */
 enum { ISA_VCC = 106, ISA_M0 = 124, ISA_NULL = 125, ISA_EXEC = 126, ISA_SGPR_NUMBERS = 128 };
+enum { ISA_TTMP0 = 108 }; /* the trap handler's; gfx12 has the workgroup ids in two of them */
 enum { ISA_MAX_VGPRS = 256 };
 
 enum isa_modifier { ISA_NEG = 1 << 0, ISA_ABS = 1 << 1 };

@@ -4,6 +4,7 @@
 
 #include "isa/inst.h"
 #include "isa/stage.h"
+#include "isa/traits.h"
 #include "support/context.h"
 
 struct isa_argument {
@@ -64,13 +65,19 @@ struct isa_kernel {
 /* RDNA runs a vertex shader as a primitive shader, in the geometry stage. */
 static inline bool isa_is_ngg(const struct isa_kernel *kernel)
 {
-    return kernel->stage == ISA_VERTEX_STAGE && kernel->target.chip->generation > ISA_GFX9;
+    return kernel->stage == ISA_VERTEX_STAGE && isa_traits(&kernel->target)->has_ngg;
 }
 
 /* Whether parameters go to memory rather than being exported. */
 static inline bool isa_has_attribute_ring(const struct isa_target *target)
 {
-    return target->chip->generation >= ISA_GFX11;
+    return isa_traits(target)->has_attribute_ring;
+}
+
+/* A store to the ring is indexed by lane, and must reach the whole device. */
+static inline uint8_t isa_ring_store_flags(const struct isa_target *target)
+{
+    return ISA_IDXEN | (isa_has(target, ISA_SCOPED_ACCESSES) ? ISA_GLC : 0);
 }
 
 /* What to add to dword 1 of the ring's descriptor, which comes with one parameter's stride. */
@@ -106,7 +113,7 @@ struct isa_register {
     uint32_t number; /* its dword offset in the register space */
 };
 
-enum { ISA_MAX_REGISTERS = 16 + ISA_MAX_USER_DATA + ISA_MAX_VARYINGS };
+enum { ISA_MAX_REGISTERS = 20 + ISA_MAX_USER_DATA + ISA_MAX_VARYINGS };
 
 /* The hardware registers that a launch must program, in order of number. With HSA they are as in
  * the kernel descriptor, but RSRC2 also holds the LDS size, which an AQL queue adds itself. */

@@ -36,7 +36,7 @@ struct isa_launch_sgprs isa_launch_sgprs(const struct isa_kernel *kernel)
 
     sgprs.count = sgprs.first_user + sgprs.user_count;
     for (unsigned axis = 0; axis < 3; axis++)
-        if (kernel->reads_workgroup_id[axis])
+        if (kernel->reads_workgroup_id[axis] && !isa_traits(&kernel->target)->ids_in_ttmps)
             sgprs.workgroup_id[axis] = sgprs.count++;
     if (kernel->stage == ISA_FRAGMENT_STAGE)
         sgprs.primitive_mask = sgprs.count++;
@@ -45,6 +45,14 @@ struct isa_launch_sgprs isa_launch_sgprs(const struct isa_kernel *kernel)
     if (has_scratch_descriptor(kernel))
         sgprs.scratch_wave_offset = isa_is_ngg(kernel) ? ISA_NGG_OFFSET_SGPR : sgprs.count++;
     return sgprs;
+}
+
+static uint32_t vertex_vgprs(const struct isa_kernel *kernel)
+{
+    const struct isa_traits *traits = isa_traits(&kernel->target);
+    return 1 + max_u32(kernel->vertex.reads_instance_id ? traits->instance_id_vgpr
+                                                        : traits->vertex_id_vgpr,
+                       kernel->vertex.exports_primitive_id ? traits->primitive_id_vgpr : 0);
 }
 
 static uint32_t pixel_vgprs(const struct isa_fragment_facts *facts)
@@ -57,13 +65,8 @@ static uint32_t pixel_vgprs(const struct isa_fragment_facts *facts)
 
 uint32_t isa_launch_vgprs(const struct isa_kernel *kernel)
 {
-    bool reads_instance_id = kernel->vertex.reads_instance_id;
-    if (isa_is_ngg(kernel))
-        return 1 + (reads_instance_id ? ISA_NGG_INSTANCE_ID_VGPR : ISA_NGG_VERTEX_ID_VGPR);
-    if (kernel->vertex.exports_primitive_id)
-        return 1 + ISA_PRIMITIVE_ID_VGPR;
     if (kernel->stage == ISA_VERTEX_STAGE)
-        return 1 + (reads_instance_id ? ISA_INSTANCE_ID_VGPR : ISA_VERTEX_ID_VGPR);
+        return vertex_vgprs(kernel);
     if (kernel->stage == ISA_FRAGMENT_STAGE)
         return pixel_vgprs(&kernel->fragment);
     return isa_has(&kernel->target, ISA_PACKED_LOCAL_ID) ? 1 : max_u32(kernel->local_id_axes, 1);

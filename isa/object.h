@@ -14,6 +14,11 @@ static inline bool is_rdna(const struct isa_kernel *kernel)
     return kernel->target.chip->generation > ISA_GFX9;
 }
 
+static inline bool is_rdna4(const struct isa_kernel *kernel)
+{
+    return kernel->target.chip->generation >= ISA_GFX12;
+}
+
 /* launch.c */
 
 /* What a wave is given. That covers the registers it is launched with, read or not, and on the

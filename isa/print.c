@@ -11,6 +11,8 @@ static const char *special_sgpr_name(const struct isa_operand *operand)
     switch (operand->value) {
     case ISA_VCC: return operand->dwords == 2 ? "vcc" : "vcc_lo";
     case ISA_VCC + 1: return "vcc_hi";
+    case ISA_TTMP0 + 7: return "ttmp7";
+    case ISA_TTMP0 + 9: return "ttmp9";
     case ISA_M0: return "m0";
     case ISA_NULL: return "null";
     case ISA_EXEC: return operand->dwords == 2 ? "exec" : "exec_lo";

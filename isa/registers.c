@@ -18,11 +18,11 @@ static uint32_t mode_bits(struct isa_float_mode mode)
 
 uint32_t isa_common_rsrc1(const struct isa_kernel *kernel)
 {
-    enum { DX10_CLAMP = 1 << 21 };
+    enum { DX10_CLAMP = 21 };
     uint32_t vgpr_block = kernel->target.wave_size == 32 ? 8 : 4;
     uint32_t value = (blocks(isa_allocated_vgprs(kernel), vgpr_block) - 1) |
                      mode_bits(kernel->float32) << 12 | mode_bits(kernel->float16_64) << 14 |
-                     DX10_CLAMP;
+                     bit_if(!is_rdna4(kernel), DX10_CLAMP);
     /* RDNA gives every wave all the SGPRs. */
     return is_rdna(kernel) ? value : value | (blocks(isa_allocated_sgprs(kernel), 8) - 1) << 6;
 }
@@ -64,7 +64,7 @@ uint32_t isa_compute_rsrc3(const struct isa_kernel *kernel)
     enum { INST_PREF_SIZE = 4 };
     if (kernel->target.chip->generation < ISA_GFX11)
         return 0;
-    return min_u32(blocks(kernel->code_bytes, 128), 63) << INST_PREF_SIZE;
+    return min_u32(blocks(kernel->code_bytes, 128), is_rdna4(kernel) ? 255 : 63) << INST_PREF_SIZE;
 }
 
 static void list_compute_registers(const struct isa_kernel *kernel, struct register_list *list)
@@ -85,6 +85,37 @@ static void list_compute_registers(const struct isa_kernel *kernel, struct regis
     isa_list_user_data(kernel, &user_data, list);
 }
 
+static const struct moved_registers {
+    uint16_t first, count, new_first;
+} moved_by_gfx12[] = {
+    {CB_SHADER_MASK, 1, 0xa215},        {SPI_PS_INPUT_CNTL_, ISA_MAX_VARYINGS, 0xa199},
+    {SPI_PS_INPUT_ENA, 2, 0xa197},      {SPI_INTERP_CONTROL_0, 1, 0xa191},
+    {SPI_PS_IN_CONTROL, 1, 0xa190},     {SPI_BARYC_CNTL, 1, 0xa196},
+    {SPI_SHADER_IDX_FORMAT, 4, 0xa192}, {DB_SHADER_CONTROL, 1, 0xa01b},
+    {PA_CL_VS_OUT_CNTL, 1, 0xa206},     {VGT_SHADER_STAGES_EN, 1, 0xa2a6},
+};
+
+static uint32_t gfx12_number(uint32_t number)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(moved_by_gfx12); i++)
+        if (number - moved_by_gfx12[i].first < moved_by_gfx12[i].count)
+            return number - moved_by_gfx12[i].first + moved_by_gfx12[i].new_first;
+    return number;
+}
+
+/* The list stays in order of number. */
+static void renumber_for_gfx12(struct register_list *list)
+{
+    for (uint32_t i = 0; i < list->count; i++) {
+        struct isa_register moved = list->items[i];
+        moved.number = gfx12_number(moved.number);
+        uint32_t place = i;
+        for (; place && list->items[place - 1].number > moved.number; place--)
+            list->items[place] = list->items[place - 1];
+        list->items[place] = moved;
+    }
+}
+
 uint32_t isa_registers(const struct isa_kernel *kernel, struct isa_register out[ISA_MAX_REGISTERS])
 {
     struct register_list list = {.items = out};
@@ -93,5 +124,7 @@ uint32_t isa_registers(const struct isa_kernel *kernel, struct isa_register out[
     case ISA_VERTEX_STAGE: isa_list_vertex_registers(kernel, &list); break;
     case ISA_FRAGMENT_STAGE: isa_list_fragment_registers(kernel, &list); break;
     }
+    if (is_rdna4(kernel))
+        renumber_for_gfx12(&list);
     return list.count;
 }

@@ -4,11 +4,12 @@
 
 #include "isa/object.h"
 
-/* Dword offsets in the register space. */
+/* Dword offsets in the register space. isa_registers() renumbers those that gfx12 has moved. */
 enum isa_register_number {
     SPI_SHADER_PGM_RSRC1_PS = 0x2c0a,
     SPI_SHADER_PGM_RSRC2_PS,
     SPI_SHADER_USER_DATA_PS_,
+    SPI_SHADER_GS_OUT_CONFIG_PS = 0x2c31,
     SPI_SHADER_PGM_RSRC1_VS = 0x2c4a,
     SPI_SHADER_PGM_RSRC2_VS,
     SPI_SHADER_USER_DATA_VS_,
@@ -43,9 +44,12 @@ enum isa_register_number {
     PA_SC_MODE_CNTL_1 = 0xa293,
     VGT_PRIMITIVEID_EN = 0xa2a1,
     VGT_ESGS_RING_ITEMSIZE = 0xa2ab,
+    VGT_REUSE_OFF = 0xa2ad,
     VGT_GS_MAX_VERT_OUT = 0xa2ce,
     GE_NGG_SUBGRP_CNTL = 0xa2d3,
     VGT_SHADER_STAGES_EN = 0xa2d5,
+    PA_SC_HISZ_CONTROL = 0xa2ef,
+    PA_SC_SHADER_CONTROL = 0xa316,
     GE_CNTL = 0xc25b,
 };
 

@@ -28,11 +28,9 @@ enum { ISA_MAX_USER_DATA = 30, ISA_MAX_COMPUTE_USER_DATA = 16 };
 /* Where the global table has its descriptors, in bytes. */
 enum { ISA_GRAPHICS_SCRATCH = 0, ISA_COMPUTE_SCRATCH = 16, ISA_ATTRIBUTE_RING = 176 };
 
-/* The registers that a vertex shader starts with, on gfx9 and as an NGG primitive shader. The
- * primitive's id has the same in both. */
-enum { ISA_VERTEX_ID_VGPR = 0, ISA_INSTANCE_ID_VGPR = 1, ISA_PRIMITIVE_ID_VGPR = 2 };
-enum { ISA_NGG_PRIMITIVE_VGPR = 0, ISA_NGG_VERTEX_ID_VGPR = 5, ISA_NGG_INSTANCE_ID_VGPR = 8 };
-/* The offset is into scratch on gfx10.3, and into the attribute ring on gfx11. */
+/* What an NGG primitive shader starts with, beside the VGPRs that isa/traits.h gives. */
+enum { ISA_NGG_PRIMITIVE_VGPR = 0 };
+/* The offset is into scratch on gfx10.3, and into the attribute ring from gfx11 on. */
 enum { ISA_NGG_COUNTS_SGPR = 3, ISA_NGG_OFFSET_SGPR = 5, ISA_NGG_FIRST_USER_SGPR = 8 };
 
 /* The attribute ring's units, and how that offset counts. */

@@ -94,7 +94,7 @@ static void emit_compute_inputs(struct selector *s, const struct isa_launch_sgpr
 {
     struct launch *launch = s->launch;
     for (unsigned axis = 0; axis < 3; axis++) {
-        if (s->mir->kernel->reads_workgroup_id[axis])
+        if (s->mir->kernel->reads_workgroup_id[axis] && !isa_traits(s->target)->ids_in_ttmps)
             launch->workgroup_id[axis] = emit_input(s, new_sgprs(s, 1), sgprs->workgroup_id[axis]);
         if (axis < s->mir->launch_vgprs)
             launch->local_id[axis] = emit_input(s, new_vgprs(s, 1), axis);
@@ -104,14 +104,13 @@ static void emit_compute_inputs(struct selector *s, const struct isa_launch_sgpr
 static void emit_vertex_inputs(struct selector *s)
 {
     struct launch *launch = s->launch;
-    bool is_ngg = isa_is_ngg(s->mir->kernel);
-    launch->vertex_id =
-        emit_input(s, new_vgprs(s, 1), is_ngg ? ISA_NGG_VERTEX_ID_VGPR : ISA_VERTEX_ID_VGPR);
-    if (s->mir->kernel->vertex.reads_instance_id)
-        launch->instance_id = emit_input(s, new_vgprs(s, 1),
-                                         is_ngg ? ISA_NGG_INSTANCE_ID_VGPR : ISA_INSTANCE_ID_VGPR);
-    if (s->mir->kernel->vertex.exports_primitive_id && !is_ngg)
-        launch->primitive_id = emit_input(s, new_vgprs(s, 1), ISA_PRIMITIVE_ID_VGPR);
+    const struct isa_kernel *kernel = s->mir->kernel;
+    const struct isa_traits *traits = isa_traits(s->target);
+    launch->vertex_id = emit_input(s, new_vgprs(s, 1), traits->vertex_id_vgpr);
+    if (kernel->vertex.reads_instance_id)
+        launch->instance_id = emit_input(s, new_vgprs(s, 1), traits->instance_id_vgpr);
+    if (kernel->vertex.exports_primitive_id && !isa_is_ngg(kernel))
+        launch->primitive_id = emit_input(s, new_vgprs(s, 1), traits->primitive_id_vgpr);
     if (isa_has_attribute_ring(s->target))
         launch->ring_offset = emit_input(s, new_sgprs(s, 1), ISA_NGG_OFFSET_SGPR);
 }
@@ -165,6 +164,18 @@ static mir_operand local_id(struct selector *s, unsigned axis)
                                         : integer_op(s, IR_and, packed, mir_constant(0x3ff));
 }
 
+static mir_operand workgroup_id(struct selector *s, unsigned axis)
+{
+    mir_operand x = mir_register(ISA_SGPR, ISA_TTMP0 + 9, 1);
+    mir_operand y_and_z = mir_register(ISA_SGPR, ISA_TTMP0 + 7, 1);
+    if (!isa_traits(s->target)->ids_in_ttmps)
+        return s->launch->workgroup_id[axis];
+    if (axis == 0)
+        return salu(s, S_MOV_B32, x, MIR_NONE);
+    return axis == 1 ? salu(s, S_AND_B32, y_and_z, mir_constant(UINT16_MAX))
+                     : salu(s, S_LSHR_B32, y_and_z, mir_constant(16));
+}
+
 mir_operand lane_value(struct selector *s, enum ir_lane_value which)
 {
     if (which == IR_VERTEX_INDEX)
@@ -178,7 +189,7 @@ void select_launch_value(struct selector *s, const struct ir_inst *inst, mir_ope
 {
     switch (inst->op) {
     case IR_local_id: *out = local_id(s, inst->aux); break;
-    case IR_workgroup_id: *out = s->launch->workgroup_id[inst->aux]; break;
+    case IR_workgroup_id: *out = workgroup_id(s, inst->aux); break;
     case IR_draw_value: *out = draw_value(s, inst->aux); break;
     default: *out = lane_value(s, inst->aux); break;
     }

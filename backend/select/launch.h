@@ -17,7 +17,7 @@ struct launch {
     mir_operand arguments, workgroup_id[3], local_id[3];
     mir_operand user_sgprs[ISA_MAX_USER_DATA];
     uint8_t entry_registers[USER_DATA_ENTRIES]; /* 0 for none */
-    mir_operand program_counter;
+    mir_operand high_program_counter;
     mir_operand vertex_id, instance_id, primitive_id, ring_offset;
     mir_operand primitive_mask, rotations, pixel_inputs[ISA_PIXEL_INPUT_COUNT][2];
 };
@@ -60,6 +60,9 @@ struct vertex_stage {
     struct fetched_binding {
         mir_operand descriptor, index;
         uint32_t descriptor_block, index_block;
+        /* For robust fetches: the descriptor without its stride, and the element's first byte. */
+        mir_operand raw_descriptor, start;
+        uint32_t start_block;
     } bindings[MAX_VERTEX_BINDINGS];
     struct fetched_binding per_vertex, per_instance; /* the indices that bindings share */
     uint8_t written[IR_SLOT_COUNT];                  /* a bit for each component of an output */
@@ -68,6 +71,18 @@ struct vertex_stage {
 /* vertex_fetch.c */
 void survey_attribute(struct selector *s, const struct ir_inst *inst);
 void select_attribute(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+
+/* Where an attribute is loaded from. */
+struct vertex_source {
+    mir_operand descriptor, address; /* an index with ISA_IDXEN, else an offset in bytes */
+    uint32_t added_bytes;            /* how much of the attribute's offset the address has */
+    uint8_t flags;
+};
+
+/* vertex_bounds.c: a source that reads zeros unless the element has `end_bytes` in the buffer. */
+struct vertex_source checked_source(struct selector *s, uint32_t binding,
+                                    struct vertex_source indexed, uint32_t added_bytes,
+                                    uint32_t end_bytes);
 
 /* vertex_outputs.c */
 void survey_vertex_output(struct selector *s, const struct ir_inst *inst);

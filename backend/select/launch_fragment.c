@@ -2,7 +2,7 @@
 #include "backend/select/launch.h"
 
 /* Fields of the ancillary VGPR. */
-enum { WIDTH_LOG2 = 2, HEIGHT_LOG2 = 4, SAMPLE = 8, SAMPLE_BITS = 4, LAYER = 16, LAYER_BITS = 13 };
+enum { WIDTH_LOG2 = 2, HEIGHT_LOG2 = 4, SAMPLE = 8, SAMPLE_BITS = 4, LAYER = 16 };
 
 static enum isa_pixel_input input_of(enum ir_lane_value which)
 {
@@ -17,11 +17,12 @@ static enum isa_pixel_input input_of(enum ir_lane_value which)
                                          : ISA_ANCILLARY;
 }
 
-/* gfx9 shades every pixel, and does not tell how it rotates a triangle. */
+/* GCN shades every pixel, and does not tell how it rotates a triangle. */
 static bool is_constant(const struct selector *s, enum ir_lane_value which)
 {
-    return (which == IR_FRAGMENT_SHADING_RATE || which == IR_VERTEX_ROTATION) &&
-           s->target->chip->generation == ISA_GFX9;
+    const struct isa_traits *traits = isa_traits(s->target);
+    return (which == IR_FRAGMENT_SHADING_RATE && !traits->has_shading_rates) ||
+           (which == IR_VERTEX_ROTATION && !traits->reports_rotations);
 }
 
 void need_pixel_input(struct selector *s, enum ir_lane_value which)
@@ -51,6 +52,10 @@ void finish_pixel_survey(struct selector *s)
         *inputs |= 1U << ISA_PERSPECTIVE_CENTER;
     if (s->launch->reads_vertex_rotation)
         need_rotations(s);
+    if (s->module->interface.graphics.post_depth_coverage &&
+        !isa_traits(s->target)->has_post_depth_coverage)
+        fail(s->mir->context, FAILURE_UNSUPPORTED, "%s cannot give PostDepthCoverage",
+             s->target->chip->name);
 }
 
 void emit_pixel_inputs(struct selector *s, const struct isa_launch_sgprs *sgprs)
@@ -105,7 +110,7 @@ mir_operand fragment_value(struct selector *s, enum ir_lane_value which)
         return emit_valu(s, V_CMP_LT_F32, new_mask(s), mir_constant(0), *input, MIR_NONE)
             ->isa.defs[0];
     case IR_SAMPLE_INDEX: return field(s, *input, SAMPLE, SAMPLE_BITS);
-    case IR_FRAGMENT_LAYER: return field(s, *input, LAYER, LAYER_BITS);
+    case IR_FRAGMENT_LAYER: return field(s, *input, LAYER, isa_traits(s->target)->layer_bits);
     case IR_FRAGMENT_SHADING_RATE: return shading_rate(s, *input);
     default: return *input;
     }

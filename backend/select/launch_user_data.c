@@ -107,8 +107,8 @@ void assign_user_data(struct selector *s)
     if (kernel->vertex.fetched_locations)
         specials[count++] = ISA_VERTEX_BUFFER_TABLE;
 
-    uint32_t limit =
-        kernel->stage == ISA_COMPUTE_STAGE ? ISA_MAX_COMPUTE_USER_DATA : ISA_MAX_USER_DATA;
+    uint32_t limit = kernel->stage == ISA_COMPUTE_STAGE ? ISA_MAX_COMPUTE_USER_DATA
+                                                        : isa_traits(s->target)->graphics_user_data;
     if (launch->reads_argument_memory || !place_entries(s, limit - count)) {
         launch->reads_argument_memory = true;
         specials[count++] = ISA_SPILL_TABLE;
@@ -145,12 +145,20 @@ mir_operand draw_value(const struct selector *s, enum ir_draw_value which)
     return user_sgpr(s, draw_user_data[which]);
 }
 
+static mir_operand high_program_counter(struct selector *s)
+{
+    mir_operand counter = emit(s, S_GETPC_B64, new_sgprs(s, 2), MIR_NONE, MIR_NONE)->isa.defs[0];
+    mir_operand high = mir_dword(counter, 1);
+    return isa_traits(s->target)->getpc_zero_extends ? salu(s, S_SEXT_I32_I16, high, MIR_NONE)
+                                                     : high;
+}
+
 mir_operand table_address(struct selector *s, enum isa_user_data table)
 {
-    mir_operand *counter = &s->launch->program_counter;
-    if (!counter->kind)
-        *counter = emit(s, S_GETPC_B64, new_sgprs(s, 2), MIR_NONE, MIR_NONE)->isa.defs[0];
-    return to_sgprs(s, (mir_operand[]){user_sgpr(s, table), mir_dword(*counter, 1)}, 2);
+    mir_operand *high = &s->launch->high_program_counter;
+    if (!high->kind)
+        *high = high_program_counter(s);
+    return to_sgprs(s, (mir_operand[]){user_sgpr(s, table), *high}, 2);
 }
 
 mir_operand load_descriptors(struct selector *s, mir_operand table, uint32_t offset_bytes,

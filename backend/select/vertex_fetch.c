@@ -9,18 +9,17 @@ enum { BUFFER_OFFSET_RANGE = 4096, FLOAT_ONE = 0x3f800000 };
 struct fetch {
     const struct ir_vertex_binding *binding;
     const struct ir_format *format;
-    uint32_t offset_bytes;
+    uint32_t offset_bytes, end_bytes; /* the end is the whole attribute's */
     unsigned channels, bits;
 };
 
 /* A layout that typed loads convert, and its numbers; docs/descriptors.md has the same table. */
 static const struct typed_layout {
     uint8_t bits, channels;
-    uint8_t numbers[ISA_GENERATION_COUNT];
+    uint8_t numbers[ISA_FORMAT_TABLES];
 } typed_layouts[] = {
-    {8, 1, {1, 1, 1, 1, 1}},     {8, 2, {3, 3, 14, 14, 14}},  {8, 4, {10, 10, 56, 42, 42}},
-    {16, 1, {2, 2, 7, 7, 7}},    {16, 2, {5, 5, 23, 23, 23}}, {16, 4, {12, 12, 65, 51, 51}},
-    {10, 4, {9, 9, 50, 36, 36}}, {11, 3, {6, 6, 36, 30, 30}},
+    {8, 1, {1, 1, 1}},    {8, 2, {3, 14, 14}},   {8, 4, {10, 56, 42}}, {16, 1, {2, 7, 7}},
+    {16, 2, {5, 23, 23}}, {16, 4, {12, 65, 51}}, {10, 4, {9, 50, 36}}, {11, 3, {6, 36, 30}},
 };
 
 static const struct typed_layout *typed_layout(unsigned bits, unsigned channels)
@@ -33,13 +32,13 @@ static const struct typed_layout *typed_layout(unsigned bits, unsigned channels)
 
 static unsigned typed_format(const struct selector *s, const struct fetch *fetch, unsigned channels)
 {
-    enum { GFX9_FLOAT = 7, FLOAT_PLACE = 6 };
+    enum { GCN_FLOAT = 7, FLOAT_PLACE = 6 };
     _Static_assert(IR_UNORM == 0 && IR_SINT == 5, "these are in the hardware's order");
-    enum isa_generation generation = s->target->chip->generation;
-    unsigned number = typed_layout(fetch->bits, channels)->numbers[generation];
+    enum isa_format_table table = isa_traits(s->target)->format_table;
+    unsigned number = typed_layout(fetch->bits, channels)->numbers[table];
     unsigned numeric = fetch->format->numeric;
-    if (generation <= ISA_GFX9)
-        return number | (numeric <= IR_SINT ? numeric : GFX9_FLOAT) << 4;
+    if (table == ISA_GCN_FORMATS)
+        return number | (numeric <= IR_SINT ? numeric : GCN_FLOAT) << 4;
     return numeric == IR_UFLOAT ? number : number + (numeric == IR_SFLOAT ? FLOAT_PLACE : numeric);
 }
 
@@ -84,6 +83,7 @@ static struct fetch find_fetch(const struct selector *s, uint32_t location)
             .binding = find_binding(s, attribute->binding),
             .format = format,
             .offset_bytes = attribute->offset_bytes + 16 * part,
+            .end_bytes = attribute->offset_bytes + format->bytes,
             .channels = is_wide ? min_u32(2 * format->channels - 4 * part, 4) : format->channels,
             .bits = is_wide ? 32 : format->bits[0],
         };
@@ -164,6 +164,19 @@ static mir_operand binding_descriptor(struct selector *s, uint32_t binding)
     return vertex->bindings[binding].descriptor;
 }
 
+static struct vertex_source locate(struct selector *s, const struct fetch *fetch)
+{
+    uint32_t binding = fetch->binding->binding;
+    struct vertex_source source = {.descriptor = binding_descriptor(s, binding),
+                                   .flags = ISA_IDXEN};
+    source.address = element_index(s, fetch->binding);
+    if (!s->module->robust)
+        return source;
+    /* An SGPR offset takes no sure part in the hardware's range check. */
+    uint32_t added_bytes = fetch->end_bytes > BUFFER_OFFSET_RANGE ? fetch->offset_bytes : 0;
+    return checked_source(s, binding, source, added_bytes, fetch->end_bytes);
+}
+
 /* Vulkan aligns every attribute to its channel, or to all of a packed format. So one with an
  * aligned offset proves that each element of its binding is as aligned. */
 static uint32_t element_alignment(const struct selector *s, uint32_t binding)
@@ -180,8 +193,7 @@ static uint32_t element_alignment(const struct selector *s, uint32_t binding)
     return alignment;
 }
 
-/* How many channels one typed load takes. It has no layouts of three, and on RDNA it faults unless
- * it is aligned to its whole size. */
+/* How many channels one typed load takes. It has no layouts of three. */
 static unsigned typed_channels(const struct selector *s, const struct fetch *fetch, unsigned first,
                                unsigned wanted)
 {
@@ -190,7 +202,7 @@ static unsigned typed_channels(const struct selector *s, const struct fetch *fet
     unsigned bytes = fetch->bits / 8, channels = wanted == 3 ? 4 : wanted;
     if (first + channels > fetch->channels)
         channels = 2;
-    if (s->target->chip->generation == ISA_GFX9)
+    if (!isa_traits(s->target)->aligns_typed_loads)
         return channels;
     uint32_t unaligned =
         element_alignment(s, fetch->binding->binding) | (fetch->offset_bytes + first * bytes);
@@ -198,7 +210,8 @@ static unsigned typed_channels(const struct selector *s, const struct fetch *fet
 }
 
 /* Loads channels from `first` on, `wanted` at most. Returns them. */
-static mir_operand load_channels(struct selector *s, const struct fetch *fetch, unsigned first,
+static mir_operand load_channels(struct selector *s, const struct fetch *fetch,
+                                 const struct vertex_source *source, unsigned first,
                                  unsigned wanted)
 {
     static const struct ir_access access = {
@@ -211,16 +224,14 @@ static mir_operand load_channels(struct selector *s, const struct fetch *fetch, 
     bool is_typed = fetch->bits < 32;
     unsigned channels = is_typed ? typed_channels(s, fetch, first, wanted) : wanted;
     unsigned dwords = min_u32(channels, wanted);
-    uint32_t offset = fetch->offset_bytes + first * fetch->bits / 8;
+    uint32_t offset = fetch->offset_bytes - source->added_bytes + first * fetch->bits / 8;
     mir_operand excess = mir_constant(offset - offset % BUFFER_OFFSET_RANGE);
     mir_operand scalar_offset = excess.value ? to_sgprs(s, &excess, 1) : MIR_NONE;
-    mir_operand descriptor = binding_descriptor(s, fetch->binding->binding);
-    mir_operand index = element_index(s, fetch->binding);
 
-    struct mir_inst *load =
-        emit(s, loads[is_typed][dwords - 1], new_vgprs(s, dwords), descriptor, index);
+    struct mir_inst *load = emit(s, loads[is_typed][dwords - 1], new_vgprs(s, dwords),
+                                 source->descriptor, source->address);
     load->isa.srcs[3] = scalar_offset;
-    load->isa.flags = ISA_IDXEN;
+    load->isa.flags = source->flags;
     load->isa.imm =
         isa_typed_offset(offset - excess.value, is_typed ? typed_format(s, fetch, channels) : 0);
     mir_add_access(s->mir, load, &access);
@@ -242,6 +253,24 @@ static mir_operand default_component(const struct ir_format *format, unsigned co
     return mir_constant(ir_format_is_integer(format) ? 1 : FLOAT_ONE);
 }
 
+/* gfx803 converts a two-bit alpha as unsigned. The normalized values 0, 1/3, 2/3 and 1 happen to
+ * have the field itself in the low bits of their exponents. */
+static mir_operand restore_alpha_sign(struct selector *s, const struct fetch *fetch,
+                                      mir_operand alpha)
+{
+    enum { EXPONENT = 23 };
+    unsigned numeric = fetch->format->numeric;
+    if (numeric != IR_SNORM && numeric != IR_SSCALED && numeric != IR_SINT)
+        return alpha;
+    if (numeric == IR_SSCALED)
+        alpha = valu(s, V_CVT_U32_F32, alpha, MIR_NONE, MIR_NONE);
+    alpha = valu(s, V_BFE_I32, alpha, mir_constant(numeric == IR_SNORM ? EXPONENT : 0),
+                 mir_constant(2));
+    if (numeric == IR_SNORM)
+        alpha = integer_op(s, IR_smax, alpha, mir_constant(UINT32_MAX));
+    return numeric == IR_SINT ? alpha : valu(s, V_CVT_F32_I32, alpha, MIR_NONE, MIR_NONE);
+}
+
 void select_attribute(struct selector *s, const struct ir_inst *inst, mir_operand *out)
 {
     struct fetch fetch = find_fetch(s, inst->aux);
@@ -250,11 +279,14 @@ void select_attribute(struct selector *s, const struct ir_inst *inst, mir_operan
         wanted = max_u32(wanted, (unsigned)(channel_of(&fetch, i) + 1));
 
     mir_operand channels[4] = {0};
+    struct vertex_source source = locate(s, &fetch);
     for (unsigned done = 0; done < wanted;) {
-        mir_operand loaded = load_channels(s, &fetch, done, wanted - done);
+        mir_operand loaded = load_channels(s, &fetch, &source, done, wanted - done);
         split(loaded, channels + done);
         done += loaded.dwords;
     }
+    if (fetch.bits == 10 && wanted == 4 && isa_traits(s->target)->fetches_unsigned_alpha)
+        channels[3] = restore_alpha_sign(s, &fetch, channels[3]);
     for (unsigned i = 0; i < inst->components; i++) {
         int channel = channel_of(&fetch, i);
         out[i] = channel < 0 ? default_component(fetch.format, i) : channels[channel];

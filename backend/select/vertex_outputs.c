@@ -1,4 +1,4 @@
-/* Handing a vertex to the rasterizer: position exports, and parameters by export or, on gfx11,
+/* Handing a vertex to the rasterizer: position exports, and parameters by export or, from gfx11 on,
  * through the attribute ring. docs/abi-graphics.md has the layouts. */
 #include "backend/select/launch.h"
 
@@ -73,7 +73,7 @@ void finish_vertex_survey(struct selector *s)
     facts->writes_layer = written[IR_SLOT_LAYER] || is_multiview;
     facts->writes_viewport = written[IR_SLOT_VIEWPORT];
     facts->writes_shading_rate =
-        written[IR_SLOT_SHADING_RATE] && s->target->chip->generation > ISA_GFX9;
+        written[IR_SLOT_SHADING_RATE] && isa_traits(s->target)->has_shading_rates;
     facts->exports_primitive_id = s->mir->options.export_primitive_id;
     count_distances(s);
     list_parameters(s);
@@ -140,19 +140,22 @@ static mir_operand shading_rate(struct selector *s)
     mir_operand rate = output(s, IR_SLOT_SHADING_RATE, 0);
     mir_operand width = at_most_two_pixels(s, rate, VULKAN_WIDTH);
     mir_operand height = at_most_two_pixels(s, rate, VULKAN_HEIGHT);
-    bool width_is_high = s->target->chip->generation >= ISA_GFX11;
-    return valu(s, V_LSHL_OR_B32, width_is_high ? width : height, mir_constant(4),
-                integer_op(s, IR_shl, width_is_high ? height : width, mir_constant(2)));
+    const struct isa_traits *traits = isa_traits(s->target);
+    return valu(s, V_LSHL_OR_B32, width, mir_constant(traits->rate_width_bit),
+                integer_op(s, IR_shl, height, mir_constant(traits->rate_height_bit)));
 }
 
-static mir_operand layer_and_viewport(struct selector *s)
+static void add_layer_and_viewport(struct selector *s, struct vector *misc)
 {
     mir_operand layer = s->module->interface.graphics.view_mask ? draw_value(s, IR_VIEW_INDEX)
                                                                 : output(s, IR_SLOT_LAYER, 0);
     mir_operand viewport = output(s, IR_SLOT_VIEWPORT, 0);
-    if (!viewport.kind)
-        return layer;
-    return valu(s, V_LSHL_OR_B32, viewport, mir_constant(16), layer.kind ? layer : mir_constant(0));
+    misc->channels[2] = layer;
+    if (isa_traits(s->target)->viewport_has_channel)
+        misc->channels[3] = viewport;
+    else if (viewport.kind)
+        misc->channels[2] = valu(s, V_LSHL_OR_B32, viewport, mir_constant(16),
+                                 layer.kind ? layer : mir_constant(0));
 }
 
 /* Returns how many there are. */
@@ -168,8 +171,9 @@ static unsigned gather_positions(struct selector *s, struct vector out[MAX_POSIT
 
     misc.channels[0] = output(s, IR_SLOT_POINT_SIZE, 0);
     misc.channels[1] = facts->writes_shading_rate ? shading_rate(s) : MIR_NONE;
-    misc.channels[2] = layer_and_viewport(s);
-    if (misc.channels[0].kind || misc.channels[1].kind || misc.channels[2].kind)
+    add_layer_and_viewport(s, &misc);
+    if (misc.channels[0].kind || misc.channels[1].kind || misc.channels[2].kind ||
+        misc.channels[3].kind)
         out[count++] = in_vgprs(s, misc);
 
     unsigned distances = facts->clip_distances + facts->cull_distances;
@@ -228,21 +232,23 @@ static void store_parameters(struct selector *s)
         struct mir_inst *store = emit(s, stores[dwords - 1], MIR_NONE, descriptor, lane);
         store->isa.srcs[2] = data;
         store->isa.srcs[3] = offset;
-        store->isa.flags = ISA_IDXEN;
+        store->isa.flags = isa_ring_store_flags(s->target);
         store->isa.imm = (int32_t)(ISA_PARAMETER_BYTES * i + 4 * first);
         mir_add_access(s->mir, store, &access);
     }
 }
 
 /* RDNA may start fragments at the last position export, unless it has exported parameters to wait
- * for. So what they may read from memory, the ring included, must be there by then. */
+ * for. So what they may read from memory must be there by then. */
 static void await_stores(struct selector *s)
 {
     static const struct ir_access release = {
         .scope = IR_SCOPE_DEVICE, .ordering = IR_RELEASE, .storage = IR_STORAGE_BUFFER};
     const struct isa_kernel *kernel = s->mir->kernel;
-    bool rasterizes_early = isa_is_ngg(kernel) && !kernel->varying_count;
-    if (stores_parameters(s) || (rasterizes_early && s->module->interface.graphics.writes_memory))
+    bool rasterizes_early =
+        isa_is_ngg(kernel) && (!kernel->varying_count || isa_has_attribute_ring(s->target));
+    if ((stores_parameters(s) && isa_traits(s->target)->must_await_ring) ||
+        (rasterizes_early && s->module->interface.graphics.writes_memory))
         mir_add_access(s->mir, emit(s, MIR_FENCE, MIR_NONE, MIR_NONE, MIR_NONE), &release);
 }
 
