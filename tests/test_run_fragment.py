@@ -1,12 +1,15 @@
 """Fragment shaders draw what lavapipe draws, or the host computes where lavapipe cannot."""
 
 import functools
+import re
 
 import numpy as np
 import pytest
 
-from devices import (LAVAPIPE, Binding, Blend, Color, Compare, Factor, Framebuffer, Geometry, Kind,
-                     Shape, State, Stencil, StencilOp, View, ViewType, texel_format)
+from devices import (LAVAPIPE, Attribute, Binding, Blend, Color, Compare, Factor, Framebuffer,
+                     Geometry, Kind, Shape, State, Stencil, StencilOp, VertexBuffer, View, ViewType,
+                     texel_format)
+from devices.lavapipe import LavapipeDevice
 from scenes import (BACKGROUND, FLOATS, SIZE, assert_as_lavapipe, assert_scene, canvas, fragment,
                     paint, random_image, vertex)
 
@@ -155,6 +158,38 @@ def test_barycentrics(weights, rotation):
         {COLOR} void main() {{ color = value + vec4(0, 0, 0, {added}); }}""")
     assert_scene(lambda device: paint(device, ours, geometry),
                  paint(LAVAPIPE.open(), plain, geometry), 1e-4)
+
+
+@pytest.mark.parametrize("name", [FLOATS, "R16G16B16A16_SFLOAT", "R16G16B16A16_SNORM"])
+def test_sixteen_bit_inputs_and_outputs(name):
+    """Lavapipe draws the same with 32-bit types."""
+    varyings = """layout(location = 0) %s HALF2 place;
+                  layout(location = 0, component = 2) %s HALF third;
+                  layout(location = 1) flat %s SHORT2 counts;"""
+    texts = varyings % (("out",) * 3) + """
+        layout(location = 0) in HALF2 corner;
+        layout(location = 1) in SHORT2 numbers;
+        void main() {
+            gl_Position = vec4(corner, 0, 1);
+            place = corner * HALF(0.5); third = corner.x - corner.y; counts = numbers; }
+        """, varyings % (("in",) * 3) + """
+        layout(location = 0) out HALF4 color;
+        void main() { color = HALF4(place.yx, third, (counts.x + 2 * counts.y) / 64.0); }"""
+    rows = np.array([((x, y), (-300, 170)) for x, y in ((-1, -1), (3, -1), (-1, 3))], "2f2, 2i2")
+    attributes = Attribute(0, "R16G16_SFLOAT"), Attribute(1, "R16G16_SINT", 4)
+
+    def scene(device):
+        types = (("vec", "float", "ivec") if isinstance(device, LavapipeDevice) else
+                 ("f16vec", "float16_t", "i16vec"))
+        first, second = (re.sub(r"HALF(?=\d)", types[0], text).replace("HALF", types[1])
+                         .replace("SHORT", types[2]) for text in texts)
+        extension, image = "EXT_shader_explicit_arithmetic_types", canvas(device, name)
+        device.draw(vertex(first, extension), fragment(second, extension),
+                    Geometry(3, [VertexBuffer(device.buffer(rows), 8, attributes)]),
+                    Framebuffer(SIZE, SIZE, [Color(View(image))]))
+        return image.values()
+
+    assert_as_lavapipe(scene, 2e-3)
 
 
 def color_statement(location, name):

@@ -74,7 +74,8 @@ def simulated_geometry(geometry: Geometry) -> draw.Geometry:
     buffers = {number: draw.VertexBuffer(source.buffer.address + source.offset,
                                          source.buffer.size - source.offset, source.stride)
                for number, source in enumerate(geometry.vertex_buffers)}
-    return draw.Geometry(**vars(geometry) | {"vertex_buffers": buffers})
+    fields: dict[str, Any] = {**vars(geometry), "vertex_buffers": buffers}
+    return draw.Geometry(**fields)
 
 
 def kernel_arguments(kernel: sim.Kernel, values: dict[str, bytes]) -> bytes:
