@@ -2,8 +2,9 @@
 
 `compiled` runs what clang makes of the OpenCL C in kernels/ and compares it with the host.
 `harness` runs single instructions from the tables (`scalar`, `vector_integer`, `vector_float`,
-`memory`, `cross_lane`, `control`), whose expected values follow the pseudocode of AMD's ISA
-manuals. `graphics` runs what llc makes of AMDPAL shaders (`vertices`, `exports`, `lds_dma`, and
+`memory`, `cross_lane`, `control`, `clocks`), whose expected values follow the pseudocode of AMD's
+ISA manuals.
+`graphics` runs what llc makes of AMDPAL shaders (`vertices`, `exports`, `lds_dma`, and
 in `pixels` the probes of `interpolation`, `sampling`, `texels` and `elements`) and compares it with
 Vulkan's formulas. `coverage` lists the opcodes that spv2gcn can emit and that none of them has run.
 

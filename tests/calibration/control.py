@@ -110,5 +110,5 @@ def cases(target):
     # These change no register. The simulator's own tests show what they are needed for.
     for code in ("s_clause 1\nglobal_load_b32 v20, v1, s[4:5]\nglobal_load_b32 v21, v1, s[4:5]",
                  "s_delay_alu instid0(VALU_DEP_1)", "s_waitcnt_depctr 0xfffe", "buffer_wbinvl1",
-                 "buffer_gl0_inv", "buffer_gl1_inv"):
+                 "buffer_gl0_inv", "buffer_gl1_inv", "s_setprio 2", "s_waitcnt_expcnt null, 0"):
         yield Case(code.split()[0], code + "\n{drain}", lanes(lambda state: state))

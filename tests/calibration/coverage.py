@@ -11,16 +11,21 @@ OPCODE_TABLE = Path(__file__).resolve().parents[2] / "isa/opcodes.def"
 
 #: What each processor lacks. The assembler cannot tell a missing instruction from one that
 #: `spelling` fails to rename, so absences are declared here, and a test has it confirm them.
-BEFORE_GFX11 = ["s_delay_alu", "v_permlane64_b32", "lds_param_load", "v_interp_p10_f32",
-                "v_interp_p2_f32_inreg"]
+BEFORE_GFX12 = ["global_inv", r"s_barrier_\w+", r"s_wait_\w+", "s_(buffer_)?load_(b96|u8|u16)"]
+BEFORE_GFX1150 = [*BEFORE_GFX12, r"s_\w+_f32(_[iu]32)?"]
+BEFORE_GFX11 = [*BEFORE_GFX1150, "s_delay_alu", "v_permlane64_b32", "lds_param_load",
+                "v_interp_p10_f32", "v_interp_p2_f32_inreg", "s_sendmsg_rtn_b64",
+                "(buffer|global)_atomic_add_f32"]
 BEFORE_GFX10 = [*BEFORE_GFX11, r"s_\w+_saveexec_b32", "s_waitcnt_vscnt", "s_waitcnt_depctr",
-                "s_clause", "buffer_gl[01]_inv", "v_permlanex?16_b32", "v_fma[am]k_f32"]
+                "s_clause", "buffer_gl[01]_inv", "v_permlanex?16_b32", "v_fma[am]k_f32",
+                "s_waitcnt_expcnt", "(buffer|global)_atomic_(min|max)_f32"]
 AFTER_GFX9 = ["buffer_wbinvl1", "v_ma[cd]_f32", "buffer_store_lds_b32"]
 ABSENT = {
     "gfx900": [*BEFORE_GFX10, "v_fmac_f32"],
     "gfx906": BEFORE_GFX10,
     "gfx1030": [*BEFORE_GFX11, *AFTER_GFX9],
-    "gfx1100": [*AFTER_GFX9, r"\w+_load_lds_b32", "v_interp_(mov|p1|p2)_f32"],
+    "gfx1100": [*BEFORE_GFX1150, *AFTER_GFX9, r"\w+_load_lds_b32", "v_interp_(mov|p1|p2)_f32",
+                "s_mem(real)?time"],
 }
 #: Rows that share their mnemonic with another. Only operands tell the assembler which is meant.
 VARIANTS = {
@@ -31,11 +36,11 @@ VARIANTS = {
     "v_interp_p2_f32_inreg": "v_interp_p2_f32 v0, v1, v2, v3",
 }
 #: Rows that are no instruction. A call is s_getpc_b64, two additions and s_swappc_b64.
-PSEUDO = ("LABEL", "CALL")
-#: How the rows start that a generation has and spv2gcn does not use there. Before gfx11 it reaches
+PSEUDO = ["LABEL", "CALL"]
+#: The rows that a generation has and spv2gcn does not use there. Before gfx11 it reaches
 #: scratch through buffer instructions. Its messages are NGG's and gfx11's; on gfx9 the simulator
 #: refuses them.
-UNUSED = {9: ("SCRATCH_", "S_SENDMSG"), 10: ("SCRATCH_",), 11: ()}
+UNUSED = {9: [r"SCRATCH_\w+", "S_SENDMSG"], 10: [r"SCRATCH_\w+"], 11: []}
 #: By wave size, what makes sense only in the other.
 OTHER_WAVE = {32: r"s_\w+_saveexec_b64|v_permlane64_b32", 64: r"s_\w+_saveexec_b32"}
 
@@ -47,8 +52,8 @@ def targets_of(processor):
 def listed(processor):
     """The table's names, and nothing else from it: the references must not share its faults."""
     names = re.findall(r"^OP\(([A-Z0-9_]+)", OPCODE_TABLE.read_text(), re.MULTILINE)
-    unused = PSEUDO + UNUSED[GENERATIONS[processor]]
-    return {name.lower() for name in names if not name.startswith(unused)}
+    unused = "|".join(PSEUDO + UNUSED[GENERATIONS[processor]])
+    return {name.lower() for name in names if not re.fullmatch(unused, name)}
 
 
 def declared_absent(processor):

@@ -7,6 +7,7 @@ has to agree with another.
 
 import functools
 import operator
+import random
 from typing import NamedTuple
 
 from .datatypes import TYPES, Mode, ones, signed
@@ -28,6 +29,7 @@ ATOMICS = [
     ("dec", "u", lambda old, data: data if old == 0 or old > data else old - 1),
     ("swap", "b", lambda old, data: data),
 ]
+FLOAT_ATOMICS = {"add": operator.add, "min": min, "max": max}
 
 
 class Space(NamedTuple):
@@ -157,6 +159,25 @@ def atomic(space, name, letter, combine, width, returns):
                        reference, inputs(**{register: kind, "c": kind}))
 
 
+def float_atomic(space, name, combine, returns):
+    """Of normal numbers only: the rules for NaNs, zeros and denormals vary with the memory."""
+    register = "d" if space.prefix == "buffer" else "a"
+    kind, rng = TYPES["f32"], random.Random(name)
+
+    def with_numbers(state):
+        return state._replace(**{
+            place: insert(getattr(state, place), kind.bits(rng.uniform(-9, 9)), 32)
+            for place in (register, "c")})
+
+    def reference(state):
+        new = combine(*(kind.decode(bits, Mode()) for bits in (state.c, getattr(state, register))))
+        return state._replace(c=insert(state.c, kind.encode(new, Mode()), 32),
+                              d=insert(state.d, state.c, 32 * returns))
+
+    return memory_case(space, atomic_instruction(space, name, "f32", 32, returns), reference,
+                       Inputs([*map(with_numbers, inputs(a="u32").states)]))
+
+
 def compare_and_swap(space, width, returns, generation):
     """The new value comes first, then the one to compare, except in LDS before gfx11."""
     register = "d" if space.prefix == "buffer" else "a"
@@ -267,6 +288,8 @@ def cases(target):
             yield from (atomic(space, *row, width, returns) for row in ATOMICS
                         if returns or (space.prefix, row[0]) != ("ds", "swap"))
             yield compare_and_swap(space, width, returns, generation)
+        yield from (float_atomic(space, *row, returns) for row in FLOAT_ATOMICS.items()
+                    for returns in (False, True))
     for width in (32, 64):
         yield from two_address_cases(width)
     yield from out_of_range_cases(generation)
