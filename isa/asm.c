@@ -79,16 +79,22 @@ static void print_long_branch(const struct isa_kernel *kernel, uint32_t index, b
                               struct text *out)
 {
     const struct isa_inst *branch = kernel->insts[index];
-    struct isa_long_branch jump = isa_long_branch(kernel, branch->op, goes_back ? -1 : 1);
-    uint32_t low = jump.add_low.defs[0].value;
-    if (jump.skip != ISA_NO_OP)
-        text_print(out, "\t%s .Lskip%u\n", isa_op_name(&kernel->target, jump.skip), index);
-    print_line(kernel, &jump.get_pc, out);
-    text_print(out, ".Lpc%u:\n\t%s s%u, s%u, (.L%d-.Lpc%u)&0xffffffff\n", index,
-               isa_op_name(&kernel->target, jump.add_low.op), low, low, branch->imm, index);
-    print_line(kernel, &jump.add_high, out);
-    print_line(kernel, &jump.set_pc, out);
-    if (jump.skip != ISA_NO_OP)
+    enum isa_op skip = isa_opposite_branch(branch->op);
+    struct isa_jump jump = isa_long_branch(kernel, goes_back);
+    uint32_t low = jump.insts[jump.add_low].defs[0].value;
+    if (skip != ISA_NO_OP)
+        text_print(out, "\t%s .Lskip%u\n", isa_op_name(&kernel->target, skip), index);
+    print_line(kernel, &jump.insts[0], out);
+    text_print(out, ".Lpc%u:\n", index);
+    for (unsigned i = 1; i < jump.count; i++) {
+        if (i == jump.add_low)
+            text_print(out, "\t%s s%u, s%u, (.L%d-.Lpc%u)&0xffffffff\n",
+                       isa_op_name(&kernel->target, jump.insts[i].op), low, low, branch->imm,
+                       index);
+        else
+            print_line(kernel, &jump.insts[i], out);
+    }
+    if (skip != ISA_NO_OP)
         text_print(out, ".Lskip%u:\n", index);
 }
 

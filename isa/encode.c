@@ -7,10 +7,8 @@
 #include "isa/layout.h"
 #include "support/bits.h"
 
-/* Without the branch that skips it: s_getpc, s_add and its literal, s_addc, s_setpc. */
-enum { JUMP_WORDS = 5 };
-/* Without its wait: s_getpc, s_add and s_addc with their literals, s_swappc. */
-enum { CALL_WORDS = 6 };
+/* The most that a long branch or a call takes beyond one word. */
+enum { JUMP_WORDS = 6, CALL_WORDS = 9 };
 
 /* A place in the code. All zeros is a label that has none. */
 struct place {
@@ -34,61 +32,11 @@ struct layout {
 struct isa_padding isa_padding(const struct isa_target *target)
 {
     static const struct isa_padding three_cache_lines[ISA_GENERATION_COUNT] = {
-        [ISA_GFX9] = {4, 0}, /* does not prefetch that far */
-        [ISA_GFX10_3] = {64, 192},
-        [ISA_GFX11] = {128, 384},
+        [ISA_GFX8] = {4, 0}, /* GCN does not prefetch that far */
+        [ISA_GFX9] = {4, 0},      [ISA_GFX10_3] = {64, 192},
+        [ISA_GFX11] = {128, 384}, [ISA_GFX12] = {128, 384},
     };
     return three_cache_lines[target->chip->generation];
-}
-
-static enum isa_op opposite_branch(enum isa_op branch)
-{
-    switch (branch) {
-    case S_CBRANCH_SCC0: return S_CBRANCH_SCC1;
-    case S_CBRANCH_SCC1: return S_CBRANCH_SCC0;
-    case S_CBRANCH_VCCZ: return S_CBRANCH_VCCNZ;
-    case S_CBRANCH_VCCNZ: return S_CBRANCH_VCCZ;
-    case S_CBRANCH_EXECZ: return S_CBRANCH_EXECNZ;
-    case S_CBRANCH_EXECNZ: return S_CBRANCH_EXECZ;
-    default: return ISA_NO_OP;
-    }
-}
-
-/* Nothing else touches the pair, so the jump meets none of the hazards of SGPR writes. */
-struct isa_long_branch isa_long_branch(const struct isa_kernel *kernel, enum isa_op branch,
-                                       int32_t distance_bytes)
-{
-    struct isa_operand pair = {.kind = ISA_SGPR, .dwords = 2, .value = kernel->sgprs - 2};
-    struct isa_operand low = {.kind = ISA_SGPR, .dwords = 1, .value = pair.value};
-    struct isa_operand high = {.kind = ISA_SGPR, .dwords = 1, .value = pair.value + 1};
-    struct isa_operand distance = {.kind = ISA_CONSTANT, .dwords = 1}, sign = distance;
-    distance.value = (uint32_t)distance_bytes;
-    sign.value = distance_bytes < 0 ? UINT32_MAX : 0;
-    return (struct isa_long_branch){
-        .skip = opposite_branch(branch),
-        .get_pc = {.op = S_GETPC_B64, .defs = {pair}},
-        .add_low = {.op = S_ADD_U32, .defs = {low}, .srcs = {low, distance}},
-        .add_high = {.op = S_ADDC_U32, .defs = {high}, .srcs = {high, sign}},
-        .set_pc = {.op = S_SETPC_B64, .srcs = {pair}},
-    };
-}
-
-struct isa_call isa_call(const struct isa_target *target, const struct isa_inst *call)
-{
-    enum { WAIT_FOR_SALU_WRITES = 0xfffe };
-    struct isa_operand pair = call->defs[0];
-    struct isa_operand low = {.kind = pair.kind, .dwords = 1, .value = pair.value};
-    struct isa_operand high = {.kind = pair.kind, .dwords = 1, .value = pair.value + 1};
-    struct isa_operand literal = {.kind = ISA_CONSTANT, .dwords = 1, .value = INT32_MAX};
-    /* The VALU may still be reading the pair as a lane mask. */
-    bool waits = isa_has(target, ISA_MASK_WRITE_HAZARD) && target->wave_size == 64;
-    return (struct isa_call){
-        .get_pc = {.op = S_GETPC_B64, .defs = {pair}},
-        .wait = {.op = waits ? S_WAITCNT_DEPCTR : ISA_NO_OP, .imm = WAIT_FOR_SALU_WRITES},
-        .add_low = {.op = S_ADD_U32, .defs = {low}, .srcs = {low, literal}},
-        .add_high = {.op = S_ADDC_U32, .defs = {high}, .srcs = {high, literal}},
-        .swap_pc = {.op = S_SWAPPC_B64, .defs = {pair}, .srcs = {pair}},
-    };
 }
 
 static unsigned count_operands(const struct isa_inst *inst)
@@ -107,14 +55,17 @@ static inline void encode_inst(struct encoder *encoder, const struct isa_inst *i
     encoder->operands = 0;
     encoder->has_literal = false;
 
-    require(encoder, opcode.format != FORMAT_NONE, "the chip has no such opcode");
+    require(encoder,
+            opcode.format != FORMAT_NONE &&
+                isa_has(encoder->target, (enum isa_feature)opcode.feature),
+            "the chip has no such opcode");
     if ((properties & (ISA_VALU | ISA_LDS_DMA | ISA_INTERPOLATES)) == ISA_VALU) {
         isa_encode_vector(encoder);
     } else {
         const struct isa_operand *srcs = inst->srcs;
         require(encoder,
                 !(srcs[0].modifiers | srcs[1].modifiers | srcs[2].modifiers | srcs[3].modifiers),
-                "only a float takes a modifier");
+                "it takes no modifier");
         if (properties & ISA_SALU)
             isa_encode_scalar(encoder, opcode);
         else if (properties & ISA_IMAGE)
@@ -149,7 +100,13 @@ static bool is_long(const struct isa_kernel *kernel, uint32_t index)
     return kernel->long_branches && bitset_has(kernel->long_branches, index);
 }
 
-/* Leaves room for the jump, which is written when its distance is known. */
+static void encode_jump(struct encoder *encoder, const struct isa_jump *jump)
+{
+    for (unsigned i = 0; i < jump->count; i++)
+        encode_inst(encoder, &jump->insts[i]);
+}
+
+/* A jump only takes its room here. It is written when its distance is known. */
 static void place_branch(struct layout *layout, uint32_t index)
 {
     struct encoder *encoder = &layout->encoder;
@@ -157,9 +114,10 @@ static void place_branch(struct layout *layout, uint32_t index)
     VECTOR_PUSH(&encoder->context->scratch, layout->branches,
                 (struct branch){encoder->next, index});
     if (is_long(layout->kernel, index)) {
-        bool is_conditional = opposite_branch(inst->op) != ISA_NO_OP;
-        encoder->next += JUMP_WORDS + is_conditional;
-        layout->kernel->instructions += 3 + is_conditional;
+        unsigned count = isa_long_branch(layout->kernel, false).count +
+                         (isa_opposite_branch(inst->op) != ISA_NO_OP);
+        encoder->next += count + 1; /* and the literal */
+        layout->kernel->instructions += count - 1;
     } else {
         encode_inst(encoder, inst);
     }
@@ -168,15 +126,10 @@ static void place_branch(struct layout *layout, uint32_t index)
 static void place_call(struct layout *layout, uint32_t index)
 {
     struct encoder *encoder = &layout->encoder;
-    struct isa_call call = isa_call(encoder->target, layout->kernel->insts[index]);
+    struct isa_jump call = isa_call(encoder->target, layout->kernel->insts[index]);
     VECTOR_PUSH(&encoder->context->scratch, layout->calls, (struct branch){encoder->next, index});
-    encode_inst(encoder, &call.get_pc);
-    if (call.wait.op != ISA_NO_OP)
-        encode_inst(encoder, &call.wait);
-    encode_inst(encoder, &call.add_low);
-    encode_inst(encoder, &call.add_high);
-    encode_inst(encoder, &call.swap_pc);
-    layout->kernel->instructions += 3 + (call.wait.op != ISA_NO_OP);
+    encode_jump(encoder, &call);
+    layout->kernel->instructions += call.count - 1u;
 }
 
 static size_t count_calls(const struct isa_kernel *kernel)
@@ -235,20 +188,18 @@ static bool in_reach(ptrdiff_t offset_words)
 static void write_jump(const struct layout *layout, const struct branch *branch)
 {
     struct encoder encoder = layout->encoder;
-    enum isa_op op = layout->kernel->insts[branch->index]->op;
-    const uint32_t *after_get_pc = branch->word + (opposite_branch(op) != ISA_NO_OP) + 1;
-    ptrdiff_t distance_words = branch_target(layout, branch)->word - after_get_pc;
-    struct isa_long_branch jump = isa_long_branch(layout->kernel, op, (int32_t)distance_words * 4);
+    enum isa_op skip = isa_opposite_branch(layout->kernel->insts[branch->index]->op);
+    uint32_t *start = branch->word + (skip != ISA_NO_OP);
+    ptrdiff_t distance_words = branch_target(layout, branch)->word - (start + 1);
+    struct isa_jump jump = isa_long_branch(layout->kernel, distance_words < 0);
 
     encoder.next = branch->word;
-    if (jump.skip != ISA_NO_OP) {
-        encode_inst(&encoder, &(struct isa_inst){.op = jump.skip});
-        *branch->word |= JUMP_WORDS;
+    if (skip != ISA_NO_OP) {
+        encode_inst(&encoder, &(struct isa_inst){.op = skip});
+        *branch->word |= jump.count + 1u;
     }
-    encode_inst(&encoder, &jump.get_pc);
-    encode_inst(&encoder, &jump.add_low);
-    encode_inst(&encoder, &jump.add_high);
-    encode_inst(&encoder, &jump.set_pc);
+    encode_jump(&encoder, &jump);
+    start[jump.add_low + 1] = (uint32_t)distance_words * 4;
 }
 
 /* Returns false if a short branch does not reach. */
@@ -271,12 +222,10 @@ static void resolve_calls(const struct layout *layout)
 {
     for (uint32_t i = 0; i < layout->calls.count; i++) {
         const struct branch *call = &layout->calls.items[i];
-        bool waits = isa_call(layout->encoder.target, layout->kernel->insts[call->index]).wait.op;
-        uint32_t *after_get_pc = call->word + 1, *add_low = after_get_pc + waits,
-                 *add_high = add_low + 2;
-        ptrdiff_t distance_words = branch_target(layout, call)->word - after_get_pc;
-        add_low[1] = (uint32_t)distance_words * 4;
-        add_high[1] = distance_words < 0 ? UINT32_MAX : 0;
+        struct isa_jump jump = isa_call(layout->encoder.target, layout->kernel->insts[call->index]);
+        ptrdiff_t distance_words = branch_target(layout, call)->word - (call->word + 1);
+        call->word[jump.add_low + 1] = (uint32_t)distance_words * 4;
+        call->word[jump.add_high + 2] = distance_words < 0 ? UINT32_MAX : 0;
     }
 }
 

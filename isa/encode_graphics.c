@@ -1,4 +1,4 @@
-/* The formats that only graphics stages use: VINTRP, gfx11's VINTERP and LDSDIR, and EXP. */
+/* The formats that only graphics stages use: VINTRP, from gfx11 VINTERP and LDSDIR, and EXP. */
 #include "isa/encoder.h"
 
 enum { ATTRIBUTE_SLOTS = 32 };
@@ -30,7 +30,7 @@ static void encode_vintrp(struct encoder *encoder, uint32_t number)
     if (isa_is_one_of(inst->op, ISA_ACCUMULATES))
         require(encoder, vgpr_field(encoder, &inst->srcs[2], 1) == result,
                 "it must accumulate in its result");
-    uint32_t prefix = encoder->generation == ISA_GFX9 ? 0xd4000000 : 0xc8000000;
+    uint32_t prefix = encoder->generation <= ISA_GFX9 ? 0xd4000000 : 0xc8000000;
     emit(encoder, prefix | result << 18 | number << 16 | attribute_fields(encoder) | source);
 }
 
@@ -49,8 +49,13 @@ static void encode_vinterp(struct encoder *encoder, uint32_t number)
 
 static void encode_ldsdir(struct encoder *encoder, uint32_t number)
 {
-    emit(encoder, 0xce000000 | number << 20 | upper_field(encoder, 15) << 16 |
-                      attribute_fields(encoder) | vgpr_field(encoder, &encoder->inst->defs[0], 1));
+    enum { NO_WAIT_FOR_VMEM = 1 << 23 };
+    bool can_wait = encoder->generation >= ISA_GFX12;
+    uint32_t waits = (upper_field(encoder, can_wait ? 31 : 15) & 15) << 16;
+    if (can_wait && !(encoder->inst->imm & ISA_WAIT_VM_VSRC))
+        waits |= NO_WAIT_FOR_VMEM;
+    emit(encoder, 0xce000000 | number << 20 | waits | attribute_fields(encoder) |
+                      vgpr_field(encoder, &encoder->inst->defs[0], 1));
 }
 
 static void encode_export(struct encoder *encoder)
@@ -63,7 +68,7 @@ static void encode_export(struct encoder *encoder)
     _Static_assert(ISA_PACKED << 4 == 1 << 10 && ISA_DONE << 4 == 1 << 11 &&
                        ISA_VALID_MASK << 4 == 1 << 12,
                    "the flags follow the target as they do in the instruction");
-    uint64_t bits = (encoder->generation == ISA_GFX9 ? 0xc4000000 : 0xf8000000) | fields << 4;
+    uint64_t bits = (encoder->generation <= ISA_GFX9 ? 0xc4000000 : 0xf8000000) | fields << 4;
     for (unsigned i = 0; i < (inst->imm & ISA_PACKED ? 2 : 4); i++) {
         if (inst->srcs[i].kind == ISA_NONE)
             continue;

@@ -1,4 +1,4 @@
-/* The vector ALU's formats: VOP1, VOP2, VOPC and VOP3, with or without DPP. */
+/* The vector ALU's formats: VOP1, VOP2, VOPC, VOP3 and VOP3P, with or without DPP. */
 #include "isa/encoder.h"
 #include "isa/vector_form.h"
 
@@ -153,7 +153,7 @@ static void emit_short(struct encoder *encoder, struct isa_opcode opcode,
 static uint32_t vop3_number(const struct encoder *encoder, struct isa_opcode opcode)
 {
     if (opcode.format == FORMAT_VOP1)
-        return opcode.number + (encoder->generation == ISA_GFX9 ? 0x140u : 0x180u);
+        return opcode.number + (encoder->generation <= ISA_GFX9 ? 0x140u : 0x180u);
     return opcode.number + (opcode.format == FORMAT_VOP2 ? 0x100u : 0u);
 }
 
@@ -161,17 +161,28 @@ static void emit_vop3(struct encoder *encoder, struct isa_opcode opcode,
                       const struct vector_fields *fields)
 {
     uint32_t properties = isa_ops[encoder->inst->op].properties;
-    require(encoder, !encoder->has_literal || isa_has(encoder->target, ISA_VOP3_LITERAL),
-            "VOP3 takes no literal on this chip");
     require(encoder, !(properties & ISA_ONE_LANE) || fields->sources[1] != SOURCE_LITERAL,
             "a literal cannot select the lane");
-    uint32_t prefix = encoder->generation == ISA_GFX9 ? 0xd0000000 : 0xd4000000;
+    uint32_t prefix = encoder->generation <= ISA_GFX9 ? 0xd0000000 : 0xd4000000;
     uint32_t clamp = encoder->inst->flags & ISA_CLAMP ? 1u << 15 : 0;
     uint32_t third = properties & ISA_ACCUMULATES ? 0 : fields->sources[2];
     /* The carry's field lies over abs, which no opcode with a carry takes. */
     emit(encoder, prefix | vop3_number(encoder, opcode) << 16 | clamp |
                       (fields->carry | fields->abs) << 8 | fields->result);
     emit(encoder, fields->neg << 29 | third << 18 | fields->sources[1] << 9 | fields->sources[0]);
+}
+
+/* Each half of the result comes from the same half of every source. */
+static void emit_vop3p(struct encoder *encoder, uint32_t number, const struct vector_fields *fields)
+{
+    const uint64_t high_from_high = BIT(59) | BIT(60) | BIT(14);
+    require(encoder, !fields->abs, "a pair takes no absolute value");
+    uint64_t bits =
+        (encoder->generation <= ISA_GFX9 ? 0xd3800000 : 0xcc000000) | number << 16 | high_from_high;
+    bits |= (encoder->inst->flags & ISA_CLAMP ? BIT(15) : 0) | fields->result;
+    for (unsigned i = 0; i < 3; i++)
+        bits |= (uint64_t)fields->sources[i] << (32 + 9 * i);
+    emit_pair(encoder, bits | fields->neg << 8 | (uint64_t)fields->neg << 61);
 }
 
 static void emit_dpp(struct encoder *encoder, const struct isa_vector_form *form)
@@ -200,10 +211,15 @@ void isa_encode_vector(struct encoder *encoder)
 
     if (inst->flags & ISA_DPP)
         fields.sources[0] = SOURCE_DPP;
-    if (form.is_vop3)
-        emit_vop3(encoder, opcode, &fields);
-    else
+    if (encoder->has_literal && form.is_vop3)
+        require(encoder, isa_has(encoder->target, ISA_VOP3_LITERAL),
+                "VOP3 takes no literal on this chip");
+    if (!form.is_vop3)
         emit_short(encoder, opcode, &fields);
+    else if (opcode.format == FORMAT_VOP3P)
+        emit_vop3p(encoder, opcode.number, &fields);
+    else
+        emit_vop3(encoder, opcode, &fields);
     if (inst->flags & ISA_DPP)
         emit_dpp(encoder, &form);
 }

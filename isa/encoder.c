@@ -45,3 +45,29 @@ unsigned isa_constant_field(struct encoder *encoder, const struct isa_operand *o
     encoder->literal = operand->value;
     return SOURCE_LITERAL;
 }
+
+uint64_t isa_cache_policy(const struct encoder *encoder, const struct cache_bits *bits)
+{
+    const struct isa_inst *inst = encoder->inst;
+    unsigned flags = isa_cache_flags(inst);
+    if (!flags)
+        return 0;
+    unsigned known = ISA_GLC | (bits->slc ? ISA_SLC : 0) | (bits->dlc ? ISA_DLC : 0);
+    require(encoder, !(flags & ~known), "it takes no such flag");
+    require(encoder,
+            !isa_is_atomic(inst->op) || !(flags & ISA_GLC) || inst->defs[0].kind != ISA_NONE,
+            "glc makes an atomic return a value");
+    /* Mesa reports hangs and corruption. */
+    require(encoder,
+            !(flags & ISA_DLC && isa_rows[inst->op].sources[0] &&
+              isa_has(encoder->target, ISA_DLC_BYPASSES_L1)),
+            "on this chip only a load takes dlc");
+    return (flags & ISA_GLC ? bits->glc : 0) | (flags & ISA_SLC ? bits->slc : 0) |
+           (flags & ISA_DLC ? bits->dlc : 0);
+}
+
+uint64_t isa_scope_and_hint(const struct encoder *encoder)
+{
+    require(encoder, !(encoder->inst->flags & ISA_DLC), "it takes no such flag");
+    return isa_scope(encoder->inst) | isa_temporal_hint(encoder->inst) << 2;
+}

@@ -5,6 +5,7 @@
 
 #include "isa/format.h"
 #include "isa/kernel.h"
+#include "support/bits.h"
 
 enum { ISA_MAX_INST_WORDS = 3 };
 enum { CACHE_FLAGS = ISA_GLC | ISA_SLC | ISA_DLC };
@@ -27,6 +28,8 @@ struct encoder {
 void isa_encode_scalar(struct encoder *encoder, struct isa_opcode opcode);
 void isa_encode_vector(struct encoder *encoder);
 void isa_encode_memory(struct encoder *encoder, struct isa_opcode opcode);
+void isa_encode_buffer(struct encoder *encoder, struct isa_opcode opcode);
+void isa_encode_flat(struct encoder *encoder, struct isa_opcode opcode);
 void isa_encode_image(struct encoder *encoder, struct isa_opcode opcode);
 void isa_encode_graphics(struct encoder *encoder, struct isa_opcode opcode);
 
@@ -38,6 +41,8 @@ struct cache_bits {
 };
 
 uint64_t isa_cache_policy(const struct encoder *encoder, const struct cache_bits *bits);
+/* With ISA_SCOPED_ACCESSES: the two fields, which are neighbours in every format. */
+uint64_t isa_scope_and_hint(const struct encoder *encoder);
 
 _Noreturn void isa_reject(const struct encoder *encoder, const char *reason);
 unsigned isa_special_sgpr_field(const struct encoder *encoder, const struct isa_operand *operand,
@@ -94,7 +99,7 @@ static inline unsigned sgpr_field(struct encoder *encoder, const struct isa_oper
     require(encoder, operand->dwords == dwords, "an operand has the wrong size");
     require(encoder, operand->value + dwords <= encoder->kernel->sgprs,
             "an SGPR is beyond the kernel's count");
-    require(encoder, !(operand->value & (dwords - 1) & 3), "SGPRs are misaligned");
+    require(encoder, !(operand->value & (dwords > 2 ? 3 : dwords - 1)), "SGPRs are misaligned");
     return operand->value;
 }
 
@@ -105,6 +110,27 @@ static inline uint64_t plain_sgpr_field(struct encoder *encoder, const struct is
     unsigned field = sgpr_field(encoder, operand, dwords);
     require(encoder, operand->value < ISA_M0, "an operand cannot be a special register");
     return field;
+}
+
+/* The field of an operand that the row describes, or 0 if it has none. */
+static inline uint64_t data_field(struct encoder *encoder, const struct isa_operand *operand,
+                                  unsigned type)
+{
+    return type ? vgpr_field(encoder, operand, type_dwords(encoder->target, type)) : 0;
+}
+
+static inline uint64_t unsigned_offset(const struct encoder *encoder, uint32_t offset,
+                                       unsigned bits)
+{
+    require(encoder, offset >> bits == 0, "the offset is out of range");
+    return offset;
+}
+
+static inline uint64_t signed_offset(const struct encoder *encoder, unsigned bits)
+{
+    int32_t offset = encoder->inst->imm, limit = (1 << bits) / 2;
+    require(encoder, !offset || (offset >= -limit && offset < limit), "the offset is out of range");
+    return (uint32_t)offset & low_bits(bits);
 }
 
 /* The nine bits that name a register or a constant. */

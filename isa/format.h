@@ -92,6 +92,8 @@ enum {
     SOURCE_FIRST_VGPR = 256,
 };
 
+enum { WORKGROUP_BARRIER = -1 };
+
 /* The source field for a constant. */
 unsigned isa_constant_source(enum isa_data data, uint32_t value);
 
@@ -167,20 +169,46 @@ static inline bool isa_is_scattered(const struct isa_inst *inst)
     return false;
 }
 
-/* gfx9 takes an image's type from the descriptor, and needs to know only this. */
+/* gfx12 always lists them, in this many fields. The last names a run of all that remain. */
+enum { GFX12_ADDRESS_FIELDS = 4 };
+
+/* GCN takes an image's type from the descriptor, and needs to know only this. */
 static inline bool isa_declares_array(enum isa_dimension dimension)
 {
     return dimension >= ISA_DIM_CUBE && dimension != ISA_DIM_2D_MSAA;
 }
 
-/* gfx11 knows from the colour's format that it is packed, and always takes EXEC as the coverage. */
+/* From gfx11 the chip knows from the colour's format that it is packed, and always takes EXEC as
+ * the coverage. */
 static inline unsigned isa_export_bits(const struct isa_target *target, const struct isa_inst *inst)
 {
     unsigned unused = target->chip->generation >= ISA_GFX11 ? ISA_PACKED | ISA_VALID_MASK : 0;
     return (unsigned)inst->imm & ~unused;
 }
 
-/* An atomic returns the old value exactly when glc is set. */
+static inline bool isa_is_atomic(unsigned op)
+{
+    return isa_rows[op].results[0] && isa_rows[op].sources[0];
+}
+
+/* gfx12's two fields of the cache policy. An atomic's hint is a pair of flags. */
+enum isa_scope { SCOPE_CU, SCOPE_SE, SCOPE_DEV };
+enum { HINT_NON_TEMPORAL = 1, HINT_ATOMIC_RETURN = 1, HINT_ATOMIC_NON_TEMPORAL = 2 };
+
+static inline enum isa_scope isa_scope(const struct isa_inst *inst)
+{
+    return inst->flags & ISA_GLC ? SCOPE_DEV : inst->op == GLOBAL_INV ? SCOPE_SE : SCOPE_CU;
+}
+
+static inline unsigned isa_temporal_hint(const struct isa_inst *inst)
+{
+    if (!isa_is_atomic(inst->op))
+        return inst->flags & ISA_SLC ? HINT_NON_TEMPORAL : 0;
+    return (inst->defs[0].kind != ISA_NONE ? HINT_ATOMIC_RETURN : 0) |
+           (inst->flags & ISA_SLC ? HINT_ATOMIC_NON_TEMPORAL : 0);
+}
+
+/* Before gfx12, an atomic returns the old value exactly when glc is set. */
 static inline unsigned isa_cache_flags(const struct isa_inst *inst)
 {
     bool returns = isa_ops[inst->op].properties & ISA_MAY_STORE && inst->defs[0].kind != ISA_NONE;

@@ -7,6 +7,7 @@
  *            defs             srcs                                        imm
  *   ALU      result, carry    as in assembly
  *   SOPK     result                                                       the 16 bits
+ *   message  result                                                       of s_sendmsg_rtn
  *   SOPP                                                                  the 16 bits, or a label
  *   SMEM     data             base or descriptor, SGPR offset             offset in bytes
  *   MUBUF    data             descriptor, VGPR offset, data, SGPR offset  offset in bytes
@@ -21,7 +22,7 @@
  *   v_interp_p1_f32        result    i                   isa_attribute()
  *   v_interp_p2_f32        result    j, none, result     isa_attribute()
  *   v_interp_mov_f32       result                        isa_attribute() | enum isa_parameter
- *   lds_param_load         result                        isa_attribute() | isa_wait_vdst()
+ *   lds_param_load         result                        isa_attribute() | isa_wait_vdst() | a flag
  *   v_interp_p10_f32       result    loaded, i, loaded   wait_exp: the expcnt to wait for
  *   V_INTERP_P2_F32_INREG  result    loaded, j, p10's    likewise
  *
@@ -36,8 +37,13 @@
  * list in `addresses`, which takes a word more unless it is a run too. The encoder sets unorm where
  * there is no sampler.
  *
- * CALL is s_getpc, s_add, s_addc and s_swappc, all on its one pair of SGPRs. The callee returns
- * with s_setpc.
+ * With ISA_SCOPED_ACCESSES, ISA_GLC is the device's scope, for an atomic too, and ISA_SLC is the
+ * non-temporal hint; global_inv without ISA_GLC has the shader engine's scope. A buffer's SGPR
+ * offset can then be no constant but 0. s_barrier_signal and s_barrier_wait take no operand: they
+ * name the workgroup's barrier.
+ *
+ * CALL is s_getpc, s_add, s_addc and s_swappc, all on its one pair of SGPRs, with the waits that
+ * they need between them. The callee returns with s_setpc.
  *
  * The encoder picks the shortest encoding. It exchanges srcs[0] and srcs[1] where that gives a
  * shorter one with the same meaning, and so does the printer. */
@@ -149,6 +155,9 @@ static inline int32_t isa_wait_vdst(unsigned count)
     return (int32_t)(count << 8);
 }
 
+/* gfx12: a parameter load first waits until VMEM instructions have read their VGPRs. */
+enum { ISA_WAIT_VM_VSRC = 1 << 12 };
+
 /* Messages of s_sendmsg. The first came with gfx11. */
 enum { ISA_DEALLOC_VGPRS = 3, ISA_GS_ALLOC_REQ = 9 };
 
@@ -158,7 +167,7 @@ enum { ISA_MAX_DEFS = 2, ISA_MAX_SRCS = 4, ISA_MAX_ADDRESSES = 5 };
 struct isa_inst {
     uint16_t op;
     uint8_t flags;
-    uint8_t address_count; /* 0, or from 2 to ISA_MAX_ADDRESSES where the chip has ISA_NSA */
+    uint8_t address_count; /* 0, or from 2 to the chip's max_listed_addresses */
     int32_t imm;
     struct isa_operand defs[ISA_MAX_DEFS], srcs[ISA_MAX_SRCS];
     struct isa_operand

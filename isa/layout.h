@@ -5,22 +5,22 @@
 
 #include "isa/kernel.h"
 
-/* A branch as a computed jump. */
-struct isa_long_branch {
-    enum isa_op skip; /* the opposite branch, which goes past the jump; ISA_NO_OP if none */
-    struct isa_inst get_pc, add_low, add_high, set_pc;
+/* The instructions of a computed jump or a call. The first is s_getpc, from whose end the distance
+ * counts. Each takes one word, but for a literal. */
+struct isa_jump {
+    struct isa_inst insts[8];
+    uint8_t count;
+    uint8_t add_low, add_high; /* the places of the two that add the distance */
 };
 
-/* The distance counts from the end of get_pc. */
-struct isa_long_branch isa_long_branch(const struct isa_kernel *kernel, enum isa_op branch,
-                                       int32_t distance_bytes);
+/* Skips the jump of a conditional long branch; ISA_NO_OP for s_branch. */
+enum isa_op isa_opposite_branch(enum isa_op branch);
 
-/* What a CALL stands for. Its two additions take literals, whatever their values. */
-struct isa_call {
-    struct isa_inst get_pc, wait, add_low, add_high, swap_pc; /* the wait may be ISA_NO_OP */
-};
+/* The low half of the distance is a literal, left for the caller to fill in. */
+struct isa_jump isa_long_branch(const struct isa_kernel *kernel, bool goes_back);
 
-struct isa_call isa_call(const struct isa_target *target, const struct isa_inst *call);
+/* What a CALL stands for. Both halves of the distance are literals to fill in. */
+struct isa_jump isa_call(const struct isa_target *target, const struct isa_inst *call);
 
 /* The instruction prefetcher reads past the last instruction, so s_code_end follows it. */
 #define ISA_CODE_END 0xbf9f0000u

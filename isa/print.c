@@ -39,11 +39,13 @@ static void print_register(const struct printer *printer, const struct isa_opera
 }
 
 /* The assembler would take some literals for inline constants of another type: a double's high half
- * for a small integer, and a 16-bit integer for a float. */
+ * for a small integer, a 16-bit integer for a float, and a pair for one of its halves. */
 static void print_literal(const struct printer *printer, uint32_t value, enum isa_data data)
 {
     bool is_ambiguous = (data == ISA_F64 && isa_is_inline(ISA_B64, value)) ||
-                        (data == ISA_I16 && isa_is_inline(ISA_F16, value));
+                        (data == ISA_I16 && isa_is_inline(ISA_F16, value)) ||
+                        ((data == ISA_I16X2 || data == ISA_F16X2) &&
+                         (isa_is_inline(ISA_B32, value) || isa_is_inline(ISA_F16, value)));
     text_print(printer->out, is_ambiguous ? "lit(0x%x)" : "0x%x", value);
 }
 
@@ -64,7 +66,9 @@ static void print_constant(const struct printer *printer, uint32_t value, enum i
 
 void isa_print_operand(struct printer *printer, const struct isa_operand *operand, unsigned type)
 {
-    bool neg = operand->modifiers & ISA_NEG, abs = operand->modifiers & ISA_ABS;
+    /* A pair's negation follows the operands. */
+    bool neg = operand->modifiers & ISA_NEG && type_data(type) != ISA_F16X2,
+         abs = operand->modifiers & ISA_ABS;
     /* A minus sign next to a constant would be read as part of it. */
     bool spells_neg = neg && !abs && operand->kind == ISA_CONSTANT;
     begin_operand(printer);
@@ -134,6 +138,8 @@ static void print_sopp(struct printer *printer)
         print_waitcnt(printer);
     else if (inst->op == S_SENDMSG && inst->imm == ISA_GS_ALLOC_REQ)
         put(printer, " sendmsg(MSG_GS_ALLOC_REQ)");
+    else if (inst->op == S_BARRIER_WAIT)
+        text_print(printer->out, " %d", WORKGROUP_BARRIER);
     else if (inst->op == S_DELAY_ALU)
         print_delay(printer);
     else if (!(isa_ops[inst->op].properties & ISA_NO_IMMEDIATE))
@@ -152,6 +158,10 @@ static void print_scalar(struct printer *printer)
     print_typed(printer, &printer->inst->defs[0], printer->row->results[0]);
     for (unsigned i = 0; i < 2; i++)
         print_typed(printer, &printer->inst->srcs[i], printer->row->sources[i]);
+    if (printer->inst->op == S_SENDMSG_RTN_B64)
+        print_immediate(printer);
+    else if (printer->inst->op == S_BARRIER_SIGNAL)
+        text_print(printer->out, " %d", WORKGROUP_BARRIER);
 }
 
 static void print_dpp(const struct printer *printer)
@@ -177,10 +187,23 @@ static const char *encoding_suffix(const struct printer *printer,
 {
     if (printer->inst->flags & ISA_DPP)
         return form->is_vop3 ? "_e64_dpp" : "_dpp";
-    if (isa_opcode(printer->target, form->op).format == FORMAT_VOP3 ||
+    if (is_always_long(isa_opcode(printer->target, form->op).format) ||
         isa_ops[form->op].properties & ISA_NO_VOP3)
         return "";
     return form->is_vop3 ? "_e64" : "_e32";
+}
+
+static void print_pair_negations(const struct printer *printer)
+{
+    const struct isa_operand *srcs = printer->inst->srcs;
+    if (!((srcs[0].modifiers | srcs[1].modifiers | srcs[2].modifiers) & ISA_NEG))
+        return;
+    for (unsigned half = 0; half < 2; half++) {
+        put(printer, half ? " neg_hi:" : " neg_lo:");
+        for (unsigned i = 0; i < 3 && printer->row->sources[i]; i++)
+            text_print(printer->out, "%c%d", i ? ',' : '[', srcs[i].modifiers & ISA_NEG);
+        put(printer, "]");
+    }
 }
 
 static void print_vector(struct printer *printer)
@@ -198,6 +221,8 @@ static void print_vector(struct printer *printer)
         print_typed(printer, &inst->defs[i], row->results[i]);
     for (unsigned i = 0; i < sources; i++)
         print_typed(printer, form.srcs[i], row->sources[i]);
+    if (type_data(row->sources[0]) == ISA_F16X2)
+        print_pair_negations(printer);
     put(printer, inst->flags & ISA_CLAMP ? " clamp" : "");
     if (inst->flags & ISA_DPP)
         print_dpp(printer);
@@ -208,7 +233,7 @@ static void print_call_addition(const struct printer *printer, const struct isa_
                                 unsigned behind_bytes, unsigned shift)
 {
     uint32_t sgpr = add->defs[0].value;
-    text_print(printer->out, "\n\t%s s%u, s%u, ((.L%d-.+%u)>>%u)&0xffffffff",
+    text_print(printer->out, "%s s%u, s%u, ((.L%d-.+%u)>>%u)&0xffffffff",
                isa_op_name(printer->target, add->op), sgpr, sgpr, printer->inst->imm, behind_bytes,
                shift);
 }
@@ -227,17 +252,17 @@ static void print_scalar_inst(const struct printer *outer, const struct isa_inst
 /* The distance is left to the assembler, so that the code between can be edited. */
 static void print_call(const struct printer *printer)
 {
-    struct isa_call call = isa_call(printer->target, printer->inst);
-    unsigned wait_bytes = call.wait.op != ISA_NO_OP ? 4 : 0;
-    print_scalar_inst(printer, &call.get_pc);
-    if (wait_bytes) {
+    struct isa_jump call = isa_call(printer->target, printer->inst);
+    print_scalar_inst(printer, &call.insts[0]);
+    for (unsigned i = 1; i < call.count; i++) {
         put(printer, "\n\t");
-        print_scalar_inst(printer, &call.wait);
+        if (i == call.add_low)
+            print_call_addition(printer, &call.insts[i], 4 * (i - 1), 0);
+        else if (i == call.add_high)
+            print_call_addition(printer, &call.insts[i], 4 * i, 32);
+        else
+            print_scalar_inst(printer, &call.insts[i]);
     }
-    print_call_addition(printer, &call.add_low, wait_bytes, 0);
-    print_call_addition(printer, &call.add_high, wait_bytes + 8, 32);
-    put(printer, "\n\t");
-    print_scalar_inst(printer, &call.swap_pc);
 }
 
 void isa_print_inst(const struct isa_target *target, const struct isa_inst *inst, struct text *out)
@@ -253,7 +278,7 @@ void isa_print_inst(const struct isa_target *target, const struct isa_inst *inst
     struct printer printer = {target, inst, &isa_rows[inst->op], out, " "};
     if (inst->op == CALL)
         print_call(&printer);
-    else if (isa_opcode(target, inst->op).format == FORMAT_NONE)
+    else if (!isa_op_exists(target, inst->op))
         put(&printer, isa_op_name(target, inst->op));
     else if (isa_is_one_of(inst->op, ISA_SMEM | ISA_VMEM | ISA_DS))
         isa_print_memory(&printer);

@@ -33,7 +33,12 @@ static void print_ldsdir(struct printer *printer)
 {
     isa_print_operand(printer, &printer->inst->defs[0], ISA_B32);
     print_attribute(printer);
-    text_print(printer->out, " wait_vdst:%d", printer->inst->imm >> 8);
+    int32_t imm = printer->inst->imm;
+    if (printer->target->chip->generation >= ISA_GFX12)
+        text_print(printer->out, " wait_va_vdst:%d wait_vm_vsrc:%d", imm >> 8 & 15,
+                   !(imm & ISA_WAIT_VM_VSRC));
+    else
+        text_print(printer->out, " wait_vdst:%d", imm >> 8);
 }
 
 static void print_export(struct printer *printer)

@@ -17,8 +17,7 @@ _Static_assert(ISA_FEATURE_COUNT <= 64, "a chip's features are one word");
 #define GFX9_FEATURES (GCN_FEATURES | HAS(XNACK) | HAS(WIDE_SIN_RANGE))
 #define RDNA_FEATURES                                                                  \
     (HAS(ANY_CHIP) | HAS(WAVE32) | HAS(VOP3_LITERAL) | HAS(STORE_COUNTER) | HAS(WGP) | \
-     HAS(HALF_WAVE_BPERMUTE) | HAS(HARD_CLAUSES) | HAS(WIDE_SIN_RANGE) | HAS(NSA) |    \
-     HAS(1D_IMAGES))
+     HAS(HALF_WAVE_BPERMUTE) | HAS(HARD_CLAUSES) | HAS(WIDE_SIN_RANGE) | HAS(1D_IMAGES))
 #define GFX10_3_FEATURES (RDNA_FEATURES | HAS(DLC_BYPASSES_L1) | HAS(GLC_WRITES_THROUGH))
 #define SINCE_GFX11_FEATURES \
     (RDNA_FEATURES | HAS(ARCHITECTED_SCRATCH) | HAS(PACKED_LOCAL_ID) | HAS(DELAY_ALU))
@@ -41,17 +40,17 @@ _Static_assert(ISA_FEATURE_COUNT <= 64, "a chip's features are one word");
     .max_waves_per_simd = 16
 #define GFX10_3                                                                             \
     RDNA, .generation = ISA_GFX10_3, .features = GFX10_3_FEATURES, .max_clause_length = 63, \
-        .global_offset_bits = 12
+        .global_offset_bits = 12, .max_listed_addresses = 5
 #define GFX11(more_features)                                                     \
     RDNA, .generation = ISA_GFX11, .features = GFX11_FEATURES | (more_features), \
-        .max_clause_length = 32, .global_offset_bits = 13
+        .max_clause_length = 32, .max_listed_addresses = 5, .global_offset_bits = 13
 #define GFX11_0(more_features) \
     GFX11(HAS(TRANS_USE_HAZARD) | HAS(MAD64_OVERLAP_BUG) | (more_features))
 #define GFX11_5 \
     GFX11(HAS(SCALAR_FLOATS) | HAS(EXPORT_PRIORITY_BUG) | HAS(SAMPLES_OUT_OF_ORDER_WRITE))
 #define GFX12                                                                           \
     RDNA, .generation = ISA_GFX12, .features = GFX12_FEATURES, .max_clause_length = 32, \
-        .global_offset_bits = 24
+        .global_offset_bits = 24, .max_listed_addresses = 4
 /* A wave64 VGPR takes 256 bytes, and the file is handed out in 64 blocks. */
 #define VGPR_KIB(size) .wave64_vgpr_file = (size) * 4, .wave64_vgpr_granule = (size) * 4 / 64
 

@@ -27,7 +27,6 @@ enum isa_feature {
     ISA_BARRIER_NEEDS_DRAIN, /* s_barrier may not be met with memory operations pending */
     ISA_WIDE_SIN_RANGE,      /* v_sin and v_cos take more than 256 turns */
     ISA_SRAM_ECC,            /* ECC may be on; our code runs either way */
-    ISA_NSA,                 /* an image's address may lie in any VGPRs */
     ISA_1D_IMAGES,           /* else they are 2D images of one row */
     ISA_FLAT_FOR_GLOBAL,     /* the global opcodes are flat_*: no SGPR base and no offset */
     ISA_LDS_NEEDS_M0,        /* M0 bounds the addresses of LDS accesses */
@@ -60,6 +59,8 @@ struct isa_chip {
     uint8_t constant_bus_limit; /* SGPRs and literals that one VALU instruction may read */
     uint8_t addressable_sgprs;  /* s0 and up, without VCC */
     uint8_t max_clause_length;
+    uint8_t
+        max_listed_addresses; /* of an image instruction, in any VGPRs; 0 if it takes a run alone */
     uint8_t max_vmcnt, max_lgkmcnt; /* the field's all-ones value, which means "no wait" */
     uint8_t global_offset_bits;     /* signed, of global_* and scratch_*; 0 if no offset */
     uint8_t max_waves_per_simd;

@@ -12,8 +12,13 @@ struct isa_vector_form {
     const struct isa_operand *srcs[3];
 };
 
-/* gfx11's short forms spend the top bit of a 16-bit operand's field on the register's half. */
+/* From gfx11, short forms spend the top bit of a 16-bit operand's field on the register's half. */
 enum { TRUE16_SHORT_VGPRS = 128 };
+
+static inline bool is_always_long(enum isa_format format)
+{
+    return format == FORMAT_VOP3 || format == FORMAT_VOP3P;
+}
 
 static inline bool is_vcc(const struct isa_operand *operand)
 {
@@ -53,7 +58,7 @@ static inline struct isa_vector_form isa_vector_form(const struct isa_target *ta
 
     if (info->properties & ISA_NO_VOP3)
         return form;
-    form.is_vop3 = format == FORMAT_VOP3 || !may_be_short(target, inst);
+    form.is_vop3 = is_always_long(format) || !may_be_short(target, inst);
     if (form.is_vop3 || format == FORMAT_VOP1 || srcs[1].kind == ISA_VGPR)
         return form;
     if (info->swapped && srcs[0].kind == ISA_VGPR && !(inst->flags & ISA_DPP) &&

@@ -58,7 +58,7 @@ static bool is_buffer(const struct ir_image *image)
 static void set_address(struct selector *s, const struct image_address *address, bool may_list,
                         struct isa_inst *isa)
 {
-    if (!may_list || address->count < 2 || address->count > ISA_MAX_ADDRESSES) {
+    if (!may_list || address->count < 2 || address->count > s->target->chip->max_listed_addresses) {
         isa->srcs[1] = to_vgprs(s, address->parts, address->count);
         return;
     }
@@ -74,7 +74,7 @@ static void emit_texel_access(struct selector *s, const struct ir_inst *inst,
                               struct isa_inst isa)
 {
     bool in_buffer = is_buffer(image_of(s, inst));
-    set_address(s, address, !in_buffer && isa_has(s->target, ISA_NSA), &isa);
+    set_address(s, address, !in_buffer, &isa);
     isa.srcs[0] = to_sgprs(s, parts_of(s, inst->args[0]), in_buffer ? 4 : 8);
     if (isa_ops[isa.op].properties & ISA_SAMPLES)
         isa.srcs[3] = to_sgprs(s, parts_of(s, inst->args[1]), 4);
