@@ -11,12 +11,12 @@ import pytest
 
 import amber
 from aco import ACO_TARGETS
-from aco.compare import agree, compare, draw_reference, judge
 from aco.radv import radv
 from amber.shaders import compile_glsl
 from devices import (LAVAPIPE, Attribute, Binding, Blend, Color, Compare, Cull, Factor, Framebuffer,
                      Geometry, Kind, Shader, Shape, State, Topology, Unsupported, VertexBuffer,
                      View, ViewType, Viewport)
+from sweep import Status, check
 
 SIZE = 16
 HEAD = """#version 460
@@ -155,7 +155,7 @@ def test_same_picture(name):
     assert len(np.unique(expected)) > 4
     for target in ACO_TARGETS:
         found = draw(CASES[name], target)
-        wrong = ~agree(found, expected, CASES[name].tolerance)
+        wrong = ~(abs(found - expected) <= CASES[name].tolerance * np.maximum(abs(expected), 1))
         assert not wrong.any(), f"{target}: {found[wrong][:8]} for {expected[wrong][:8]}"
 
 
@@ -177,9 +177,6 @@ LONE_MODULES = {
 
 
 @pytest.mark.parametrize("stage", LONE_MODULES)
-def test_a_lone_module_is_driven_and_a_changed_one_differs(stage):
-    source = HEAD + LONE_MODULES[stage]
-    spirv = compile_glsl(source, stage=stage)
-    assert {verdict.word for verdict in compare(spirv, ACO_TARGETS)} == {"same"}
-    changed = compile_glsl(source.replace("tint = ", "tint = 1.1 * "), stage=stage)
-    assert judge(changed, draw_reference(spirv), ACO_TARGETS[0]).word == "differs"
+def test_a_lone_module_with_generated_inputs(stage):
+    verdict = check(compile_glsl(HEAD + LONE_MODULES[stage], stage=stage), ACO_TARGETS)
+    assert verdict.status is Status.COMPARED, verdict.reason

@@ -9,25 +9,31 @@ from collections import Counter
 from pathlib import Path
 
 import amber
+from devices import Target
 from devices.parallel import ordered_map
+from sweep import Status, Verdict, check
+from sweep.reflect import Module
 
-from .compare import Verdict, compare
 from .device import ACO_TARGETS
-from .reflect import Module
-from .scene import FRAGMENT_MODEL, VERTEX_MODEL
 
-STAGES = {VERTEX_MODEL: "vertex", FRAGMENT_MODEL: "fragment"}
-WORDS = {"PASS": "same", "FAIL": "differs", "SKIP": "skipped"}
+STATUSES = {"PASS": Status.COMPARED, "SKIP": Status.NOT_COMPARED, "FAIL": Status.DIFFERS}
 
 
-def run(path: Path) -> tuple[str, list[Verdict]]:
-    """What sort of file it is, and a verdict for each target."""
+def run_script(path: Path, target: Target) -> Verdict:
+    outcome = amber.run_file(path, target)
+    return Verdict(STATUSES[outcome.verdict], f"{target}: {outcome.reason}")
+
+
+def run(path: Path) -> tuple[str, Verdict]:
+    """What sort of file it is, and its worst verdict on any target."""
     if path.suffix == ".amber":
-        outcomes = [amber.run_file(path, target) for target in ACO_TARGETS]
-        return "script", [Verdict(WORDS[each.verdict], each.reason) for each in outcomes]
+        verdicts = [run_script(path, target) for target in ACO_TARGETS]
+        return "script", max(verdicts, key=lambda each: [*STATUSES.values()].index(each.status))
     spirv = path.read_bytes()
-    stage = STAGES.get(Module(spirv).model, "")
-    return stage, compare(spirv, ACO_TARGETS) if stage else []
+    stage = Module(spirv).stage
+    if stage not in ("Vertex", "Fragment"):
+        return "", Verdict(Status.NOT_COMPARED)
+    return stage.lower(), check(spirv, ACO_TARGETS)
 
 
 def main() -> int:
@@ -37,18 +43,17 @@ def main() -> int:
     arguments = parser.parse_args()
     files = [file for path in arguments.paths for file in (
         sorted([*path.rglob("*.spv"), *path.rglob("*.amber")]) if path.is_dir() else [path])]
-    counts: dict[tuple[str, str], Counter[str]] = {}
-    for file, (sort, verdicts) in zip(files, ordered_map(run, files, arguments.jobs)):
-        for target, verdict in zip(ACO_TARGETS, verdicts):
-            counts.setdefault((sort, str(target)), Counter())[verdict.word] += 1
-        for verdict in sorted(set(verdicts) - {Verdict("same")}):
-            names = [str(target) for target, its in zip(ACO_TARGETS, verdicts) if its == verdict]
-            where = "" if len(names) == len(verdicts) else f" on {', '.join(names)}"
-            print(f"{verdict.word} {file.name}{where}: {verdict.reason}", flush=True)
-    for (sort, name), count in sorted(counts.items()):
-        print(f"{sort:9}{name:15}", ", ".join(f"{count[word]} {word}" for word in WORDS.values()))
-    total = sum(counts.values(), Counter[str]())
-    return 0 if total["same"] and not total["differs"] else 1
+    counts: dict[str, Counter[Status]] = {}
+    for file, (sort, verdict) in zip(files, ordered_map(run, files, arguments.jobs)):
+        if sort:
+            counts.setdefault(sort, Counter())[verdict.status] += 1
+        if sort and verdict.status is not Status.COMPARED:
+            print(f"{file.name}: {verdict.status.value}: {verdict.reason}", flush=True)
+    for sort, count in sorted(counts.items()):
+        print(f"{sort}: {count[Status.COMPARED]} match, {count[Status.DIFFERS]} differ, "
+              f"{count[Status.NOT_COMPARED]} not compared")
+    total = sum(counts.values(), Counter[Status]())
+    return 0 if total[Status.COMPARED] and not total[Status.DIFFERS] else 1
 
 
 if __name__ == "__main__":

@@ -13,22 +13,16 @@ from devices.descriptors import image_descriptor, round_up_to_dwords
 
 from .radv import Radv
 
-IMAGE_BYTES = 32
-SAMPLER_BYTES = 16
 #: An image, its FMASK, and a gap. With no FMASK descriptor, ACO reads the samples directly.
 SAMPLER_OFFSET = 80
 UNIFORM_TEXEL_BUFFER_FEATURE = 0x8
-
-
-def descriptor_bytes(driver: Radv, kind: Kind) -> int:
-    if kind in (Kind.SAMPLED_IMAGE, Kind.INPUT_ATTACHMENT):
-        return IMAGE_BYTES if driver.generation == 11 else 2 * IMAGE_BYTES
-    return {Kind.STORAGE_IMAGE: IMAGE_BYTES,
-            Kind.COMBINED_IMAGE_SAMPLER: SAMPLER_OFFSET + SAMPLER_BYTES}.get(kind, 16)
+#: The others have 16.
+DESCRIPTOR_BYTES = {Kind.STORAGE_IMAGE: 32, Kind.SAMPLED_IMAGE: 64, Kind.INPUT_ATTACHMENT: 64,
+                    Kind.COMBINED_IMAGE_SAMPLER: 96}
 
 
 def get_descriptor(driver: Radv, kind: Kind, **data: Any) -> bytes:
-    result = ctypes.create_string_buffer(descriptor_bytes(driver, kind))
+    result = ctypes.create_string_buffer(16)
     driver.call("vkGetDescriptorEXT", driver.device, {"type": kind, "data": data}, len(result),
                 result)
     return result.raw
@@ -74,7 +68,7 @@ def descriptor_table(driver: Radv, set_layout: int, bindings: Sequence[Binding])
     table = bytearray(
         driver.handle("vkGetDescriptorSetLayoutSizeEXT", driver.device, set_layout))
     for binding in bindings:
-        start = binding.element * descriptor_bytes(driver, binding.descriptor_type) + driver.handle(
+        start = binding.element * DESCRIPTOR_BYTES.get(binding.descriptor_type, 16) + driver.handle(
             "vkGetDescriptorSetLayoutBindingOffsetEXT", driver.device, set_layout, binding.binding)
         words = descriptor(driver, binding)
         table[start:start + len(words)] = words

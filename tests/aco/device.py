@@ -11,6 +11,7 @@ from devices.resources import Triple, set_layouts
 from devices.simulated import (SimulatedDevice, simulated_framebuffer, simulated_geometry,
                                simulating)
 from sim import draw
+from sim.draw import Stage
 from sim.draw.launch import SCRATCH_RING
 from sim.draw.vertex import RING_ADDRESS
 
@@ -75,30 +76,44 @@ class AcoDevice(SimulatedDevice):
     def draw(self, vertex: Shader, fragment: Shader, geometry: Geometry, framebuffer: Framebuffer,
              bindings: Sequence[Binding] = (), push_constants: bytes = b"",
              state: State = State()) -> None:
+        (first, second), arguments = self._compile(
+            [vertex, fragment], geometry, framebuffer, bindings, push_constants, state)
+        processor = self._driver.processor
+        with simulating():
+            rendered = draw.render(
+                self.machine,
+                Stage(shim.vertex_shader(processor, first, second, state), arguments),
+                Stage(shim.fragment_shader(processor, second, framebuffer), arguments),
+                simulated_geometry(geometry), simulated_framebuffer(framebuffer), state,
+                seed=self._seed)
+        self.cycles += rendered.statistics.cycles
+
+    def vertex_stage(self, shader: Shader, geometry: Geometry, bindings: Sequence[Binding],
+                     push_constants: bytes) -> Stage:
+        """Compiled alone, so that it keeps all its outputs."""
+        (listing,), arguments = self._compile(
+            [shader], geometry, Framebuffer(1, 1), bindings, push_constants, State())
+        return Stage(shim.vertex_shader(self._driver.processor, listing, None, State()), arguments)
+
+    def _compile(self, shaders: Sequence[Shader], geometry: Geometry, framebuffer: Framebuffer,
+                 bindings: Sequence[Binding], push_constants: bytes,
+                 state: State) -> tuple[list[Listing], bytes]:
+        """Also returns the user data entries, in the order of `shim.Entry`."""
         driver = self._driver
         places = sorted({binding.place[:2] for binding in bindings})
         numbers = {place: number for number, place in enumerate(places, PUSH_CONSTANT_BINDING + 1)}
         flat = self._flat_bindings(bindings, numbers, push_constants)
         layout = driver.set_layout(set_layouts(flat)[0])
-        first, second = driver.compile(
-            [replace(shader, spirv=flatten(shader.spirv, numbers))
-             for shader in (vertex, fragment)],
+        listings = driver.compile(
+            [replace(shader, spirv=flatten(shader.spirv, numbers)) for shader in shaders],
             layout, pipeline_state(geometry, framebuffer, state))
-        rings = self._table(ring_table(), "RADV's rings")
-        arguments = struct.pack(
-            "<Q3I", rings,
-            self._table(vertex_buffer_table(driver.generation, first, geometry),
+        per_sample = state.sample_shading or bool(listings[-1].fact("uses_sample_shading"))
+        return listings, struct.pack(
+            "<Q3I", self._table(ring_table(), "RADV's rings"),
+            self._table(vertex_buffer_table(driver.generation, listings[0], geometry),
                         "RADV's vertex buffers") & 0xffffffff,
             self._table(descriptor_table(driver, layout, flat), "RADV's set") & 0xffffffff,
-            pixel_state(framebuffer.samples,
-                        state.sample_shading or bool(second.fact("uses_sample_shading"))))
-        with simulating():
-            draw.render(
-                self.machine,
-                draw.Stage(shim.vertex_shader(driver.processor, first, second, state), arguments),
-                draw.Stage(shim.fragment_shader(driver.processor, second, framebuffer), arguments),
-                simulated_geometry(geometry), simulated_framebuffer(framebuffer), state,
-                seed=self._seed)
+            pixel_state(framebuffer.samples, per_sample))
 
     def _flat_bindings(self, bindings: Sequence[Binding], numbers: dict[tuple[int, int], int],
                        push_constants: bytes) -> list[Binding]:

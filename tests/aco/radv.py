@@ -21,8 +21,11 @@ from .listing import Listing
 #: The shim knows the arguments and the descriptor sizes of this release.
 MESA_RELEASE = (25, 0)
 FEATURE_GROUPS = ("Vulkan11Features", "Vulkan12Features", "Vulkan13Features",
-                  "PipelineExecutablePropertiesFeaturesKHR", "Features2")
+                  "PipelineExecutablePropertiesFeaturesKHR", "GraphicsPipelineLibraryFeaturesEXT",
+                  "Features2")
 CAPTURE_STATISTICS_AND_TEXTS = 0x40 | 0x80
+LIBRARY = 0x800
+VERTEX_INPUT_AND_SHADER = 0x1 | 0x2
 STAGE_BITS = (0x01, 0x10)
 
 
@@ -55,16 +58,19 @@ class Radv(Vulkan):
 
     def compile(self, shaders: Sequence[Shader], set_layout: int,
                 state: dict[str, Any]) -> list[Listing]:
-        """Links a vertex and a fragment shader whose descriptors are all in set 0."""
+        """Takes a vertex shader, alone or with a fragment shader. All descriptors are in set 0."""
         layout = self.create("PipelineLayout", pSetLayouts=[set_layout])
         stages = [{"stage": bit, "pName": shader.entry.encode(),
                    "pSpecializationInfo": specialization_info(shader),
                    "module": self.create("ShaderModule", codeSize=len(shader.spirv),
                                          pCode=shader.spirv)}
                   for bit, shader in zip(STAGE_BITS, shaders)]
-        pipeline = self.handle("vkCreateGraphicsPipelines", self.device, 0, 1, {
-            **state, "flags": CAPTURE_STATISTICS_AND_TEXTS, "pStages": stages, "layout": layout},
-            None)
+        info = {**state, "flags": CAPTURE_STATISTICS_AND_TEXTS, "pStages": stages, "layout": layout}
+        if len(shaders) == 1:
+            info["flags"] = CAPTURE_STATISTICS_AND_TEXTS | LIBRARY
+            info["pNext"] = self.struct("VkGraphicsPipelineLibraryCreateInfoEXT",
+                                        pNext=state["pNext"], flags=VERTEX_INPUT_AND_SHADER)
+        pipeline = self.handle("vkCreateGraphicsPipelines", self.device, 0, 1, info, None)
         executables = self._list("Properties", {"pipeline": pipeline})
         listings = [self._listing({"pipeline": pipeline, "executableIndex": index}, executable)
                     for index, executable in enumerate(executables)]

@@ -28,8 +28,9 @@ DEPTH, STENCIL, SAMPLE_MASK, FIRST_COLOR = 0, 1, 3, 4
 DRAW_ID = 17
 SLOTS = {"CLIP_DIST0": 33, "CLIP_DIST1": 34, "LAYER": 36, "VIEWPORT": 37, "PRIMITIVE_ID": 39,
          "PNTC": POINT_COORD_SLOT, **{f"VAR{number}": number for number in range(32)}}
+NO_SLOT = -1
 SUBGROUP_THREADS = 128
-MRTZ = 8
+MRTZ, FIRST_POSITION = 8, 12
 PACKED_FORMATS = {"UINT": 7, "SINT": 8, "UNORM": 5, "SNORM": 6}
 FP16_FORMAT = 4
 
@@ -80,28 +81,41 @@ def distance_counts(listing: Listing) -> tuple[int, int]:
     return clips, clips + int(listing.fact("cull_distance_array_size") or 0)
 
 
-def parameters(vertex: Listing, fragment: Listing, ngg: bool) -> tuple[list[int], list[int]]:
-    """The slots of a vertex's parameters, and of a primitive's."""
-    written, read = vertex.numbers("outputs_written"), {each.slot for each in fragment.inputs()}
+def parameters(vertex: Listing, fragment: Listing | None,
+               ngg: bool) -> tuple[list[int], list[int]]:
+    """The slots of a vertex's parameters, and of a primitive's. An unknown partner may read any."""
+    written = vertex.numbers("outputs_written")
+    read = {each.slot for each in fragment.inputs()} if fragment else set(SLOTS)
     slots = [SLOTS[name] for name, number in (("LAYER", LAYER), ("VIEWPORT", VIEWPORT))
              if number in written]
     slots += [number - FIRST_VARYING for number in written if number >= FIRST_VARYING]
-    ids = [SLOTS["PRIMITIVE_ID"]] * (PRIMITIVE_ID in fragment.numbers("inputs_read"))
+    ids = [SLOTS["PRIMITIVE_ID"]] * ("PRIMITIVE_ID" in read)
     distances = []
     if read & {"CLIP_DIST0", "CLIP_DIST1"}:
         distances = [SLOTS[f"CLIP_DIST{i}"] for i in range(-(-distance_counts(vertex)[1] // 4))]
-    return (slots + distances, ids) if ngg else (slots + ids + distances, [])
+    if not ngg:
+        return slots + ids + distances, []
+    if ids and not slots + distances:
+        if fragment:
+            raise Unsupported("the shim does not know where a lone per-primitive parameter goes")
+        slots = [NO_SLOT]
+    return slots + distances, ids
 
 
 def output_registers(listing: Listing, rdna: bool, state: State) -> Values:
     written = set(listing.numbers("outputs_written")) | ({LAYER} if state.view_mask else set())
     misc = sum(1 << bit for number, bit in (
         (POINT_SIZE, 16), (LAYER, 18), (VIEWPORT, 19), (SHADING_RATE, 28)) if number in written)
-    clips, distances = distance_counts(listing)
-    vectors = [bool(misc), distances > 0, distances > 4]
+    # RADV drops a distance that is a constant and not negative.
+    first = FIRST_POSITION + 1 + bool(misc)
+    distances = sum(1 << 4 * (target - first) + "xyzw".index(channel)
+                    for target, channels, _ in listing.exports() if first <= target < first + 2
+                    for channel in channels)
+    clips = distances & (1 << distance_counts(listing)[0]) - 1
+    vectors = [bool(misc), distances > 0, distances > 15]
     side_bus = any(vectors) if rdna else bool(misc)
     return {R.SPI_SHADER_POS_FORMAT: 0x4444 >> 4 * (3 - sum(vectors)),
-            R.PA_CL_VS_OUT_CNTL: (1 << clips) - 1 | (1 << distances) - 1 << 8 | misc
+            R.PA_CL_VS_OUT_CNTL: clips | distances << 8 | misc
             | sum(on << bit for bit, on in enumerate([*vectors, side_bus], 21))}
 
 
@@ -115,12 +129,14 @@ def ngg_registers(listing: Listing, has_primitive_id: bool) -> Values:
             R.GE_NGG_SUBGRP_CNTL: 1, R.VGT_ESGS_RING_ITEMSIZE: 1}
 
 
-def vertex_shader(processor: str, listing: Listing, fragment: Listing, state: State) -> draw.Shader:
+def vertex_shader(processor: str, listing: Listing, fragment: Listing | None,
+                  state: State) -> draw.Shader:
     ngg = not processor.startswith("gfx9")
     per_vertex, per_primitive = parameters(listing, fragment, ngg)
-    if per_primitive and not per_vertex:
-        raise Unsupported("the shim does not know where a lone per-primitive parameter goes")
     registers = output_registers(listing, ngg, state)
+    exported = registers[R.PA_CL_VS_OUT_CNTL] >> 8 & 0xff
+    if not fragment and exported.bit_count() < distance_counts(listing)[1]:
+        raise Unsupported("RADV does not export a distance that is constant")
     registers[R.SPI_VS_OUT_CONFIG] = (
         max(len(per_vertex) - 1, 0) << 1 | (ngg and not per_vertex) << 7 | len(per_primitive) << 8)
     if ngg:
@@ -150,7 +166,7 @@ def pixel_inputs(listing: Listing) -> int:
 
 def interpolants(listing: Listing, processor: str) -> tuple[Values, list[int]]:
     inputs = listing.inputs()
-    slots = [-1] * max((each.attribute + 1 for each in inputs), default=0)
+    slots = [NO_SLOT] * max((each.attribute + 1 for each in inputs), default=0)
     registers: Values = {}
     for attribute, is_flat, is_half, slot in inputs:
         if slot not in SLOTS:

@@ -112,8 +112,8 @@ void shade_quad(struct fragment_run *, struct quad *);
 /* draw_inputs.c */
 void load_pixel_inputs(const struct fragment_run *, struct pixel_wave *);
 
-/* draw_fragment_exports.c */
-void take_pixel_export(void *run, struct wave *, const struct export_data *);
+/* draw_fragment_exports.c. The context is the run. */
+void take_pixel_export(void *context, struct wave *, const struct export_data *);
 /* For a wave that has ended. Returns the lanes that survive. */
 uint64_t finish_pixel_exports(const struct fragment_run *, const struct pixel_wave *);
 void read_pixel_exports(const struct fragment_run *, const struct pixel_wave *, unsigned lane,

@@ -33,8 +33,9 @@ struct vertex_run {
     struct vertex_group *groups; /* as many as the machine has */
 };
 
-void take_vertex_export(void *run, struct wave *, const struct export_data *);
-void take_vertex_message(void *run, struct wave *, unsigned message, uint32_t m0);
+/* The context is the run. */
+void take_vertex_export(void *context, struct wave *, const struct export_data *);
+void take_vertex_message(void *context, struct wave *, unsigned message, uint32_t m0);
 void finish_vertex_group(const struct vertex_run *, const struct vertex_group *);
 
 #endif

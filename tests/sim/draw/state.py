@@ -53,6 +53,7 @@ class Geometry:
     indices: Sequence[int] | None = None
     vertex_offset: int = 0
     draw_index: int = 0
+    robust: bool = False  #: whether the vertex shader was compiled with --robust
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,7 @@ def vertex_buffer_table(geometry: Geometry, generation: int) -> bytearray:
         if generation > 9 and not stride:
             word |= RAW_RANGE_CHECK
         struct.pack_into("<QII", table, 16 * binding, address | stride << 48,
-                         -(-size // (stride or 1)), word)
+                         size if geometry.robust else -(-size // (stride or 1)), word)
     return table
 
 
