@@ -53,5 +53,7 @@ struct isa_kernel *mir_finish(struct mir_function *function)
             kernel->insts[kernel->inst_count++] = &inst->isa;
         }
     }
+    if (function->options.annotate)
+        mir_annotate(function);
     return kernel;
 }

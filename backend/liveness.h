@@ -15,6 +15,9 @@ struct liveness {
 /* Also marks, in each instruction, the dwords that die there. */
 struct liveness find_liveness(struct mir_function *function);
 
+/* demand.c. Sets each instruction's `demand`, and returns the most VGPRs that are live at once. */
+uint32_t measure_demand(struct mir_function *function, const struct liveness *liveness);
+
 static inline bool leaves_block(const struct liveness *liveness, uint32_t temp)
 {
     return liveness->bit[temp] < 64 * liveness->words;

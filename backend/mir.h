@@ -78,8 +78,9 @@ struct mir_inst {
         mir_operand *incoming; /* of a phi: one for each predecessor; none if undefined */
     };
     uint32_t properties; /* enum isa_property */
+    uint32_t position;   /* in ir_module.positions, or 0 */
     uint8_t memory_count;
-    uint16_t demand[2]; /* for the scheduler: the SGPRs and VGPRs that are live here */
+    uint16_t demand[2]; /* where it has been measured: the SGPRs and VGPRs that are live here */
     bool whole_wave;    /* runs with every lane turned on */
     bool is_filler;     /* has changed places to cover a hazard, and stays where it is now */
     bool bundled;       /* in one clause with the next instruction */
@@ -370,6 +371,8 @@ void mir_set_up_scratch(struct mir_function *function);
 /* ngg.c. Puts an NGG shader's work on primitives at the very start, in registers. */
 void mir_export_primitives(struct mir_function *function);
 
+/* Gives the listed kernel its notes. */
+void mir_annotate(struct mir_function *function);
 void mir_print_inst(const struct mir_function *function, const struct mir_block *block,
                     const struct mir_inst *inst, struct text *out);
 

@@ -35,52 +35,13 @@ static bool is_vector(mir_operand operand)
     return operand.kind == ISA_VGPR;
 }
 
-static void count_live_in(const struct scheduler *s, const struct liveness *liveness,
-                          uint32_t block, int *live)
-{
-    const uint64_t *set = live_into(liveness, block);
-    for (uint32_t word = 0; word < liveness->words; word++)
-        for (uint64_t bits = set[word]; bits; bits &= bits - 1)
-            live[mir_temp(s->function, liveness->temp[64 * word + lowest_bit(bits)])->file !=
-                 MIR_SGPRS]++;
-}
-
-static void release(int *live, mir_operand operand, unsigned dying)
-{
-    for (; dying; dying &= dying - 1)
-        live[is_vector(operand)]--;
-}
-
-/* Returns the most VGPRs that are live at once. */
-static int measure_demand(struct scheduler *s)
-{
-    struct liveness liveness = find_liveness(s->function);
-    int most = 1;
-    mir_for_each_block (s->function, block) {
-        int live[2] = {0, 0};
-        count_live_in(s, &liveness, block, live);
-        mir_for_each_inst (&s->function->blocks[block], inst) {
-            const mir_operand *defs = inst->isa.defs;
-            for (unsigned i = 0; i < mir_source_count(inst); i++)
-                release(live, *mir_source(inst, i), mir_dying(inst, i));
-            for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
-                live[is_vector(defs[i])] += defs[i].marks == MIR_TEMP ? defs[i].dwords : 0;
-            inst->demand[0] = (uint16_t)min_u32((uint32_t)live[0], INT16_MAX);
-            inst->demand[1] = (uint16_t)min_u32((uint32_t)live[1], INT16_MAX);
-            most = live[1] > most ? live[1] : most;
-            for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
-                release(live, defs[i], inst->dying_defs[i]);
-        }
-    }
-    return most;
-}
-
 /* Whatever occupancy the shader has as it stands, it keeps. */
 static void set_budget(struct scheduler *s)
 {
     const struct isa_target *target = s->function->target;
     uint32_t max_vgprs = s->function->options.max_vgprs;
-    uint32_t needed = min_u32((uint32_t)measure_demand(s), max_vgprs);
+    struct liveness liveness = find_liveness(s->function);
+    uint32_t needed = min_u32(measure_demand(s->function, &liveness), max_vgprs);
     uint32_t vgprs = isa_vgprs_for_waves(target, isa_waves_for_vgprs(target, needed));
     s->budget[1] = (int)min_u32(vgprs, max_vgprs) - VGPR_SLACK;
     s->budget[0] =

@@ -25,6 +25,12 @@ struct isa_launch_sgprs {
     uint8_t first_user, user_count, count;
 };
 
+/* Comments for one instruction of the assembly. */
+struct isa_note {
+    const char *heading; /* a line above it, or NULL */
+    uint32_t live_vgprs;
+};
+
 struct isa_kernel {
     struct isa_target target;
     const char *name;
@@ -34,6 +40,7 @@ struct isa_kernel {
     /* The code. LABEL instructions, numbered from 0 by their imm, mark the branch targets. */
     const struct isa_inst **insts;
     uint32_t inst_count, label_count;
+    const struct isa_note *notes; /* one for each of insts, or NULL */
 
     uint32_t workgroup_size[3];
     VECTOR(struct isa_argument) arguments;

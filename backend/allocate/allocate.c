@@ -44,6 +44,8 @@ void mir_allocate_registers(struct mir_function *function)
         if (!evicted && total_vgprs(function) <= max_vgprs) {
             if (!first)
                 count_spills(function);
+            if (function->options.annotate)
+                measure_demand(function, &liveness);
             return;
         }
         if (evicted && function->options.no_spill)

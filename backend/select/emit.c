@@ -6,6 +6,7 @@ struct mir_inst *emit(struct selector *s, unsigned op, mir_operand def, mir_oper
 {
     struct mir_inst *inst = mir_new_inst(s->mir, op, def, a, b);
     inst->whole_wave = s->whole_wave;
+    inst->position = s->position;
     return mir_append(current_block(s), inst);
 }
 

@@ -4,6 +4,7 @@
  * to the last instruction that needs whole quads, or to where all lanes next meet after it. */
 #include "backend/select/fragment.h"
 #include "backend/select/launch.h"
+#include "isa/traits.h"
 
 enum { NO_WAIT_EXP = 7, ANY_VDST = 15 };
 
@@ -69,7 +70,7 @@ static uint8_t varying_mode(const struct selector *s, unsigned slot)
         [IR_SMOOTH] = ISA_INTERPOLATED, [IR_FLAT] = ISA_FLAT, [IR_PER_VERTEX] = ISA_PER_VERTEX};
     if (slot == IR_SLOT_POINT_COORD)
         return ISA_POINT_COORD;
-    if (slot == IR_SLOT_PRIMITIVE_ID && s->target->chip->generation > ISA_GFX9)
+    if (slot == IR_SLOT_PRIMITIVE_ID && isa_traits(s->target)->has_ngg)
         return ISA_PER_PRIMITIVE;
     return modes[s->module->interface.graphics.interpolation[slot]];
 }

@@ -139,6 +139,8 @@ static void select_value(struct selector *s, ir_value value)
 {
     mir_operand *parts = ARENA_RAW(s->arena, mir_operand, part_count(ir_inst(s->ir, value)));
     s->values[value].parts = parts;
+    if (s->mir->options.annotate)
+        s->position = ir_position(s->ir, value);
     select_inst(s, value, parts);
 }
 

@@ -40,6 +40,7 @@ struct selector {
     struct value *values;
     uint32_t *object_offsets; /* in LDS or scratch */
     uint32_t ir_block, block;
+    uint32_t position; /* of the value at hand, in the source */
     bool whole_wave;
     struct launch *launch; /* of the entry point; NULL in a callee */
     struct vertex_stage *vertex;
