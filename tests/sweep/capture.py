@@ -43,7 +43,7 @@ class FeedbackDevice(LavapipeDevice):
     def capture(self, shader: Shader, ports: list[Port], geometry: Geometry,
                 bindings: Sequence[Binding], push_constants: bytes) -> Captured:
         layout, passing = self._layout(bindings), Objects()
-        ends = np.cumsum([port.count for port in ports])
+        ends = np.cumsum([port.size for port in ports])
         rows = self.buffer(np.zeros((geometry.count * geometry.instances, ends[-1]), np.uint32))
         stages = [stage_info(passing, shader, "VERTEX")]
         state = pipeline_state(geometry, NO_FRAME, State())
@@ -69,7 +69,7 @@ def exported(vertices: Vertices, port: Port, clip_distances: int) -> NDArray[Any
     rows = (getattr(vertices, FIELDS[port.builtin]) if port.builtin else
             vertices.varyings.get(port.location, np.full((count, 4), np.nan, np.float32)))
     first = clip_distances if port.builtin == "CullDistance" else port.component
-    return np.array(rows.reshape(count, -1)[:, first:first + port.count])
+    return np.array(rows.reshape(count, -1)[:, first:first + port.size])
 
 
 def vertex_stage(device: SimulatedDevice, shader: Shader, geometry: Geometry,
@@ -91,5 +91,5 @@ def capture(device: Device, shader: Shader, ports: list[Port], geometry: Geometr
         stage = vertex_stage(device, shader, geometry, bindings, push_constants)
         vertices = shade_vertices(command, stage, drawn).by_corner()
     device.cycles += command.result.cycles
-    clip_distances = sum(port.count for port in ports if port.builtin == "ClipDistance")
+    clip_distances = sum(port.size for port in ports if port.builtin == "ClipDistance")
     return {port: exported(vertices, port, clip_distances) for port in ports}

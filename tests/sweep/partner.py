@@ -29,23 +29,23 @@ def positions() -> NDArray[np.float32]:
     places = np.array([(left + x, top + y) for top in (-1, 0) for left in (-1, 0) for x, y in CELL])
     corner = np.arange(CORNERS)[:, None]
     depth, w = (1 + corner * 5 % 7) / 8, 2.0 ** ((corner + corner // 3) % 3 // 2)
-    return (np.hstack([places, depth, np.ones_like(w)]) * w).astype(np.float32)
+    return np.array(np.hstack([places, depth, np.ones_like(w)]) * w, np.float32)
 
 
 def varying_values(source: Source, port: Port) -> NDArray[Any]:
     """Half of the triangles have only positive values, so that most lights reach some pixel."""
     if port.dtype != "f4":
-        return source.numbers(port.dtype, (CORNERS, port.count))
-    corners = source.numbers("f4", (TRIANGLES, 3, port.count))
-    centres = source.signed_numbers("f4", (TRIANGLES, 1, port.count))
+        return source.numbers(port.dtype, (CORNERS, port.size))
+    corners = source.numbers("f4", (TRIANGLES, 3, port.size))
+    centres = source.signed_numbers("f4", (TRIANGLES, 1, port.size))
     centres[:TRIANGLES // 2] = abs(centres[:TRIANGLES // 2])
     spreads = np.resize(np.array(SPREADS, np.float32), (TRIANGLES, 1, 1))
     values: NDArray[Any] = centres + np.copysign(corners, centres) * spreads - centres * spreads
-    return values.reshape(CORNERS, port.count)
+    return values.reshape(CORNERS, port.size)
 
 
 def type_name(port: Port) -> str:
-    return f"%{port.dtype}" + (f"x{port.count}" if port.count > 1 else "")
+    return f"%{port.dtype}" + (f"x{port.size}" if port.size > 1 else "")
 
 
 def placement(port: Port) -> list[str]:

@@ -58,7 +58,7 @@ class Port(NamedTuple):
     """One location of a stage's input or output, or a built-in: a run of scalars."""
 
     dtype: str
-    count: int
+    size: int  #: in scalars
     location: int = -1
     component: int = 0
     builtin: str = ""
@@ -81,7 +81,7 @@ def split_into_ports(of: Type, decorations: Decorations, location: int) -> Itera
                    flat="Flat" in decorations)
     else:
         inherited = {key: value for key, value in decorations.items() if key != "Location"}
-        parts = (zip(of.parts, of.part_decorations) if of.kind == "Struct"
+        parts = (list(zip(of.parts, of.part_decorations)) if of.kind == "Struct"
                  else [(of.element, Decorations())] * of.length)
         for part, own in parts:
             for port in split_into_ports(part, inherited | own, location):

@@ -12,7 +12,8 @@ from .spirv import Instruction
 UNINITIALIZED = ("Output", "Private", "Function")
 #: A float and an integer for what is undefined. An output that tells them apart is undefined too.
 FILLERS = ((np.nan, 0), (7.3, 1))
-LIBRARY_NAME, FABS = b"GLSL.std.450\0\0\0\0", 4
+LIBRARY_NAME, TRUNC = b"GLSL.std.450\0\0\0\0", 3
+WAY_BACK = {"ConvertFToU": "ConvertUToF", "ConvertFToS": "ConvertSToF"}
 
 
 def new_id(header: list[int]) -> int:
@@ -84,19 +85,31 @@ def without_sparse(module: Module, header: list[int]) -> Iterator[Instruction]:
             yield Instruction("CompositeConstruct", (*words[:2], code, texel))
 
 
-def other_conversions(module: Module, header: list[int],
+def scalar_bytes(of: Type) -> int:
+    return np.dtype(of.dtype or of.element.dtype).itemsize
+
+
+def spoil_conversions(module: Module, header: list[int],
                       instructions: Iterable[Instruction]) -> Iterator[Instruction]:
-    """A negative float has no unsigned value, so converting its magnitude is just as right."""
-    type_of = module.value_types()
-    library = new_id(header)
+    """Changes what a float gives that is out of an integer's range, which is undefined.
+
+    It adds the bits of float(integer(x)) - trunc(x). They are zero for any other x.
+    """
+    types, library = module.value_types(), new_id(header)
     for op, words in instructions:
         if op == "MemoryModel":
             yield Instruction("ExtInstImport", (library, *struct.unpack("<4I", LIBRARY_NAME)))
-        elif op == "ConvertFToU":
-            magnitude, source = new_id(header), words[2]
-            yield Instruction("ExtInst", (type_of[source].id, magnitude, library, FABS, source))
-            words = (*words[:2], magnitude)
-        yield Instruction(op, words)
+        if op not in WAY_BACK or scalar_bytes(types[words[1]]) != scalar_bytes(types[words[2]]):
+            yield Instruction(op, words)
+            continue
+        (integer, result, source), real = words, types[words[2]].id
+        converted, back, whole, lost, bits = (new_id(header) for _ in range(5))
+        yield Instruction(op, (integer, converted, source))
+        yield Instruction(WAY_BACK[op], (real, back, converted))
+        yield Instruction("ExtInst", (real, whole, library, TRUNC, source))
+        yield Instruction("FSub", (real, lost, back, whole))
+        yield Instruction("Bitcast", (integer, bits, lost))
+        yield Instruction("IAdd", (integer, result, converted, bits))
 
 
 def decoration(place: tuple[int, ...], kind: str, value: int) -> Instruction:
@@ -106,7 +119,7 @@ def decoration(place: tuple[int, ...], kind: str, value: int) -> Instruction:
 
 def feedback_decorations(module: Module) -> list[Instruction]:
     """They lay out a vertex's outputs tightly, in the order of `module.ports`."""
-    stride = 4 * sum(port.count for port in module.ports("Output"))
+    stride = 4 * sum(port.size for port in module.ports("Output"))
     decorations, offset = [], 0
     for result, _, of, own in module.variables_in("Output"):
         decorations += [decoration((result,), "XfbBuffer", 0),
@@ -117,7 +130,7 @@ def feedback_decorations(module: Module) -> list[Instruction]:
             if "Block" in of.decorations else [((result,), (of, own))])
         for place, part in captured:
             decorations.append(decoration(place, "Offset", offset))
-            offset += 4 * sum(port.count for port in split_into_ports(*part, 0))
+            offset += 4 * sum(port.size for port in split_into_ports(*part, 0))
     return decorations
 
 
@@ -135,7 +148,7 @@ def for_lavapipe(module: Module, filler: int) -> bytes:
     header = module.header.copy()
     changed = without_sparse(module, header)
     if filler:
-        changed = other_conversions(module, header, changed)
+        changed = spoil_conversions(module, header, changed)
     instructions = fill_undefined(module, changed, Filling(header, filler))
     if module.stage == "Vertex":
         add_feedback(module, instructions)

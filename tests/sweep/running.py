@@ -66,7 +66,7 @@ def color_attachments(device: Device, module: Module, bound: BoundScene) -> list
         if port.location not in colors:
             colors[port.location] = Color(attachment(device, wide_format(port.dtype), CLEAR_COLOR))
         bound.watch(str(port), colors[port.location].view.image,
-                    slice(port.component, port.component + port.count))
+                    slice(port.component, port.component + port.size))
     return [colors.get(location) for location in range(max(colors, default=-1) + 1)]
 
 

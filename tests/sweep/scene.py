@@ -158,7 +158,7 @@ def without_levels(scene: Scene) -> Scene:
 def generate(module: Module, seed: int, attempt: int) -> Scene:
     source = source_for(module, seed, attempt)
     inputs = {port: partner.varying_values(source, port) if module.stage == "Fragment"
-              else source.signed_numbers(port.dtype, (VERTICES, port.count))
+              else source.signed_numbers(port.dtype, (VERTICES, port.size))
               for port in module.located("Input")}
     blocks = [source.parameters(each.type) for each in module.variables_in("PushConstant")]
     return Scene(generate_descriptors(module, source), blocks[0] if blocks else None, inputs)

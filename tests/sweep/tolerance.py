@@ -60,7 +60,7 @@ class Bound:
         return self._reached | (MOVEMENT_FACTOR * self._movement > limit + 2 * self.expected.step)
 
     def error(self, actual: Output) -> NDArray[np.float64]:
-        return np.nan_to_num(abs(actual.values - self._values), nan=np.inf, posinf=np.inf)
+        return np.where(np.isnan(actual.values), np.inf, abs(actual.values - self._values))
 
     def beyond_rounding(self, actual: Output) -> Mask:
         return self.defined & (self.error(actual) > self._rounding)
@@ -70,8 +70,8 @@ class Bound:
         return self.beyond_rounding(actual) & self.unstable()
 
     def wrong(self, actual: Output) -> Mask:
-        return self.defined & ~self.unstable() & (
-            self.error(actual) > self._rounding + MOVEMENT_FACTOR * self._movement)
+        beyond: Mask = self.error(actual) > self._rounding + MOVEMENT_FACTOR * self._movement
+        return self.defined & ~self.unstable() & beyond
 
 
 def nudge(values: NDArray[Any], random: np.random.Generator, sign: int) -> None:
