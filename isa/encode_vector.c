@@ -114,10 +114,10 @@ static void check_dpp(const struct encoder *encoder, const struct isa_vector_for
             "it has no DPP form");
     require(encoder, !form->is_vop3 || encoder->generation >= ISA_GFX11,
             "DPP needs operands that fit the short form");
-    require(encoder,
-            form->srcs[0]->kind == ISA_VGPR &&
-                (format == FORMAT_VOP1 || form->srcs[1]->kind == ISA_VGPR),
-            "DPP reads only VGPRs");
+    bool takes_second =
+        format == FORMAT_VOP1 || form->srcs[1]->kind == ISA_VGPR ||
+        (form->srcs[1]->kind == ISA_SGPR && isa_has(encoder->target, ISA_DPP_SGPR_SOURCE));
+    require(encoder, form->srcs[0]->kind == ISA_VGPR && takes_second, "DPP reads only VGPRs");
     struct isa_dpp_fields dpp = isa_dpp_fields(encoder->inst);
     require(encoder, isa_dpp_pattern(encoder->target, dpp.control) && dpp.bank_mask <= 0xf,
             "the chip has no such DPP control");

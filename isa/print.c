@@ -136,7 +136,8 @@ static void print_sopp(struct printer *printer)
         text_print(printer->out, " .L%d", inst->imm);
     else if (inst->op == S_WAITCNT)
         print_waitcnt(printer);
-    else if (inst->op == S_SENDMSG && inst->imm == ISA_GS_ALLOC_REQ)
+    else if (inst->op == S_SENDMSG && inst->imm == ISA_GS_ALLOC_REQ &&
+             printer->target->chip->generation > ISA_GFX8)
         put(printer, " sendmsg(MSG_GS_ALLOC_REQ)");
     else if (inst->op == S_BARRIER_WAIT)
         text_print(printer->out, " %d", WORKGROUP_BARRIER);

@@ -13,7 +13,7 @@ _Static_assert(ISA_FEATURE_COUNT <= 64, "a chip's features are one word");
      HAS(GCN_WAIT_STATES))
 #define GFX8_FEATURES                                                           \
     (GCN_FEATURES | HAS(1D_IMAGES) | HAS(FLAT_FOR_GLOBAL) | HAS(LDS_NEEDS_M0) | \
-     HAS(SMEM_ONE_OFFSET))
+     HAS(SMEM_ONE_OFFSET) | HAS(INTEGER_GATHER_BUG) | HAS(CUBE_LAYER_BUG))
 #define GFX9_FEATURES (GCN_FEATURES | HAS(XNACK) | HAS(WIDE_SIN_RANGE))
 #define RDNA_FEATURES                                                                  \
     (HAS(ANY_CHIP) | HAS(WAVE32) | HAS(VOP3_LITERAL) | HAS(STORE_COUNTER) | HAS(WGP) | \
@@ -23,9 +23,10 @@ _Static_assert(ISA_FEATURE_COUNT <= 64, "a chip's features are one word");
     (RDNA_FEATURES | HAS(ARCHITECTED_SCRATCH) | HAS(PACKED_LOCAL_ID) | HAS(DELAY_ALU))
 #define GFX11_FEATURES \
     (SINCE_GFX11_FEATURES | HAS(PARTIAL_FORWARDING_HAZARD) | HAS(MASK_WRITE_HAZARD))
-#define GFX12_FEATURES                                                                       \
-    (SINCE_GFX11_FEATURES | HAS(SCALAR_FLOATS) | HAS(SPLIT_COUNTERS) | HAS(SPLIT_BARRIERS) | \
-     HAS(SCOPED_ACCESSES) | HAS(SGPR_READ_HAZARD) | HAS(SAMPLES_OUT_OF_ORDER_WRITE))
+#define GFX12_FEATURES                                                                        \
+    (SINCE_GFX11_FEATURES | HAS(SCALAR_FLOATS) | HAS(DPP_SGPR_SOURCE) | HAS(SPLIT_COUNTERS) | \
+     HAS(SPLIT_BARRIERS) | HAS(SCOPED_ACCESSES) | HAS(SGPR_READ_HAZARD) |                     \
+     HAS(SAMPLES_OUT_OF_ORDER_WRITE))
 
 /* The hardware sets no limit on GCN's soft clauses: theirs is the loads that vmcnt tells apart. */
 #define GCN \
@@ -46,8 +47,9 @@ _Static_assert(ISA_FEATURE_COUNT <= 64, "a chip's features are one word");
         .max_clause_length = 32, .max_listed_addresses = 5, .global_offset_bits = 13
 #define GFX11_0(more_features) \
     GFX11(HAS(TRANS_USE_HAZARD) | HAS(MAD64_OVERLAP_BUG) | (more_features))
-#define GFX11_5 \
-    GFX11(HAS(SCALAR_FLOATS) | HAS(EXPORT_PRIORITY_BUG) | HAS(SAMPLES_OUT_OF_ORDER_WRITE))
+#define GFX11_5                                                                  \
+    GFX11(HAS(SCALAR_FLOATS) | HAS(DPP_SGPR_SOURCE) | HAS(EXPORT_PRIORITY_BUG) | \
+          HAS(SAMPLES_OUT_OF_ORDER_WRITE))
 #define GFX12                                                                           \
     RDNA, .generation = ISA_GFX12, .features = GFX12_FEATURES, .max_clause_length = 32, \
         .global_offset_bits = 24, .max_listed_addresses = 4

@@ -32,6 +32,7 @@ enum isa_feature {
     ISA_LDS_NEEDS_M0,        /* M0 bounds the addresses of LDS accesses */
     ISA_SMEM_ONE_OFFSET,     /* SMEM takes an SGPR offset or an unsigned immediate, not both */
     ISA_SCALAR_FLOATS,       /* s_add_f32 and its like */
+    ISA_DPP_SGPR_SOURCE,     /* in VOP3, the second source of DPP may be an SGPR */
     ISA_SPLIT_COUNTERS,      /* s_wait_loadcnt and its like, in place of s_waitcnt */
     ISA_SPLIT_BARRIERS,      /* s_barrier_signal and s_barrier_wait, in place of s_barrier */
     ISA_SCOPED_ACCESSES,     /* a scope and a temporal hint, in place of glc, slc and dlc */
@@ -46,6 +47,8 @@ enum isa_feature {
     ISA_SGPR_READ_HAZARD,
     ISA_EXPORT_PRIORITY_BUG,
     ISA_SAMPLES_OUT_OF_ORDER_WRITE, /* two samples into one VGPR need a wait between them */
+    ISA_INTEGER_GATHER_BUG,         /* a gather of integers is off by half a texel */
+    ISA_CUBE_LAYER_BUG,             /* clamping a negative layer of a cube array loses the face */
     ISA_FEATURE_COUNT
 };
 

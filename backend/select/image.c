@@ -68,6 +68,18 @@ static void set_address(struct selector *s, const struct image_address *address,
         isa->addresses[i] = to_vgprs(s, &address->parts[i], 1);
 }
 
+static mir_operand image_descriptor(struct selector *s, const struct ir_inst *inst)
+{
+    const struct ir_image *image = image_of(s, inst);
+    const mir_operand *parts = parts_of(s, inst->args[0]);
+    if (!is_faulty_gather(s, image))
+        return to_sgprs(s, parts, is_buffer(image) ? 4 : 8);
+    mir_operand corrected[8];
+    memcpy(corrected, parts, sizeof corrected);
+    correct_gather_descriptor(s, inst, corrected);
+    return to_sgprs(s, corrected, 8);
+}
+
 /* Completes an instruction that has its opcode and data. */
 static void emit_texel_access(struct selector *s, const struct ir_inst *inst,
                               const struct image_address *address, unsigned dmask,
@@ -75,7 +87,7 @@ static void emit_texel_access(struct selector *s, const struct ir_inst *inst,
 {
     bool in_buffer = is_buffer(image_of(s, inst));
     set_address(s, address, !in_buffer, &isa);
-    isa.srcs[0] = to_sgprs(s, parts_of(s, inst->args[0]), in_buffer ? 4 : 8);
+    isa.srcs[0] = image_descriptor(s, inst);
     if (isa_ops[isa.op].properties & ISA_SAMPLES)
         isa.srcs[3] = to_sgprs(s, parts_of(s, inst->args[1]), 4);
     if (in_buffer)
@@ -153,11 +165,14 @@ static void select_texel_load(struct selector *s, const struct ir_inst *inst, mi
     load.flags = image->sparse ? ISA_TFE : 0;
     emit_texel_access(s, inst, &address, dmask, load);
 
+    unsigned count = 0;
     for (unsigned channel = 0; channel < 4; channel++)
         if (wanted >> channel & 1)
-            *out++ = mir_dword(result, count_bits(given & low_bits(channel)));
+            out[count++] = mir_dword(result, count_bits(given & low_bits(channel)));
     if (image->sparse)
-        *out = mir_dword(result, dwords - 1);
+        out[count] = mir_dword(result, dwords - 1);
+    if (is_faulty_gather(s, image))
+        correct_gathered_texels(s, inst, out);
 }
 
 /* Reads its first source in one lane of each quad. */

@@ -3,6 +3,7 @@
 #define BACKEND_SELECT_IMAGE_H
 
 #include "backend/select/selector.h"
+#include "isa/image_fields.h"
 
 /* An offset, a reference, six gradients, three coordinates and a least level. */
 enum { MAX_ADDRESS_DWORDS = 12 };
@@ -23,6 +24,17 @@ const mir_operand *image_operand(struct selector *s, const struct ir_inst *inst,
 
 /* image_query.c: sizes, levels and samples. */
 void select_image_query(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+mir_operand descriptor_field(struct selector *s, ir_value descriptor, struct isa_field field);
+/* In texels, at the level that the instruction names or else the view's first. */
+mir_operand image_extent(struct selector *s, const struct ir_inst *inst, unsigned axis);
+
+/* image_gather.c: a faulty gather needs all three corrections, each made in place. */
+bool is_faulty_gather(const struct selector *s, const struct ir_image *image);
+void correct_gather_coordinates(struct selector *s, const struct ir_inst *inst,
+                                mir_operand *coordinates);
+void correct_gather_descriptor(struct selector *s, const struct ir_inst *inst,
+                               mir_operand *descriptor);
+void correct_gathered_texels(struct selector *s, const struct ir_inst *inst, mir_operand *texels);
 
 static inline const struct ir_image *image_of(const struct selector *s, const struct ir_inst *inst)
 {

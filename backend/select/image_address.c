@@ -56,8 +56,13 @@ static mir_operand packed_offsets(struct selector *s, const mir_operand *offsets
         if (offsets[axis].kind == ISA_CONSTANT)
             continue;
         mir_operand bits = integer_op(s, IR_and, offsets[axis], mir_constant(63));
-        bool is_first = !axis && mir_is_constant(packed, 0);
-        packed = is_first ? bits : valu(s, V_LSHL_OR_B32, bits, mir_constant(8 * axis), packed);
+        mir_operand shift = mir_constant(8 * axis);
+        if (!axis && mir_is_constant(packed, 0))
+            packed = bits;
+        else if (isa_op_exists(s->target, V_LSHL_OR_B32))
+            packed = valu(s, V_LSHL_OR_B32, bits, shift, packed);
+        else
+            packed = integer_op(s, IR_or, packed, integer_op(s, IR_shl, bits, shift));
     }
     return packed;
 }
@@ -162,8 +167,14 @@ static void append_cube(struct selector *s, const struct ir_inst *inst,
     for (unsigned axis = 0; axis < 2; axis++)
         address->parts[address->count++] = shared_valu(
             s, V_FMA_F32, p.minor[axis], modified(p.scale, ISA_ABS), float_constant(1.5F));
-    if (has_layer)
-        p.face = shared_valu(s, V_FMA_F32, rounded_layer(s, inst), float_constant(8), p.face);
+    if (is_faulty_gather(s, image_of(s, inst)))
+        correct_gather_coordinates(s, inst, &address->parts[address->count - 2]);
+    if (has_layer) {
+        mir_operand layer = rounded_layer(s, inst);
+        if (isa_has(s->target, ISA_CUBE_LAYER_BUG))
+            layer = shared_valu(s, V_MAX_F32, mir_constant(0), layer, MIR_NONE);
+        p.face = shared_valu(s, V_FMA_F32, layer, float_constant(8), p.face);
+    }
     append(address, &p.face, 1);
     address->dimension = ISA_DIM_CUBE;
 }
@@ -197,6 +208,8 @@ static void append_axes(struct selector *s, const struct ir_inst *inst,
     }
     const mir_operand *coordinates = image_operand(s, inst, IR_IMAGE_COORDINATES);
     append(address, coordinates, axes);
+    if (is_faulty_gather(s, image))
+        correct_gather_coordinates(s, inst, &address->parts[address->count - 2]);
     append(address, &middle_of_row, added);
     if (has_layer)
         address->parts[address->count++] = fetches ? coordinates[axes] : rounded_layer(s, inst);
