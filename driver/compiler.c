@@ -1,6 +1,7 @@
 /* The library's entry points: the compiler object, and the place to which failures unwind. */
 #include <stdlib.h>
 
+#include "backend/backend.h"
 #include "driver/compilation.h"
 #include "frontend/frontend.h"
 
@@ -126,7 +127,13 @@ const char *spv2gcn_target_name(size_t index)
     return index < isa_chip_count ? isa_chips[index].name : NULL;
 }
 
-const char *spv2gcn_capability_name(size_t index)
+const char *spv2gcn_capability_name(const char *target, size_t index)
 {
-    return frontend_capability(index);
+    struct isa_target parsed;
+    if (!target)
+        return frontend_capability(NULL, index);
+    if (isa_parse_target(target, &parsed))
+        return NULL;
+    struct ir_abilities abilities = backend_abilities(&parsed);
+    return frontend_capability(&abilities, index);
 }

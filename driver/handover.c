@@ -39,7 +39,9 @@ void driver_read_spirv(struct compilation *compilation)
         .shuffle_reach = backend_shuffle_reach(&compilation->target),
         .fragment_wave_size = fragment_target.wave_size,
         .fragment_shuffle_reach = backend_shuffle_reach(&fragment_target),
+        .abilities = backend_abilities(&compilation->target),
         .optimize = !(options->flags & SPV2GCN_NO_OPTIMIZE),
+        .robust = options->flags & SPV2GCN_ROBUST,
     };
     compilation->module =
         frontend_read(compilation->context, compilation->words, compilation->word_count, &frontend);

@@ -2,7 +2,8 @@
 #include "driver/compilation.h"
 
 enum {
-    KNOWN_FLAGS = SPV2GCN_NO_OPTIMIZE | SPV2GCN_NO_SPILL | SPV2GCN_VERIFY | SPV2GCN_DESCRIBE,
+    KNOWN_FLAGS =
+        SPV2GCN_NO_OPTIMIZE | SPV2GCN_NO_SPILL | SPV2GCN_VERIFY | SPV2GCN_DESCRIBE | SPV2GCN_ROBUST,
 };
 
 /* An older caller's missing fields are zero. A newer caller's extra fields must be. */

@@ -65,7 +65,8 @@ enum spv2gcn_flag {
     SPV2GCN_NO_OPTIMIZE = 1 << 0,
     SPV2GCN_NO_SPILL = 1 << 1, /* fail if a register of either kind must be spilled */
     SPV2GCN_VERIFY = 1 << 2,   /* check the compiler's own invariants after every pass */
-    SPV2GCN_DESCRIBE = 1 << 3  /* fill in `kernel` even with SPV2GCN_EMIT_IR */
+    SPV2GCN_DESCRIBE = 1 << 3, /* fill in `kernel` even with SPV2GCN_EMIT_IR */
+    SPV2GCN_ROBUST = 1 << 4    /* as robustBufferAccess2 and robustImageAccess2 */
 };
 
 struct spv2gcn_specialization {
@@ -308,8 +309,9 @@ const struct spv2gcn_result *spv2gcn_check_options(struct spv2gcn_compiler *comp
 
 /* Each gives the names in turn from index 0, then NULL. */
 const char *spv2gcn_target_name(size_t index);
-const char *spv2gcn_capability_name(size_t index);
 const char *spv2gcn_pass_name(size_t index);
+/* Of one target, or of any if `target` is NULL. An unknown target has none. */
+const char *spv2gcn_capability_name(const char *target, size_t index);
 
 #ifdef __cplusplus
 }

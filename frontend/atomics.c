@@ -1,5 +1,5 @@
-/* Atomic operations, on memory and on texels. Those on floats are loops around a compare-exchange.
- */
+/* Atomic operations, on memory and on texels. One on floats that the target lacks is a loop around
+ * a compare-exchange. */
 #include "frontend/emit.h"
 #include "frontend/image.h"
 #include "frontend/stage.h"
@@ -154,11 +154,23 @@ static ir_value retry_until_unchanged(struct reader *r, struct atomic *atomic, i
     return found;
 }
 
+/* The memory's own adders do not follow the shader's float mode. */
+static ir_value modify_float(struct reader *r, struct atomic *atomic, ir_value operand)
+{
+    const struct ir_float_mode *mode = &r->module->interface.float32;
+    struct ir_access native = atomic->access;
+    native.atomic_op = r->row->variant;
+    if (atomic->type->scalar == IR_B32 && ir_has_float_atomic(r->module, &native) &&
+        mode->flush_is_optional && !mode->round_toward_zero)
+        return modify(r, atomic, native.atomic_op, operand, 0);
+    return retry_until_unchanged(r, atomic, operand);
+}
+
 void spv_read_float_atomic(struct reader *r)
 {
     struct atomic atomic = read_target(r, BASE_FLOAT);
     ir_value operand = spv_value(r, r->operands[3], atomic.type)[0];
     ir_label skip = spv_begin_live_only(r, atomic.access.space);
     bool runs = ir_is_reachable(r->builder);
-    finish_write(r, &atomic, skip, runs ? retry_until_unchanged(r, &atomic, operand) : operand);
+    finish_write(r, &atomic, skip, runs ? modify_float(r, &atomic, operand) : operand);
 }

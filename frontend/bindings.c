@@ -68,5 +68,7 @@ ir_value spv_load_from_set(struct reader *r, const struct ir_binding *binding, i
 
 ir_value spv_load_descriptor(struct reader *r, const struct pointer *pointer)
 {
+    if (!pointer->binding)
+        return spv_chosen_descriptor(r, pointer->base);
     return spv_load_from_set(r, pointer->binding, pointer->base, 0, 4);
 }

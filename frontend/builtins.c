@@ -61,21 +61,44 @@ static const struct builtin {
     {SpvBuiltInSubgroupLtMask, ANY_IN, BASE_INT, 4, 0},
 };
 
-static ir_value local_id(struct reader *r, uint32_t axis)
+static ir_value launched_id(struct reader *r, uint32_t axis)
 {
     if (r->module->interface.workgroup_size[axis] == 1)
         return u32(r, 0);
     return ir_build(r->builder, IR_local_id, IR_B32, 0, axis);
 }
 
-ir_value spv_local_index(struct reader *r)
+/* Four lanes in a row must be a square. So the lanes that were launched for two rows of the
+ * workgroup take them a square at a time. */
+static ir_value id_in_quads(struct reader *r, uint32_t axis)
 {
-    ir_value index = local_id(r, 2);
+    ir_value y = launched_id(r, 1);
+    ir_value row =
+        op_int(r, IR_imul, op_int(r, IR_and, y, 1), r->module->interface.workgroup_size[0]);
+    ir_value lane = op2(r, IR_iadd, row, launched_id(r, 0)), half = op_int(r, IR_lshr, lane, 1);
+    ir_value corner = op_int(r, IR_and, axis ? y : half, ~1U);
+    return op2(r, IR_or, corner, op_int(r, IR_and, axis ? half : lane, 1));
+}
+
+static ir_value local_id(struct reader *r, uint32_t axis)
+{
+    return r->derivative_group == DERIVATIVES_QUADS && axis < 2 ? id_in_quads(r, axis)
+                                                                : launched_id(r, axis);
+}
+
+static ir_value linear_index(struct reader *r, ir_value (*id)(struct reader *, uint32_t))
+{
+    ir_value index = id(r, 2);
     for (uint32_t axis = 2; axis-- > 0;) {
         index = op_int(r, IR_imul, index, r->module->interface.workgroup_size[axis]);
-        index = op2(r, IR_iadd, index, local_id(r, axis));
+        index = op2(r, IR_iadd, index, id(r, axis));
     }
     return index;
+}
+
+ir_value spv_local_index(struct reader *r)
+{
+    return linear_index(r, local_id);
 }
 
 ir_value spv_lane_id(struct reader *r)
@@ -123,7 +146,7 @@ static ir_value subgroup_id(struct reader *r)
 {
     if (subgroup_count(r) == 1)
         return u32(r, 0);
-    ir_value index = op1(r, IR_read_first, spv_local_index(r));
+    ir_value index = op1(r, IR_read_first, linear_index(r, launched_id));
     return op_int(r, IR_lshr, index, lowest_bit(r->module->wave_size));
 }
 

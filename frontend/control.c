@@ -202,9 +202,16 @@ void spv_build_entry_point(struct reader *r)
     spv_enter_function(r, r->ids[r->entry_id].function);
     while (r->function) {
         decode_again(r);
+        if (r->positions)
+            ir_set_position(r->output, r->positions[r->position]);
+        const struct ir_function *output = r->output;
+        ir_value first_new = output->insts.count;
         r->row->read(r);
-        if (r->defined)
-            r->defined->kind = ID_VALUE;
+        if (!r->defined)
+            continue;
+        if (r->defined->type->scalar == IR_B16 && r->output == output)
+            spv_pack_halves(r, r->defined, first_new);
+        r->defined->kind = ID_VALUE;
         r->defined = NULL;
     }
 }

@@ -44,6 +44,9 @@ void spv_regroup(struct reader *r, const ir_value *from, uint32_t from_count, en
         const ir_value *source = &from[first / from_width];
         if (width == from_width)
             *to++ = *source;
+        else if (from_width == 16 && width == 32 &&
+                 ir_whole_dword(r->builder, source[0], source[1]))
+            *to++ = ir_whole_dword(r->builder, source[0], source[1]);
         else if (width > from_width)
             *to++ = join(r, source, width / from_width, type);
         else

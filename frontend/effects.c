@@ -1,6 +1,7 @@
 /* Derives each function's effects from its body and its callees', and from them whether it is
  * really called. What the module declares of them is never trusted, only checked. */
 #include "frontend/control.h"
+#include "frontend/lines.h"
 #include "frontend/stage.h"
 
 enum {
@@ -152,18 +153,21 @@ static void decide_call(struct reader *r, struct function *function)
     const char *reason = obstacle(r, function);
     function->called = !reason;
     if (reason)
-        warn(r->context, "the function %s is declared DontInline but is inlined, because it %s",
-             function->name, reason);
+        warn(r->context, "%sthe function %s is declared DontInline but is inlined, because it %s",
+             spv_source_prefix(r, function->start), function->name, reason);
 }
 
 static void check_declaration(struct reader *r, const struct ir_function_summary *summary,
-                              uint32_t control)
+                              const struct function *function)
 {
+    uint32_t control = function->declared_control;
     bool is_const = control & SpvFunctionControlConstMask;
     if ((is_const && summary->reads) ||
         ((is_const || control & SpvFunctionControlPureMask) && summary->writes))
-        warn(r->context, "the function %s is declared %s but %s memory; the declaration is ignored",
-             summary->name, is_const ? "Const" : "Pure", summary->writes ? "writes" : "reads");
+        warn(r->context,
+             "%sthe function %s is declared %s but %s memory; the declaration is ignored",
+             spv_source_prefix(r, function->start), summary->name, is_const ? "Const" : "Pure",
+             summary->writes ? "writes" : "reads");
 }
 
 /* A barrier orders memory, which counts as reading and writing it. */
@@ -190,7 +194,7 @@ static void summarize(struct reader *r, const struct function *function)
     summary.writes = uses & USE_WRITTEN || function->classes_written;
     summary.always_inline = control & SpvFunctionControlInlineMask && !summary.never_inline;
     VECTOR_PUSH(&r->context->shader, r->module->interface.functions, summary);
-    check_declaration(r, &summary, control);
+    check_declaration(r, &summary, function);
 }
 
 void spv_settle_effects(struct reader *r, struct function *function)
@@ -247,8 +251,8 @@ static void limit_clauses(struct reader *r, const struct ir_clause_limit *limit)
         found = true;
         function->max_memory_clause = (uint8_t)min_u32(limit->instructions, MAX_CLAUSE);
         if (function->caller && !function->called)
-            warn(r->context, "the function %s is inlined, so it has its caller's clause limit",
-                 function->name);
+            warn(r->context, "%sthe function %s is inlined, so it has its caller's clause limit",
+                 spv_source_prefix(r, function->start), function->name);
     }
     if (!found)
         fail(r->context, FAILURE_USAGE,

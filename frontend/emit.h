@@ -155,6 +155,9 @@ ir_value spv_dot(struct reader *r, const ir_value *a, const ir_value *b, uint32_
 ir_value spv_determinant(struct reader *r, const ir_value *matrix, uint32_t size);
 void spv_invert(struct reader *r, const ir_value *matrix, uint32_t size, ir_value *inverse);
 
+/* halves.c. Does the arithmetic of a 16-bit vector, whose values begin at `first_new`, in pairs. */
+void spv_pack_halves(struct reader *r, struct id *result, ir_value first_new);
+
 /* builtins.c */
 ir_value spv_local_index(struct reader *r);
 ir_value spv_lane_id(struct reader *r);

@@ -152,6 +152,7 @@ static bool apply_fragment_mode(struct ir_graphics *graphics, uint32_t mode)
     case SpvExecutionModeDepthGreater: graphics->depth_layout = IR_DEPTH_GREATER; break;
     case SpvExecutionModeDepthLess: graphics->depth_layout = IR_DEPTH_LESS; break;
     case SpvExecutionModeDepthUnchanged: graphics->depth_layout = IR_DEPTH_UNCHANGED; break;
+    case SpvExecutionModeRequireFullQuadsKHR: graphics->needs_full_quads = true; break;
     /* What Vulkan demands, what the outputs show anyway, and leave to test early as well. */
     case SpvExecutionModeOriginUpperLeft:
     case SpvExecutionModeDepthReplacing:
@@ -189,7 +190,10 @@ static void apply_execution_mode(struct reader *r, struct float_requests *reques
     case SpvExecutionModeFPFastMathDefault:
         r->default_float_flags |= spv_fast_math_flags(spv_constant_u32(r, spv_operand(r, 3)));
         break;
-    /* The IR always reconverges maximally. */
+    case SpvExecutionModeDerivativeGroupLinearKHR: r->derivative_group = DERIVATIVES_LINEAR; break;
+    case SpvExecutionModeDerivativeGroupQuadsKHR: r->derivative_group = DERIVATIVES_QUADS; break;
+    /* The IR always reconverges maximally, and a derivative needs only its own quad. */
+    case SpvExecutionModeQuadDerivativesKHR:
     case SpvExecutionModeSubgroupUniformControlFlowKHR:
     case SpvExecutionModeMaximallyReconvergesKHR: break;
     default:
@@ -220,6 +224,15 @@ static void settle_workgroup_size(struct reader *r)
                         size[0], size[1], size[2], MAX_WORKGROUP_LANES);
 }
 
+static void check_derivative_group(const struct reader *r)
+{
+    const uint32_t *size = r->module->interface.workgroup_size;
+    spv_require(r, !r->stage, "only a compute shader has a derivative group");
+    bool fits = r->derivative_group == DERIVATIVES_QUADS ? size[0] % 2 == 0 && size[1] % 2 == 0
+                                                         : spv_workgroup_lanes(r) % 4 == 0;
+    spv_require(r, fits, "the workgroup does not divide into quads for derivatives");
+}
+
 void spv_apply_execution_modes(struct reader *r)
 {
     /* Keeping denormals is free at 16 and 64 bits; at 32 it costs scaling and v_mad_f32. */
@@ -232,4 +245,6 @@ void spv_apply_execution_modes(struct reader *r)
     }
     r->module->interface.float32.flush_is_optional = !requests.denormals[true];
     settle_workgroup_size(r);
+    if (r->derivative_group)
+        check_derivative_group(r);
 }

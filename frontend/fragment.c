@@ -63,7 +63,7 @@ ir_value spv_fine_derivative(struct reader *r, ir_value value, unsigned axis)
 
 void spv_read_derivative(struct reader *r)
 {
-    require_fragment(r);
+    spv_require_derivatives(r);
     const struct type *type = r->result_type;
     spv_require(r, type->base == BASE_FLOAT && type->scalar != IR_B64,
                 "the result has the wrong type");

@@ -37,7 +37,8 @@ struct frontend_options {
 struct ir_module *frontend_read(struct context *context, const uint32_t *words, size_t count,
                                 const struct frontend_options *options);
 
-/* The name of each supported SPIR-V capability in turn, then NULL. */
-const char *frontend_capability(size_t index);
+/* The name of each SPIR-V capability that a target supports in turn, then NULL. Without
+ * `abilities`, of each that any does. */
+const char *frontend_capability(const struct ir_abilities *abilities, size_t index);
 
 #endif

@@ -14,6 +14,9 @@ ir_value spv_transcendental(struct reader *r, enum GLSLstd450 instruction, ir_va
 void spv_read_geometric(struct reader *r);
 void spv_read_square_matrix(struct reader *r);
 void spv_read_packing(struct reader *r);
+/* older_extensions.c: the two other sets whose instructions do something. */
+void spv_read_amd_ballot(struct reader *r);
+void spv_read_amd_trinary(struct reader *r);
 /* inputs.c */
 void spv_read_interpolate(struct reader *r);
 

@@ -234,8 +234,7 @@ static struct ir_access access_of(const struct reader *r, const struct request *
 static void load_dwords(struct reader *r, const struct request *request, ir_value *dwords)
 {
     if (ir_image_needs_quad(&request->image))
-        spv_require(r, spv_stage(r) == IR_STAGE_FRAGMENT,
-                    "only a fragment shader has an implicit level of detail");
+        spv_require_derivatives(r);
     struct resource image = spv_image_resource(r, request->type, request->handles), sampler = {0};
     /* A query reads only the descriptor. */
     image.texels.read_only |= request->image.action != IR_IMAGE_FETCH;

@@ -42,6 +42,8 @@ static bool cannot_fault(const struct reader *r, const struct pointer *pointer,
 struct address spv_locate(struct reader *r, const struct pointer *pointer, int64_t offset_bytes,
                           struct ir_access *access)
 {
+    if (spv_is_robust(r, pointer))
+        return spv_locate_robustly(r, pointer, offset_bytes, access);
     struct address address = {pointer->base, pointer->offset};
     if (pointer->space == IR_SPACE_BUFFER)
         address.base = spv_load_descriptor(r, pointer);

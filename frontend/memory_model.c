@@ -1,4 +1,6 @@
 /* The memory-model facts of accesses, atomics and barriers, in the terms of ir/access.h. */
+#include "frontend/emit.h"
+#include "frontend/lines.h"
 #include "frontend/pointer.h"
 
 enum {
@@ -35,6 +37,20 @@ static enum ir_scope read_scope(const struct reader *r, uint32_t operand)
     }
 }
 
+void spv_read_clock(struct reader *r)
+{
+    enum ir_scope scope = read_scope(r, 0);
+    spv_require(r, scope == IR_SCOPE_SUBGROUP || scope == IR_SCOPE_DEVICE,
+                "the scope must be Subgroup or Device");
+    if (scope == IR_SCOPE_DEVICE && !r->module->has_realtime_clock)
+        spv_unsupported(r, "the target has no clock of Device scope");
+    bool is_whole = r->result_type->scalar == IR_B64;
+    enum ir_type type = is_whole ? IR_B64 : IR_B32;
+    ir_value *values = spv_define_numbers(r, BASE_INT, type, is_whole ? 1 : 2);
+    ir_value time = ir_build(r->builder, IR_clock, IR_B64, 0, scope);
+    spv_regroup(r, &time, 1, type, values);
+}
+
 static void check_tags(struct reader *r)
 {
     enum frontend_memory_model chosen = r->options->memory_model;
@@ -45,7 +61,8 @@ static void check_tags(struct reader *r)
                     "--memory-model=glsl450 to ignore them");
     if (chosen == FRONTEND_MEMORY_MODEL_GLSL450 && !r->warned_of_tags) {
         warn(r->context,
-             "--memory-model=glsl450 ignores the module's private and non-private tags");
+             "%s--memory-model=glsl450 ignores the module's private and non-private tags",
+             spv_source_prefix(r, r->position));
         r->warned_of_tags = true;
     }
 }

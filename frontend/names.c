@@ -9,14 +9,19 @@ static const struct {
     char name[88];
 } names[] = {
 #define NAME(enumeration, name) {SPIRV_##enumeration, Spv##enumeration##name, #name},
-    NAME(Op, ExtInstWithForwardRefsKHR)         //
-    NAME(Op, ConstantCompositeReplicateEXT)     //
-    NAME(Op, SpecConstantCompositeReplicateEXT) //
-    NAME(Op, CompositeConstructReplicateEXT)    //
-    NAME(Op, TypeVectorIdEXT)                   //
-    NAME(Capability, LongVectorEXT)             //
-    NAME(Capability, ReplicatedCompositesEXT)   //
-    NAME(Capability, FloatControls2)            //
+    NAME(Op, ExtInstWithForwardRefsKHR)               //
+    NAME(Op, ConstantCompositeReplicateEXT)           //
+    NAME(Op, SpecConstantCompositeReplicateEXT)       //
+    NAME(Op, CompositeConstructReplicateEXT)          //
+    NAME(Op, TypeVectorIdEXT)                         //
+    NAME(Op, GroupNonUniformQuadAllKHR)               //
+    NAME(Op, GroupNonUniformQuadAnyKHR)               //
+    NAME(Capability, QuadControlKHR)                  //
+    NAME(Capability, ComputeDerivativeGroupQuadsKHR)  //
+    NAME(Capability, ComputeDerivativeGroupLinearKHR) //
+    NAME(Capability, LongVectorEXT)                   //
+    NAME(Capability, ReplicatedCompositesEXT)         //
+    NAME(Capability, FloatControls2)                  //
 #include "frontend/spirv_names.inc"
 #undef NAME
 };

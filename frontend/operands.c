@@ -3,13 +3,14 @@
 #include <stdio.h>
 
 #include "frontend/control.h"
+#include "frontend/lines.h"
 #include "frontend/pointer.h"
 
 static _Noreturn void report(const struct reader *r, enum failure failure, const char *message)
 {
     const char *name = spv_name(SPIRV_Op, r->words[r->position] & SpvOpCodeMask);
-    fail(r->context, failure, "word %u (%s%s): %s", r->position,
-         strcmp(name, "unknown") ? "Op" : "", name, message);
+    fail(r->context, failure, "%sword %u (%s%s): %s", spv_source_prefix(r, r->position),
+         r->position, strcmp(name, "unknown") ? "Op" : "", name, message);
 }
 
 void spv_invalid(const struct reader *r, const char *format, ...)

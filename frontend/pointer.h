@@ -116,6 +116,23 @@ const ir_value *spv_load(struct reader *r, const struct pointer *pointer,
 void spv_store(struct reader *r, const struct pointer *pointer,
                const struct memory_operands *operands, const ir_value *values);
 
+/* robust.c, for the pointers of which this is true. One that was chosen at run time has no
+ * `binding`, and its `base` is a key. */
+static inline bool spv_is_robust(const struct reader *r, const struct pointer *pointer)
+{
+    return r->module->robust && pointer->space == IR_SPACE_BUFFER;
+}
+
+ir_value spv_robust_offset(struct reader *r, ir_value offset, int64_t offset_bytes);
+void spv_index_robustly(struct reader *r, struct pointer *pointer, ir_value index, bool is_signed,
+                        uint32_t stride);
+/* Forward or back, from a pointer that has no `offset_bytes`. */
+void spv_step_robustly(struct reader *r, struct pointer *pointer, ir_value index, uint32_t stride);
+struct address spv_locate_robustly(struct reader *r, const struct pointer *pointer,
+                                   int64_t offset_bytes, struct ir_access *access);
+ir_value spv_robust_scalar(struct reader *r, const struct pointer *pointer);
+ir_value spv_chosen_descriptor(struct reader *r, ir_value key);
+
 /* memory_model.c. Reads the memory operands, if any, at `*operand`, and moves it past them. */
 struct memory_operands spv_memory_operands(struct reader *r, uint32_t *operand);
 /* Likewise for the part of the image operands that says the same of texels. */

@@ -1,8 +1,8 @@
 /* Access chains and the other operations on pointers.
  *
  * As a scalar, a pointer into any buffer is its address, so choosing between buffers needs no
- * descriptor for each lane. A workgroup or private pointer is its offset in the space's pool,
- * biased so that 0 can be the null pointer. */
+ * descriptor for each lane (but see robust.c). A workgroup or private pointer is its offset in the
+ * space's pool, biased so that 0 can be the null pointer. */
 #include "frontend/emit.h"
 #include "frontend/image.h"
 #include "frontend/stage.h"
@@ -26,6 +26,13 @@ static struct pointer pointer_from_scalar(struct reader *r, const struct type *t
     case SpvStorageClassStorageBuffer:
         /* Which variable it came from is lost, so it takes the strictest decorations of any. */
         pointer.decorated = r->all_decorated & (DECORATED_COHERENT | DECORATED_VOLATILE);
+        if (r->module->robust) {
+            pointer.space = IR_SPACE_BUFFER;
+            pointer.explicit_layout = true;
+            pointer.base = high32(r, scalar);
+            pointer.offset = low32(r, scalar);
+            return pointer;
+        }
         /* fall through */
     case SpvStorageClassPhysicalStorageBuffer:
         pointer.space = IR_SPACE_GLOBAL;
@@ -59,6 +66,8 @@ struct pointer spv_pointer(struct reader *r, uint32_t operand)
 
 ir_value spv_whole_offset(struct reader *r, const struct pointer *pointer, uint32_t bias)
 {
+    if (spv_is_robust(r, pointer))
+        return spv_robust_offset(r, pointer->offset, pointer->offset_bytes + bias);
     uint32_t bytes = (uint32_t)pointer->offset_bytes + bias;
     return pointer->offset ? op_int(r, IR_iadd, pointer->offset, bytes) : u32(r, bytes);
 }
@@ -80,7 +89,7 @@ static ir_value position_of(struct reader *r, const struct pointer *pointer)
         if (pointer->space == IR_SPACE_GLOBAL)
             return op_int(r, IR_iadd, pointer->base, (uint64_t)pointer->offset_bytes);
         if (pointer->space == IR_SPACE_BUFFER)
-            return buffer_address(r, pointer);
+            return r->module->robust ? spv_robust_scalar(r, pointer) : buffer_address(r, pointer);
         if (pointer->object &&
             (pointer->object == r->workgroup_pool || pointer->object == r->private_pool))
             return spv_whole_offset(r, pointer, POOL_BIAS);
@@ -160,11 +169,21 @@ void spv_step(const struct reader *r, struct pointer *pointer, uint32_t index)
     }
 }
 
+/* For when a multiple of `bytes` is added to the base or the offset. */
+static void align_to(struct pointer *pointer, uint64_t bytes)
+{
+    pointer->align_bytes = (uint8_t)(1U << lowest_bit(bytes | pointer->align_bytes | 16));
+}
+
 /* Adds index * stride to the base or the offset. `length` bounds the index, if it is not 0. */
 static void add_scaled(struct reader *r, struct pointer *pointer, ir_value index, bool is_signed,
                        uint32_t stride, uint32_t length)
 {
-    pointer->align_bytes = (uint8_t)(1U << lowest_bit(stride | pointer->align_bytes | 16));
+    align_to(pointer, stride);
+    if (spv_is_robust(r, pointer)) {
+        spv_index_robustly(r, pointer, index, is_signed, stride);
+        return;
+    }
     if (pointer->space != IR_SPACE_GLOBAL) {
         ir_value bytes = op_int(r, IR_imul, spv_resize(r, index, IR_B32, is_signed), stride);
         pointer->offset = pointer->offset ? op2(r, IR_iadd, pointer->offset, bytes) : bytes;
@@ -232,6 +251,9 @@ static void apply_element(struct reader *r, struct pointer *pointer)
         return;
     spv_require(r, pointer->residence == IN_MEMORY, "the pointer has no neighbours");
     if (pointer->space == IR_SPACE_BUFFER && pointer->pointee->decorated & DECORATED_BLOCK) {
+        if (!pointer->binding)
+            spv_unsupported(
+                r, "a step between buffers from a pointer chosen at run time is not supported");
         ir_value bytes =
             op_int(r, IR_imul, spv_resize(r, index, IR_B32, true), pointer->binding->stride_bytes);
         pointer->base = pointer->base ? op2(r, IR_iadd, pointer->base, bytes) : bytes;
@@ -239,12 +261,17 @@ static void apply_element(struct reader *r, struct pointer *pointer)
     }
     if (pointer->space != IR_SPACE_GLOBAL) {
         /* Only the whole offset is sure not to go below zero. */
-        pointer->align_bytes = (uint8_t)(1U << lowest_bit((uint64_t)pointer->offset_bytes |
-                                                          pointer->align_bytes | 16));
+        align_to(pointer, (uint64_t)pointer->offset_bytes);
         pointer->offset = spv_whole_offset(r, pointer, 0);
         pointer->offset_bytes = 0;
     }
-    add_scaled(r, pointer, index, true, pointer_stride(r, pointer), 0);
+    uint32_t stride = pointer_stride(r, pointer);
+    if (spv_is_robust(r, pointer)) {
+        align_to(pointer, stride);
+        spv_step_robustly(r, pointer, index, stride);
+    } else {
+        add_scaled(r, pointer, index, true, stride, 0);
+    }
 }
 
 void spv_read_access_chain(struct reader *r)

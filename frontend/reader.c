@@ -2,6 +2,7 @@
  * point's functions surveyed and built. */
 #include "frontend/control.h"
 #include "frontend/glsl.h"
+#include "frontend/lines.h"
 #include "frontend/stage.h"
 
 enum {
@@ -86,6 +87,10 @@ void spv_read_import(struct reader *r)
     const char *name = spv_string(r, r->arena, 0);
     if (!strcmp(name, "GLSL.std.450"))
         r->result->kind = ID_GLSL_SET;
+    else if (!strcmp(name, "SPV_AMD_shader_ballot"))
+        r->result->kind = ID_AMD_BALLOT_SET;
+    else if (!strcmp(name, "SPV_AMD_shader_trinary_minmax"))
+        r->result->kind = ID_AMD_TRINARY_SET;
     else if (!strncmp(name, "NonSemantic.", 12) || !strcmp(name, "OpenCL.DebugInfo.100") ||
              !strcmp(name, "DebugInfo"))
         r->result->kind = ID_IGNORED_SET;
@@ -98,9 +103,15 @@ void spv_read_extended(struct reader *r)
     enum id_kind set = spv_id(r, r->operands[0])->kind;
     if (set == ID_IGNORED_SET)
         return;
-    spv_require(r, set == ID_GLSL_SET, "the instruction set is not imported");
+    spv_require(r, set >= ID_GLSL_SET && set < ID_IGNORED_SET,
+                "the instruction set is not imported");
     spv_require(r, r->function, "the instruction must be in a function");
-    spv_read_glsl(r);
+    if (set == ID_GLSL_SET)
+        spv_read_glsl(r);
+    else if (set == ID_AMD_BALLOT_SET)
+        spv_read_amd_ballot(r);
+    else
+        spv_read_amd_trinary(r);
 }
 
 static void read_declarations(struct reader *r)
@@ -160,6 +171,7 @@ struct ir_module *frontend_read(struct context *context, const uint32_t *words, 
     r->options = options;
     r->pipeline = options->pipeline ? options->pipeline : &no_pipeline;
     r->module = new_module(context, options);
+    r->lines = ARENA_NEW(r->arena, const struct lines *, 1);
     r->budget = SCALAR_BUDGET;
     r->specialization_used = ARENA_NEW(r->arena, bool, options->specialization_count);
     VECTOR_PUSH(r->arena, r->decorations, (struct decoration){0});
@@ -171,6 +183,8 @@ struct ir_module *frontend_read(struct context *context, const uint32_t *words, 
     spv_apply_execution_modes(r);
     spv_survey_calls(r);
     spv_lay_out_bindings(r);
+    if (options->debug_lines)
+        spv_record_lines(r);
     build(r);
     return r->module;
 }

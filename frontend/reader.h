@@ -15,6 +15,8 @@ enum id_kind {
     ID_UNDEFINED,
     ID_OTHER,    /* nothing that the compiler uses */
     ID_GLSL_SET, /* extended instruction sets */
+    ID_AMD_BALLOT_SET,
+    ID_AMD_TRINARY_SET,
     ID_IGNORED_SET,
     ID_TYPE,
     ID_CONSTANT,
@@ -86,6 +88,9 @@ enum feature {
     FEATURE_LONG_VECTORS = 1 << 2,
 };
 
+/* How a compute shader's invocations form quads for derivatives. */
+enum derivative_group { DERIVATIVES_NONE, DERIVATIVES_LINEAR, DERIVATIVES_QUADS };
+
 struct reader {
     struct context *context;
     struct arena *arena;
@@ -101,6 +106,9 @@ struct reader {
     uint32_t id_bound;
     uint32_t budget; /* scalars that may yet be made; see spv_spend() */
 
+    const struct lines **lines; /* see lines.c */
+    const uint32_t *positions;  /* by word, if the options ask for lines */
+
     /* The current instruction. Its operands are what follows its type and result. */
     uint32_t position, next_position;
     uint32_t opcode, operand_count;
@@ -115,6 +123,7 @@ struct reader {
     uint32_t entry_id, entry_position;
     VECTOR(uint32_t) entry_points, execution_modes, names; /* positions */
     const struct id *workgroup_size;
+    enum derivative_group derivative_group;
     unsigned default_float_flags, float_flags;
     uint16_t all_decorated; /* every bit that anything has */
     VECTOR(struct decoration) decorations;

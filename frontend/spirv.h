@@ -11,12 +11,21 @@
 #define SpvOpConstantCompositeReplicateEXT 4461
 #define SpvOpSpecConstantCompositeReplicateEXT 4462
 #define SpvOpCompositeConstructReplicateEXT 4463
+#define SpvOpGroupNonUniformQuadAllKHR 5110
+#define SpvOpGroupNonUniformQuadAnyKHR 5111
 #define SpvOpTypeVectorIdEXT 5288
 
+#define SpvCapabilityQuadControlKHR 5087
+#define SpvCapabilityComputeDerivativeGroupQuadsKHR 5288
+#define SpvCapabilityComputeDerivativeGroupLinearKHR 5350
 #define SpvCapabilityLongVectorEXT 5425
 #define SpvCapabilityReplicatedCompositesEXT 6024
 #define SpvCapabilityFloatControls2 6029
 
+#define SpvExecutionModeQuadDerivativesKHR 5088
+#define SpvExecutionModeRequireFullQuadsKHR 5089
+#define SpvExecutionModeDerivativeGroupQuadsKHR 5289
+#define SpvExecutionModeDerivativeGroupLinearKHR 5290
 #define SpvExecutionModeMaximallyReconvergesKHR 6023
 #define SpvExecutionModeFPFastMathDefault 6028
 

@@ -53,6 +53,13 @@ static inline struct ir_graphics *spv_graphics(const struct reader *r)
     return &r->module->interface.graphics;
 }
 
+static inline void spv_require_derivatives(const struct reader *r)
+{
+    spv_require(r, spv_stage(r) == IR_STAGE_FRAGMENT || r->derivative_group,
+                "only a fragment shader, or a compute shader with a derivative group, has "
+                "derivatives or an implicit level of detail");
+}
+
 static inline ir_value spv_lane_value(struct reader *r, enum ir_lane_value which)
 {
     bool is_bool = which == IR_FRONT_FACING || which == IR_COVERED;

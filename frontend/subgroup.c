@@ -1,6 +1,8 @@
 /* Votes, ballots, reductions and scans across a subgroup. */
 #include "frontend/subgroup.h"
 
+#include "frontend/stage.h"
+
 static void define_bool(struct reader *r, ir_value value)
 {
     *spv_define_numbers(r, BASE_BOOL, IR_BOOL, 1) = value;
@@ -46,6 +48,22 @@ void spv_read_vote(struct reader *r)
         define_bool(r, op_int(r, IR_ine, ballot(r, vote), 0));
     else
         define_bool(r, op_int(r, IR_ieq, ballot(r, op1(r, IR_not, vote)), 0));
+}
+
+/* Spreads each bit of a ballot over its quad, all on the scalar unit. */
+void spv_read_quad_vote(struct reader *r)
+{
+    bool all = r->row->op == IR_and;
+    ir_value vote = spv_scalar(r, 0, BASE_BOOL);
+    ir_value mask = ballot(r, all ? op1(r, IR_not, vote) : vote);
+    for (unsigned distance = 1; distance <= 2; distance++)
+        mask = op2(r, IR_or, mask, op_int(r, IR_lshr, mask, distance));
+    mask = op_int(r, IR_and, mask, 0x1111111111111111);
+    for (unsigned distance = 1; distance <= 2; distance++)
+        mask = op2(r, IR_or, mask, op_int(r, IR_shl, mask, distance));
+    define_bool(r, convert(r, IR_inverse_ballot, IR_BOOL, all ? op1(r, IR_not, mask) : mask));
+    if (spv_stage(r) == IR_STAGE_FRAGMENT)
+        spv_graphics(r)->needs_full_quads = true;
 }
 
 void spv_read_ballot(struct reader *r)

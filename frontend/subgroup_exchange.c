@@ -188,6 +188,19 @@ static struct route choose_route(struct reader *r)
     }
 }
 
+static void exchange_all(struct reader *r, struct route route, const ir_value *from, uint32_t count,
+                         ir_value *to)
+{
+    for (uint32_t i = 0; i < count; i += MAX_DWORDS / 2)
+        exchange(r, route, from + i, min_u32(count - i, MAX_DWORDS / 2), to + i);
+}
+
+void spv_shuffle_nearby(struct reader *r, const ir_value *from, uint32_t count, ir_value lane,
+                        ir_value *to)
+{
+    exchange_all(r, shuffle_within(r, lane, 32), from, count, to);
+}
+
 void spv_read_exchange(struct reader *r)
 {
     require_subgroup_scope(r);
@@ -196,7 +209,5 @@ void spv_read_exchange(struct reader *r)
                 "the result is not a scalar or a vector");
     const ir_value *from = spv_value(r, r->operands[1], type);
     struct route route = choose_route(r);
-    ir_value *to = spv_define(r);
-    for (uint32_t i = 0; i < type->scalar_count; i += MAX_DWORDS / 2)
-        exchange(r, route, from + i, min_u32(type->scalar_count - i, MAX_DWORDS / 2), to + i);
+    exchange_all(r, route, from, type->scalar_count, spv_define(r));
 }

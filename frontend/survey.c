@@ -39,7 +39,10 @@ static void survey_merge(const struct reader *r, struct block *block)
 
 static void survey_extended(struct reader *r, struct function *function)
 {
-    if (spv_id(r, r->operands[0])->kind != ID_GLSL_SET)
+    enum id_kind set = spv_id(r, r->operands[0])->kind;
+    if (set == ID_AMD_BALLOT_SET)
+        function->traits |= TRAIT_SUBGROUP;
+    if (set != ID_GLSL_SET)
         return;
     switch (r->operands[1]) {
     case GLSLstd450Modf:

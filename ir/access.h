@@ -44,8 +44,8 @@ enum ir_access_flag {
     IR_NONTEMPORAL = 1 << 2,
     IR_ATOMIC = 1 << 3,          /* also set on atomic loads and stores, which are never split */
     IR_DEREFERENCEABLE = 1 << 4, /* cannot fault, so it may be run speculatively */
-    /* Of an image instruction: its descriptor or sampler may differ between lanes. None is left
-     * after ir_uniform_descriptors(); without it, both are the same in all active lanes. */
+    /* Of an image or robust buffer access: its descriptor or sampler may differ between lanes. None
+       is left after ir_uniform_descriptors(); without it, both are the same in all active lanes. */
     IR_NON_UNIFORM = 1 << 5,
 };
 

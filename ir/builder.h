@@ -54,6 +54,9 @@ ir_value ir_atomic(struct ir_builder *builder, const struct ir_access *access, i
 /* `op` is IR_fence or IR_barrier. */
 void ir_synchronize(struct ir_builder *builder, enum ir_op op, const struct ir_access *access);
 
+/* The b32 value of which two b16 values were made as its halves, or 0. */
+ir_value ir_whole_dword(const struct ir_builder *builder, ir_value low, ir_value high);
+
 /* Up to IR_MAX_LIST b32 values as one operand; 0 for none. */
 ir_value ir_list(struct ir_builder *builder, const ir_value *values, unsigned count);
 /* A b32 component of a list, load, image load, attribute or call, however many it has. */

@@ -42,6 +42,7 @@ enum ir_op_property {
     IR_WRITES = 1 << 9,
     IR_ROOT = 1 << 10, /* hands a value out of the function: it has no access, and always stays */
     IR_TAKES_LISTS = 1 << 11, /* from argument 2 on for an image instruction, else from 0 */
+    IR_PACKED = 1 << 12,      /* works on two b16 halves at once */
 };
 
 struct ir_op_info {
@@ -104,6 +105,9 @@ struct ir_function {
     uint8_t max_memory_clause;             /* 0 for the default */
     struct ir_effects effects;             /* of a callee */
 };
+
+/* An exclusive or with this negates two packed floats. */
+#define IR_SIGNS_OF_HALVES 0x80008000U
 
 enum { IR_MAX_PARAMETERS = 32, IR_MAX_RESULTS = 32, IR_MAX_LIST = 64 };
 
@@ -211,6 +215,14 @@ static inline bool ir_is_convergent(const struct ir_module *module,
     if (inst->op == IR_call)
         return ir_call_effects(module, function, inst)->convergent;
     return ir_has(inst, IR_CONVERGENT);
+}
+
+/* Whether the target has the b32 float atomic that an access describes. */
+static inline bool ir_has_float_atomic(const struct ir_module *module,
+                                       const struct ir_access *access)
+{
+    struct ir_float_atomics spaces = module->float_atomics;
+    return (access->atomic_op == IR_ATOMIC_FADD ? spaces.add : spaces.min_max) >> access->space & 1;
 }
 
 static inline bool ir_is_image_op(const struct ir_inst *inst)

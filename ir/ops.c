@@ -13,6 +13,7 @@ enum {
     READS = IR_READS,
     WRITES = IR_WRITES,
     ROOT = IR_ROOT,
+    PACKED = IR_PACKED,
     LISTS = IR_TAKES_LISTS,
 };
 

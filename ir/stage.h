@@ -86,6 +86,7 @@ struct ir_graphics {
     bool early_fragment_tests, post_depth_coverage;
     bool runs_per_sample;
     bool writes_memory;
+    bool needs_full_quads; /* helper lanes take part in subgroup operations, derivatives or not */
 };
 
 #endif

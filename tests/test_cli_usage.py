@@ -107,7 +107,7 @@ def test_wrong_usage(shop, arguments, words):
 
 
 @pytest.mark.parametrize("option", [
-    "--robust", "--check golden", "--check=golden", "-g", "-MD", "-MF out.d", "-MT out", "-j 2",
+    "--check golden", "--check=golden", "-g", "-MD", "-MF out.d", "-MT out", "-j 2",
     "-j2", "@arguments"])
 def test_reserved_options_are_refused(shop, option):
     assert "not implemented" in shop.fail(2, f"{COMPILE} {option}")

@@ -196,17 +196,26 @@ _Noreturn static void exit_after_printing(void)
     exit(output_flush_standard() ? EXIT_DONE : EXIT_INVALID);
 }
 
-enum list { LIST_TARGETS, LIST_CAPABILITIES, LIST_PASSES };
+enum list { LIST_TARGETS, LIST_PASSES };
 
 static void show_list(const struct use *use)
 {
     static const char *(*const name_at[])(size_t) = {
         [LIST_TARGETS] = spv2gcn_target_name,
-        [LIST_CAPABILITIES] = spv2gcn_capability_name,
         [LIST_PASSES] = spv2gcn_pass_name,
     };
     for (size_t i = 0; name_at[use->option->detail](i); i++)
         puts(name_at[use->option->detail](i));
+    exit_after_printing();
+}
+
+/* This waits for all the options, since -t may come later. */
+static void show_capabilities(const char *target)
+{
+    if (!spv2gcn_capability_name(target, 0))
+        exit_with_usage_error("unknown target '%s'; see --list-targets", target);
+    for (size_t i = 0; spv2gcn_capability_name(target, i); i++)
+        puts(spv2gcn_capability_name(target, i));
     exit_after_printing();
 }
 
@@ -231,6 +240,7 @@ static const struct option options[] = {
     {"--spec", NULL, "ID=VALUE", add_specialization, 0, "set a specialization constant"},
     {"--pipeline", NULL, "STATE.json", set_string, FIELD(pipeline),
      "layouts, formats and other state"},
+    {"--robust", NULL, NULL, set_flag, SPV2GCN_ROBUST, "define accesses that are out of bounds"},
     {"--validate", NULL, NULL, set_true, FIELD(validate), "run Khronos's full validator first"},
 
     {"--output", "-o", "FILE", set_string, FIELD(output), "the output of a single input"},
@@ -265,13 +275,12 @@ static const struct option options[] = {
     {"--time-passes", NULL, NULL, set_true, FIELD(time_passes), "print each pass's time"},
 
     {"--list-targets", NULL, NULL, show_list, LIST_TARGETS, "list the GPUs"},
-    {"--list-capabilities", NULL, NULL, show_list, LIST_CAPABILITIES,
-     "list the supported SPIR-V capabilities"},
+    {"--list-capabilities", NULL, NULL, set_true, FIELD(list_capabilities),
+     "list a target's SPIR-V capabilities"},
     {"--list-passes", NULL, NULL, show_list, LIST_PASSES, "list the passes, in order"},
     {"--version", NULL, NULL, show_version, 0, "print the version"},
     {"--help", "-h", NULL, show_help, 0, "print this summary"},
 
-    {"--robust", .apply = refuse},
     {"--check", .apply = refuse},
     {"-g", .apply = refuse},
     {"-MD", .apply = refuse},
@@ -371,6 +380,8 @@ void command_parse(struct command *command, int argc, char **argv)
             i += apply_option(command, argv + i);
         }
     }
+    if (command->list_capabilities)
+        show_capabilities(command->options.target);
     check_complete(command);
     if (command->info || command->stats)
         command->options.flags |= SPV2GCN_DESCRIBE;

@@ -24,7 +24,7 @@ struct command {
     size_t input_count;
     const char *output, *out_dir, *info, *pipeline; /* each may be NULL */
     const struct output_format *format;
-    bool validate, stats, time_passes, hide_warnings, warnings_fail;
+    bool validate, stats, time_passes, hide_warnings, warnings_fail, list_capabilities;
 };
 
 /* Exits on wrong usage, and after an option such as --help. Strings point into `argv`. */

@@ -222,7 +222,7 @@ bool fold_float(const struct ir_builder *builder, const struct ir_inst *inst, ui
         return round_result(builder, inst, signed_value(first), result);
     if (inst->op == IR_uint_to_float)
         return round_result(builder, inst, (double)first, result);
-    if (!ir_has(inst, IR_FLOAT) || type < IR_B16)
+    if (!ir_has(inst, IR_FLOAT) || ir_has(inst, IR_PACKED) || type < IR_B16)
         return false;
     if (inst->op == IR_fneg || inst->op == IR_fabs) {
         *result = inst->op == IR_fneg ? first ^ sign_bit(type) : first & ~sign_bit(type);

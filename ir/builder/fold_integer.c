@@ -92,6 +92,7 @@ bool fold_integer(const struct ir_builder *builder, const struct ir_inst *inst, 
     case IR_trunc: *result = a; break;
     case IR_sext: *result = sign_extend(a, type); break;
     case IR_pack64: *result = a | b << 32; break;
+    case IR_pack16: *result = a | b << 16; break;
     case IR_high32: *result = a >> 32; break;
     default: return false;
     }

@@ -22,6 +22,8 @@ rewrite_rule rewrite_select, rewrite_equality, rewrite_order, rewrite_constant_c
     rewrite_inverse_ballot, rewrite_lanes_below, rewrite_lane_read;
 /* rules_halves.c */
 rewrite_rule rewrite_extend, rewrite_trunc, rewrite_high32, rewrite_pack64, split_in_halves;
+/* rules_packed.c */
+rewrite_rule rewrite_pack16, rewrite_pk_fadd;
 /* rules_float.c */
 rewrite_rule rewrite_fadd, rewrite_fmul, rewrite_ffma, rewrite_frcp, rewrite_fneg, rewrite_fabs,
     rewrite_float_extreme, rewrite_fsaturate, rewrite_rounding, rewrite_float_comparison;

@@ -101,7 +101,7 @@ static void copy_flat(struct ir_replay *replay, uint32_t block)
         replay->values[value] =
             ir_inst(old, value)->op == IR_phi
                 ? select_incoming(replay, ir_block(old, block)->dominator, block - 1, value)
-                : replay->copy(replay, value);
+                : ir_replay_instruction(replay, value);
     }
 }
 

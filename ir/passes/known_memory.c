@@ -132,7 +132,10 @@ ir_value ir_known_memory_emit(struct ir_known_memory *known, struct ir_replay *r
         return value;
     forget(known, &location, ir_conflicts);
     value = ir_emit(replay->builder, inst, access);
-    if (is_known)
+    /* A store beyond a buffer is dropped, and a robust load from there must give 0. */
+    bool may_be_dropped =
+        location.writes && access->space == IR_SPACE_BUFFER && replay->module->robust;
+    if (is_known && !may_be_dropped)
         learn(known, &location, location.writes ? inst->args[2] : value);
     return value;
 }

@@ -236,6 +236,7 @@ static void store_slots(struct merger *merger, const struct stretch *stretch, ui
         latest = writers[slot - start]->site > latest ? writers[slot - start]->site : latest;
     }
     ir_value previous = latest->value;
+    ir_set_position(function, ir_position(function, previous));
     ir_value parts[VECTOR_DWORDS] = {0};
     for (uint32_t i = 0; i < end - start; i++) {
         ir_value data = ir_inst(function, writers[i]->site->value)->args[2];

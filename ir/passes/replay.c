@@ -122,7 +122,7 @@ uint32_t ir_replay_skip(struct ir_replay *replay, uint32_t block)
 void ir_replay_instructions(struct ir_replay *replay, uint32_t block)
 {
     ir_for_each_inst (replay->old, block, value)
-        replay->values[value] = replay->copy(replay, value);
+        replay->values[value] = ir_replay_instruction(replay, value);
 }
 
 void ir_replay_set_phi(struct ir_replay *replay, ir_value phi, ir_value value)

@@ -56,6 +56,14 @@ static inline void ir_replay_operands(struct ir_replay *replay, const struct ir_
 
 ir_value ir_replay_copy(struct ir_replay *replay, ir_value old);
 
+/* Copies an instruction in the pass's way. What that builds takes the old one's position. */
+static inline ir_value ir_replay_instruction(struct ir_replay *replay, ir_value old)
+{
+    if (replay->old->position_marks.count)
+        ir_set_position(ir_builder_function(replay->builder), ir_position(replay->old, old));
+    return replay->copy(replay, old);
+}
+
 /* Starts an old block, but not its loop. Returns whether it is reached. */
 bool ir_replay_place(struct ir_replay *replay, uint32_t block);
 /* The same, and a header begins its loop. */

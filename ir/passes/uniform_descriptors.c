@@ -1,4 +1,5 @@
-/* Give every image instruction a descriptor and a sampler that fit in scalar registers.
+/* Give every image instruction a descriptor and a sampler that fit in scalar registers, and
+ * under module->robust every buffer access too, since an address would lose the buffer's size.
  * Leaves: no IR_NON_UNIFORM, and dead code.
  * Method: the keys of an instruction are the parts of its descriptors' addresses that are not
  *         plainly uniform. Without IR_NON_UNIFORM they are read from the first lane. With it, a
@@ -16,17 +17,18 @@ enum { MAX_KEYS = 6, MAX_RESULTS = 5 };
 /* Swizzles that give every lane one lane of its quad. */
 enum { TOP_LEFT = 0x00, TOP_RIGHT = 0x55, BOTTOM_LEFT = 0xaa };
 
-/* An image instruction with new operands, about to be built. */
-struct image_use {
+/* An instruction with new operands, about to be built. */
+struct descriptor_use {
     struct ir_builder *builder;
     struct ir_inst inst;
     struct ir_access access;
     ir_value keys[MAX_KEYS], chosen[MAX_KEYS];
     unsigned key_count;
+    bool has_dword_keys; /* a buffer's descriptor that is put together is its own keys */
 };
 
 /* The place of a b32 value among the keys, to which it is added if it is new. */
-static unsigned find_key(struct image_use *use, ir_value value)
+static unsigned find_key(struct descriptor_use *use, ir_value value)
 {
     unsigned index = 0;
     while (index < use->key_count && use->keys[index] != value)
@@ -41,7 +43,7 @@ struct address_part {
     unsigned count, keys[2];
 };
 
-static struct address_part find_keys(struct image_use *use, ir_value part)
+static struct address_part find_keys(struct descriptor_use *use, ir_value part)
 {
     const struct ir_function *function = ir_builder_function(use->builder);
     if (ir_is_plainly_uniform(function, part))
@@ -52,7 +54,7 @@ static struct address_part find_keys(struct image_use *use, ir_value part)
     return (struct address_part){2, {low, find_key(use, ir_unary(use->builder, IR_high32, part))}};
 }
 
-static ir_value load_chosen(struct image_use *use, ir_value descriptor,
+static ir_value load_chosen(struct descriptor_use *use, ir_value descriptor,
                             const struct address_part parts[2])
 {
     if (!parts[0].count && !parts[1].count)
@@ -70,23 +72,25 @@ static ir_value load_chosen(struct image_use *use, ir_value descriptor,
 }
 
 /* The parts are the base and offset of the descriptor, and then of the sampler. */
-static ir_value build_chosen(struct image_use *use, const struct address_part parts[4])
+static ir_value build_chosen(struct descriptor_use *use, const struct address_part parts[4])
 {
     struct ir_inst inst = use->inst;
+    if (use->has_dword_keys)
+        inst.args[0] = ir_vector(use->builder, use->chosen, use->key_count);
     inst.args[0] = load_chosen(use, inst.args[0], parts);
     inst.args[1] = load_chosen(use, inst.args[1], parts + 2);
     return ir_emit(use->builder, &inst, &use->access);
 }
 
 /* Chooses the keys of `lane`, or of the first lane if that is 0. */
-static void choose_keys(struct image_use *use, ir_value lane)
+static void choose_keys(struct descriptor_use *use, ir_value lane)
 {
     for (unsigned i = 0; i < use->key_count; i++)
         use->chosen[i] = lane ? ir_binary(use->builder, IR_read_lane, use->keys[i], lane)
                               : ir_unary(use->builder, IR_read_first, use->keys[i]);
 }
 
-static ir_value has_chosen_keys(const struct image_use *use)
+static ir_value has_chosen_keys(const struct descriptor_use *use)
 {
     ir_value all = 0;
     for (unsigned i = 0; i < use->key_count; i++) {
@@ -106,7 +110,7 @@ static ir_value gradient(struct ir_builder *builder, ir_value coordinate, uint32
 }
 
 /* A bias adds to the logarithm of the gradients' length. */
-static void make_gradients_explicit(struct image_use *use)
+static void make_gradients_explicit(struct descriptor_use *use)
 {
     struct ir_builder *builder = use->builder;
     struct ir_image *image = &use->access.image;
@@ -130,7 +134,7 @@ static void make_gradients_explicit(struct image_use *use)
 }
 
 /* The components are taken in the iteration that made them. */
-static ir_value serve_lanes_in_turn(struct image_use *use, const struct address_part parts[4])
+static ir_value serve_lanes_in_turn(struct descriptor_use *use, const struct address_part parts[4])
 {
     struct ir_builder *builder = use->builder;
     ir_label serve = ir_new_label(builder), again = ir_new_label(builder);
@@ -150,7 +154,7 @@ static ir_value serve_lanes_in_turn(struct image_use *use, const struct address_
     return ir_list(builder, results, count);
 }
 
-static ir_value serve_lanes_together(struct image_use *use, const struct address_part parts[4])
+static ir_value serve_lanes_together(struct descriptor_use *use, const struct address_part parts[4])
 {
     struct ir_builder *builder = use->builder;
     unsigned count = use->inst.components;
@@ -182,20 +186,35 @@ static ir_value serve_lanes_together(struct image_use *use, const struct address
     return ir_list(builder, results, count);
 }
 
+static bool has_descriptor(const struct ir_module *module, const struct ir_function *function,
+                           const struct ir_inst *inst)
+{
+    return ir_is_image_op(inst) || (module->robust && ir_has(inst, IR_READS | IR_WRITES) &&
+                                    ir_access(function, inst)->space == IR_SPACE_BUFFER);
+}
+
+static void find_all_keys(struct descriptor_use *use, struct address_part parts[4])
+{
+    const struct ir_function *function = ir_builder_function(use->builder);
+    use->has_dword_keys = ir_inst(function, use->inst.args[0])->op == IR_vector;
+    if (use->has_dword_keys) {
+        use->key_count = ir_list_values(function, use->inst.args[0], use->keys);
+        return;
+    }
+    for (unsigned i = 0; i < (ir_is_image_op(&use->inst) ? 4 : 2); i++)
+        parts[i] = find_keys(use, ir_inst(function, use->inst.args[i / 2])->args[i % 2]);
+}
+
 static ir_value copy_with_uniform_descriptors(struct ir_replay *replay, ir_value old)
 {
     const struct ir_inst *original = ir_inst(replay->old, old);
-    if (!ir_is_image_op(original))
+    if (!has_descriptor(replay->module, replay->old, original))
         return ir_replay_copy(replay, old);
-    struct image_use use = {.builder = replay->builder,
-                            .access = *ir_access(replay->old, original)};
+    struct descriptor_use use = {.builder = replay->builder,
+                                 .access = *ir_access(replay->old, original)};
     ir_replay_operands(replay, original, &use.inst);
-    struct address_part parts[4];
-    for (unsigned i = 0; i < ARRAY_LENGTH(parts); i++) {
-        const struct ir_inst *load =
-            ir_inst(ir_builder_function(use.builder), use.inst.args[i / 2]);
-        parts[i] = find_keys(&use, load->args[i % 2]);
-    }
+    struct address_part parts[4] = {0};
+    find_all_keys(&use, parts);
     bool may_differ = use.key_count && use.access.flags & IR_NON_UNIFORM;
     use.access.flags &= ~IR_NON_UNIFORM;
     if (!may_differ) {
@@ -208,14 +227,22 @@ static ir_value copy_with_uniform_descriptors(struct ir_replay *replay, ir_value
                                                   : serve_lanes_in_turn(&use, parts);
 }
 
-static bool has_work(const struct ir_function *function)
+static bool needs_keys(const struct ir_function *function, const struct ir_inst *inst)
 {
+    return ir_access(function, inst)->flags & IR_NON_UNIFORM ||
+           !ir_is_plainly_uniform(function, inst->args[0]) ||
+           (ir_is_image_op(inst) && !ir_is_plainly_uniform(function, inst->args[1]));
+}
+
+static bool has_work(const struct ir_module *module)
+{
+    const struct ir_function *function = module->main;
+    if (!module->robust && !ir_touches_space(function, IR_SPACE_IMAGE))
+        return false;
     ir_for_each_block (function, block) {
         ir_for_each_inst (function, block, value) {
             const struct ir_inst *inst = ir_inst(function, value);
-            if (ir_is_image_op(inst) && (ir_access(function, inst)->flags & IR_NON_UNIFORM ||
-                                         !ir_is_plainly_uniform(function, inst->args[0]) ||
-                                         !ir_is_plainly_uniform(function, inst->args[1])))
+            if (has_descriptor(module, function, inst) && needs_keys(function, inst))
                 return true;
         }
     }
@@ -224,7 +251,7 @@ static bool has_work(const struct ir_function *function)
 
 void ir_uniform_descriptors(struct ir_module *module)
 {
-    if (!ir_touches_space(module->main, IR_SPACE_IMAGE) || !has_work(module->main))
+    if (!has_work(module))
         return;
     struct ir_replay replay;
     ir_replay_start(&replay, module, 0);

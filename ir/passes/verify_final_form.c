@@ -66,7 +66,8 @@ static void check_instructions(const struct ir_module *module, const struct ir_f
         require(function, used[value] || stays_unused(module, function, inst), block,
                 "an instruction is dead");
         require(function,
-                !ir_is_image_op(inst) || !(ir_access(function, inst)->flags & IR_NON_UNIFORM),
+                !ir_has(inst, IR_READS | IR_WRITES) ||
+                    !(ir_access(function, inst)->flags & IR_NON_UNIFORM),
                 block, "a descriptor may differ between lanes");
     }
 }

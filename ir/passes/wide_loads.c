@@ -16,6 +16,7 @@ ir_value ir_add_wide_load(struct ir_wide_loads *loads, ir_value model,
     wide.components = (uint8_t)components;
     wide.aux = function->accesses.count;
     VECTOR_PUSH(&function->context->shader, function->accesses, *access);
+    ir_set_position(function, ir_position(function, model));
     return ir_add_inst(function, wide);
 }
 

@@ -116,6 +116,7 @@ const struct ir_field ir_module_fields[] = {
     FLAG("post_depth_coverage", ir_module, interface.graphics.post_depth_coverage),
     FLAG("runs_per_sample", ir_module, interface.graphics.runs_per_sample),
     FLAG("writes_memory", ir_module, interface.graphics.writes_memory),
+    FLAG("needs_full_quads", ir_module, interface.graphics.needs_full_quads),
     {0},
 };
 

@@ -73,6 +73,11 @@ void ir_verify_access(const struct ir_verifier *verifier)
                "only atomics have an atomic operation");
     ir_require(verifier, !access->atomic_op || access->flags & IR_ATOMIC,
                "an atomic is marked atomic");
+    ir_require(
+        verifier,
+        access->atomic_op < IR_ATOMIC_FADD ||
+            (verifier->inst->type == IR_B32 && ir_has_float_atomic(verifier->module, access)),
+        "the target has the float atomic");
     ir_require(verifier, !access->object || access->object < verifier->module->objects.count,
                "an access's object exists");
     ir_require(verifier, (access->space == IR_SPACE_IMAGE) == ir_is_image_op(verifier->inst),

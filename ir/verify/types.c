@@ -231,7 +231,15 @@ static void check_reduction(const struct ir_verifier *verifier)
 static void check_particulars(const struct ir_verifier *verifier)
 {
     const struct ir_inst *inst = verifier->inst, *source = argument(verifier, 0);
+    if (ir_has(inst, IR_PACKED) || inst->op == IR_pack16)
+        ir_require(verifier, verifier->module->has_packed_math, "the target has packed math");
     switch (inst->op) {
+    case IR_clock:
+        ir_require(verifier,
+                   inst->aux == IR_SCOPE_SUBGROUP ||
+                       (inst->aux == IR_SCOPE_DEVICE && verifier->module->has_realtime_clock),
+                   "the target has the clock");
+        break;
     case IR_extract:
         ir_require(verifier,
                    is_extracted_from(source) && !is_scalar(source) &&
