@@ -19,7 +19,10 @@ unsigned isa_special_sgpr_field(const struct encoder *encoder, const struct isa_
         return null_field(encoder);
     }
     bool is_vcc = (number & ~1u) == ISA_VCC, is_exec = (number & ~1u) == ISA_EXEC;
-    require(encoder, is_vcc || is_exec || number == ISA_M0, "there is no such SGPR");
+    bool is_workgroup_id = (number == ISA_TTMP0 + 7 || number == ISA_TTMP0 + 9) &&
+                           isa_traits(encoder->target)->ids_in_ttmps;
+    require(encoder, is_vcc || is_exec || is_workgroup_id || number == ISA_M0,
+            "there is no such SGPR");
     require(encoder, !is_vcc || encoder->kernel->uses_vcc, "the kernel does not declare VCC");
     unsigned room = number == ISA_VCC || number == ISA_EXEC ? 2 : 1;
     require(encoder, operand->dwords == dwords && dwords <= room, "an operand has the wrong size");
