@@ -7,10 +7,12 @@ import msgpack
 import pytest
 
 from cli import FRAGMENT, SCALE, VERTEX
+from devices.make import ROOT
 from isa import check_roundtrip
 from isa.roundtrip import read_object, sections
 
-TARGETS = [("gfx900", 64), ("gfx1030", 32), ("gfx1030", 64), ("gfx1100", 32), ("gfx1100", 64)]
+TARGETS = [("gfx803", 64), ("gfx900", 64), ("gfx1030", 32), ("gfx1030", 64), ("gfx1100", 32),
+           ("gfx1100", 64), ("gfx1200", 32)]
 GLOBAL_TABLE, SPILL_TABLE, BASE_VERTEX, BASE_INSTANCE, DRAW_INDEX = (
     0x10000000 + n for n in (0, 2, 3, 4, 5))
 VERTEX_BUFFER_TABLE = 0x1000000f
@@ -60,14 +62,14 @@ def pipeline_of(note):
     return pipeline
 
 
-@pytest.mark.parametrize("target", ["gfx900:xnack-", "gfx902:xnack+", "gfx906", "gfx1030",
-                                    "gfx1100"])
+@pytest.mark.parametrize("target", ["gfx803", "gfx900:xnack-", "gfx902:xnack+", "gfx906",
+                                    "gfx1030", "gfx1100", "gfx1150", "gfx1200"])
 @pytest.mark.parametrize("stage, glsl", [("compute", SCALE), ("vertex", VERTEX),
                                          ("fragment", FRAGMENT)], ids=SUFFIXES.values())
 def test_the_object_equals_the_assembled_one(shop, stage, glsl, target):
     shader = Compiled(shop, stage, glsl, f"-t {target}")
     check_roundtrip(shader.asm, shader.elf)
-    vertex = "vs" if target.startswith("gfx9") else "gs"
+    vertex = "vs" if target.startswith(("gfx8", "gfx9")) else "gs"
     hardware = {"compute": "cs", "vertex": vertex, "fragment": "ps"}[stage]
     assert list(shader.pipeline[".hardware_stages"]) == [f".{hardware}"]
     assert shader.stage[".entry_point"] == f"_amdgpu_{hardware}_main"
@@ -88,6 +90,36 @@ def test_llvm_has_the_same_names_for_the_registers_that_it_knows(shop):
     assert len(compared) >= 40
 
 
+def documented_numbers(is_gfx12):
+    """By name, from the manual's tables of graphics registers."""
+    numbers = {}
+    for line in (ROOT / "docs/abi-graphics.md").read_text().splitlines():
+        if row := re.match(r"\| ([^|]*) \| (`0x[^|(]*)(\([^|]*)?\|", line):
+            offsets = re.findall(r"0x\w+", is_gfx12 and row[3] or row[2])
+            numbers |= zip(re.findall(r"`(\w+)`", row[1]), (int(n, 16) for n in offsets))
+    return numbers
+
+
+@pytest.mark.parametrize("chip", ("gfx803", "gfx1030", "gfx1200"))
+@pytest.mark.parametrize("stage", ("vertex", "fragment"))
+def test_registers_are_where_the_manual_says(shop, stage, chip):
+    asm = Compiled(shop, stage, WITH_SCRATCH[stage], f"-t {chip}").asm
+    ours = {name: int(number, 16) for number, name in re.findall(r"'(0x\w+) \((\w+)\)'", asm)
+            if not re.search(r"PGM_RSRC|USER_DATA|INPUT_CNTL_[1-9]", name)}
+    assert len(ours) >= 7
+    assert ours.items() <= documented_numbers(chip == "gfx1200").items()
+
+
+@pytest.mark.parametrize("chip", ("gfx803", "gfx900"))
+def test_gcn_refuses_post_depth_coverage(shop, chip):
+    shop.add("a.frag.spv", """#version 450
+        #extension GL_ARB_post_depth_coverage : require
+        layout(post_depth_coverage) in; layout(location = 0) out vec4 color;
+        void main() { color = vec4(gl_SampleMaskIn[0]); }""")
+    assert "PostDepthCoverage" in shop.fail(3, f"-t {chip} a.frag.spv -o a.elf")
+    shop.succeed("-t gfx1030 a.frag.spv -o a.elf")
+
+
 def llvm_registers(chip, wave, shader, stage):
     """What llc writes for a function with the shader's inputs, registers, LDS and scratch."""
     (key,) = shader.pipeline[".hardware_stages"]
@@ -101,7 +133,7 @@ def llvm_registers(chip, wave, shader, stage):
                        "<3 x float>", *["<2 x float>"] * 3, "float", "float",
                        "float %y", "float", "float %w"]
         body = 'call void asm sideeffect "", "v,v,v"(<2 x float> %center, float %y, float %w)'
-    special = 4 if chip == "gfx900" else 0
+    special = {"gfx803": 2 * ("vcc" in shader.asm), "gfx900": 4}.get(chip, 0)
     module = f"""
         define amdgpu_{key[1:]} void @f({", ".join(parameters)}) {attributes} {{
           %list = alloca [63 x float], addrspace(5)
@@ -133,6 +165,9 @@ def test_register_values_equal_llvms(shop, stage, chip, wave):
     (key,) = shader.pipeline[".hardware_stages"]
     assert {program_register(key, 1), program_register(key, 2)} <= set(theirs)
     assert shader.stage[".scratch_memory_size"] == 256
+    if chip == "gfx1200" and stage != "compute":
+        # LLVM still sets MEM_ORDERED, a bit that AMD's register headers for gfx12 reserve.
+        theirs[program_register(key, 1)] &= ~(1 << 25)
     # LLVM leaves the other fields of these to its caller.
     fields = {program_register(key, 2): 1, "SPI_PS_IN_CONTROL": 1 << 15,
               "VGT_SHADER_STAGES_EN": 7 << 21}
@@ -156,15 +191,17 @@ def test_only_the_arguments_that_are_read_get_registers(shop):
     assert "s_getpc" not in shader.asm
 
 
-@pytest.mark.parametrize("stage, room", [("compute", 12), ("vertex", 28)])
-def test_the_spill_table_comes_only_when_the_registers_run_out(shop, stage, room):
+@pytest.mark.parametrize("stage, chip, room, last", [
+    ("compute", "gfx900", 12, 15), ("vertex", "gfx900", 28, 29), ("vertex", "gfx803", 14, 15)])
+def test_the_spill_table_comes_only_when_the_registers_run_out(shop, stage, chip, room, last):
     for count in (room, room + 1):
         total = " + ".join(f"p[{i}]" for i in range(count))
-        shader = Compiled(shop, stage, pushing(stage, "float p[32];", f"r = {total};"), "-t gfx900")
+        glsl = pushing(stage, "float p[32];", f"r = {total};")
+        shader = Compiled(shop, stage, glsl, f"-t {chip}")
         spills = count > room
         assert (SPILL_TABLE in shader.user_data().values()) == spills
         assert (shader.pipeline[".spill_threshold"] == 0) == spills
-        assert max(shader.user_data()) == (15 if stage == "compute" else 29)
+        assert max(shader.user_data()) == last
 
 
 def test_a_run_time_index_reads_the_spill_table(shop):
