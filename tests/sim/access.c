@@ -95,7 +95,8 @@ static void modify(struct wave *wave, const struct access *access, uint64_t lane
     bool reversed = operation->traits & COMPARE_FIRST;
     struct atomic atomic = {.old = atomic_operand(old, type),
                             .value = atomic_operand(reversed ? data + dwords : data, type),
-                            .bits = type_bits(type)};
+                            .bits = type_bits(type),
+                            .number_wins = wave->generation >= GFX12};
     if (operation->traits & TWO_OPERANDS)
         atomic.second = atomic_operand(reversed ? data : data + dwords, type);
     uint64_t updated = operation->atomic(&atomic);

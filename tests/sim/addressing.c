@@ -67,9 +67,21 @@ void check_lds_bounds(const struct wave *wave, uint64_t lane, uint32_t address, 
                address, size);
 }
 
+/* gfx803 drops what passes the limit in M0, and ignores the low bits of an unaligned address. */
+static void check_gfx8_lds(const struct wave *wave, uint64_t lane, uint32_t address, unsigned bytes)
+{
+    if (address + bytes > field(wave->sgprs[M0], 0, 17))
+        report(wave->machine, "lds-bounds", "lane %u touches %u bytes at %u, but M0 is %#x",
+               (unsigned)lane, bytes, address, wave->sgprs[M0]);
+    if (address % (bytes == 12 ? 16 : bytes))
+        report(wave->machine, "misaligned", "%u bytes of LDS at %u", bytes, address);
+}
+
 static void place_in_lds(struct wave *wave, struct access *access, uint64_t lane, uint32_t address)
 {
     check_lds_bounds(wave, lane, address, access->length[lane]);
+    if (wave->generation == GFX8 && access->instruction->classes & DS)
+        check_gfx8_lds(wave, lane, address, access->length[lane]);
     if (wave->group->lds_uses && !wave->replaying)
         use_lds(wave, access, address, access->length[lane]);
     check_alignment(wave, access, address);
@@ -147,30 +159,48 @@ void execute_ds(struct wave *wave, const struct instruction *instruction)
         issue_access(wave, &halves[half]);
 }
 
+/* gfx803 has no global instructions. LLVM takes a flat one that stays out of LDS for one, which is
+ * safe: its lgkmcnt can only make a wait longer. */
+static bool takes_both_paths(const struct wave *wave, const struct access *access)
+{
+    return access->instruction->classes & FLAT && (wave->generation > GFX8 || access->touches_lds);
+}
+
+static enum destination destination_of(const struct wave *wave, const struct access *access)
+{
+    if (wave->generation <= GFX9 && takes_both_paths(wave, access))
+        return TO_EITHER_PATH;
+    return access->touches_scratch ? TO_SCRATCH : access->touches_ring ? TO_RING : TO_MEMORY;
+}
+
 void issue_vector_access(struct wave *wave, struct access *access)
 {
     const struct instruction *instruction = access->instruction;
-    bool counts_as_load = wave->generation == GFX9 || instruction->result.kind != ABSENT ||
+    bool counts_as_load = wave->generation <= GFX9 || instruction->result.kind != ABSENT ||
                           !(instruction->classes & STORES);
     if (instruction->classes & LDS_DMA)
         place_transfer(wave, access);
     if (access->touches_ring && access->lanes && wave->exports.position_done)
         report(wave->machine, "hazard", "attribute ring: the last position has already left");
     access->queue = counts_as_load ? VM_QUEUE : VS_QUEUE;
-    access->serial = count_event(wave, access->queue, instruction,
-                                 access->touches_scratch ? TO_SCRATCH
-                                 : access->touches_ring  ? TO_RING
-                                                         : TO_MEMORY);
-    if (instruction->classes & FLAT)
-        count_event(wave, DS_QUEUE, instruction, TO_MEMORY);
+    access->serial = count_event(wave, access->queue, instruction, destination_of(wave, access));
+    if (takes_both_paths(wave, access))
+        count_event(wave, DS_QUEUE, instruction, destination_of(wave, access));
     issue_access(wave, access);
+}
+
+/* gfx803's pair holds a lane's size, then the wave's place in the ring in units of 256 bytes. */
+static uint64_t flat_scratch_base(const struct wave *wave)
+{
+    if (wave->generation == GFX8)
+        return SCRATCH_RING + 256ull * wave->sgprs[FLAT_SCRATCH + 1];
+    return wave->generation == GFX9 ? sgpr_pair(wave, FLAT_SCRATCH) : wave->flat_scratch;
 }
 
 static void place_in_flat_scratch(struct wave *wave, struct access *access, uint64_t lane,
                                   uint64_t offset)
 {
-    uint64_t base = wave->generation == GFX9 ? sgpr_pair(wave, FLAT_SCRATCH) : wave->flat_scratch;
-    if (base != wave->scratch_base)
+    if (flat_scratch_base(wave) != wave->scratch_base)
         report(wave->machine, "scratch-bounds",
                "FLAT_SCRATCH does not point to this wave's scratch");
     place_in_scratch(wave, access, lane, offset);
@@ -218,7 +248,9 @@ void execute_flat(struct wave *wave, const struct instruction *instruction)
         if (instruction->opcode->format == GLOBAL)
             place_in_global(wave, &access, lane, base + address);
         else if (instruction->opcode->format == SCRATCH)
-            place_in_flat_scratch(wave, &access, lane, base + address);
+            place_in_flat_scratch(wave, &access, lane,
+                                  wave->generation >= GFX12 ? (uint32_t)(base + address)
+                                                            : base + address);
         else
             place_generic(wave, &access, lane, address);
     }

@@ -6,10 +6,11 @@ enum { STRUCTURED_WITH_OFFSET, STRUCTURED, UNCHECKED, RAW };
 struct buffer read_buffer_descriptor(const struct wave *wave, const struct operand *operand)
 {
     const uint32_t *words = &wave->sgprs[operand->reg];
-    unsigned swizzle = words[1] >> (wave->generation == GFX11 ? 30 : 31);
-    return (struct buffer){.base = sgpr_pair(wave, operand->reg) & low_bits(48),
+    unsigned swizzle = words[1] >> (wave->generation >= GFX11 ? 30 : 31);
+    unsigned element_size = wave->generation == GFX8 ? field(words[3], 19, 2) : swizzle;
+    return (struct buffer){.base = (uint64_t)sign_extend(sgpr_pair(wave, operand->reg), 48),
                            .stride = field(words[1], 16, 14),
-                           .element_bytes = swizzle ? 2u << swizzle : 0,
+                           .element_bytes = swizzle ? 2u << element_size : 0,
                            .index_stride = 8u << field(words[3], 21, 2),
                            .adds_lane = field(words[3], 23, 1),
                            .records = words[2],
@@ -19,12 +20,14 @@ struct buffer read_buffer_descriptor(const struct wave *wave, const struct opera
 static unsigned range_check(const struct wave *wave, const struct instruction *instruction,
                             const struct buffer *buffer)
 {
-    if (wave->generation == GFX9 && buffer->adds_lane && !instruction->idxen)
+    if (wave->generation <= GFX9 && buffer->adds_lane && !instruction->idxen)
         return UNCHECKED;
-    if (wave->generation == GFX9)
+    if (wave->generation == GFX8 && !buffer->element_bytes)
+        return RAW;
+    if (wave->generation <= GFX9)
         return buffer->stride && instruction->idxen ? STRUCTURED : RAW;
     unsigned check = field(buffer->word3, 28, 2);
-    bool by_record = wave->generation == GFX11 && buffer->element_bytes && buffer->stride;
+    bool by_record = wave->generation >= GFX11 && buffer->element_bytes && buffer->stride;
     return check == RAW && by_record ? STRUCTURED_WITH_OFFSET : check;
 }
 
@@ -42,7 +45,7 @@ static uint8_t bytes_in_range(const struct access *access, unsigned bytes, uint6
  */
 static uint64_t scratch_start(const struct wave *wave, const struct buffer *buffer, uint64_t start)
 {
-    if (buffer->stride || buffer->index_stride != wave->size)
+    if (buffer->stride || buffer->element_bytes != 4 || buffer->index_stride != wave->size)
         report(wave->machine, "bad-descriptor",
                "it is swizzled, but not as this wave's scratch is");
     int64_t offset = (int64_t)(start - wave->scratch_base);
@@ -71,15 +74,19 @@ static uint64_t record_offset(const struct wave *wave, const struct buffer *buff
            index % group * element + offset % element;
 }
 
-/* With the lane added, gfx9's data format holds the stride's upper bits. */
+/* With the lane added, GCN's data format holds the stride's upper bits. */
 static void check_descriptor(const struct wave *wave, const struct buffer *buffer)
 {
-    bool gfx9 = wave->generation == GFX9;
-    uint32_t format = gfx9 ? field(buffer->word3, 15, 4) : field(buffer->word3, 12, 7);
+    bool gcn = wave->generation <= GFX9;
+    uint32_t format = gcn ? field(buffer->word3, 15, 4) : field(buffer->word3, 12, 7);
     if (buffer->records &&
-        ((format == 0) != (gfx9 && buffer->adds_lane) || field(buffer->word3, 30, 2)))
+        ((format == 0) != (gcn && buffer->adds_lane) || field(buffer->word3, 30, 2)))
         report(wave->machine, "bad-descriptor", "dword 3, %#x, is not that of a plain buffer",
                buffer->word3);
+    if (buffer->records && wave->generation >= GFX12 &&
+        (field(buffer->word3, 18, 2) || field(buffer->word3, 24, 2)))
+        report(wave->machine, "unsupported",
+               "scaled strides and compressed buffers are not simulated");
 }
 
 /* A typed instruction names the format, and reads 0 for the channels that it lacks. */
@@ -88,7 +95,7 @@ static void set_format(struct wave *wave, struct access *access, const struct bu
     const struct instruction *instruction = access->instruction;
     bool typed = instruction->opcode->format == MTBUF;
     unsigned code = typed ? instruction->format : field(buffer->word3, 12, 7);
-    if (wave->generation == GFX9)
+    if (wave->generation <= GFX9)
         code = typed ? field(code, 0, 4) | code >> 4 << 6 : code >> 3 | field(code, 0, 3) << 6;
     struct conversion conversion = {.swizzle = (uint16_t)field(buffer->word3, 0, 12)};
     if (!find_texel_format(wave->generation, code, &conversion.format) &&
@@ -97,6 +104,8 @@ static void set_format(struct wave *wave, struct access *access, const struct bu
                "there is no buffer format %#x", code);
     if (typed)
         conversion.swizzle = (uint16_t)field(07654, 0, 3 * conversion.format.channels);
+    conversion.format.unsigned_alpha =
+        wave->generation == GFX8 && conversion.format.bits[3] == 2 && instruction->classes & LOADS;
     set_conversion(wave, access, &conversion);
 }
 
@@ -106,7 +115,7 @@ static void check_element_alignment(const struct wave *wave, const struct access
 {
     const struct texel_format *format = &access->conversion.format;
     unsigned unit =
-        wave->generation == GFX9 && format->bits[0] % 8 == 0 ? format->bits[0] / 8u : format->bytes;
+        wave->generation <= GFX9 && format->bits[0] % 8 == 0 ? format->bits[0] / 8u : format->bytes;
     if (address % (unit < 4 ? unit : 4))
         report(wave->machine, "misaligned", "an element of %u bytes at %#llx", format->bytes,
                (unsigned long long)address);

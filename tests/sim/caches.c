@@ -52,11 +52,11 @@ static const uint8_t *look_up(const struct wave *wave, const struct instruction 
 {
     struct cache *cache = cache_of(wave, level);
     unsigned slot = slot_of(line);
-    bool by_dlc = level == MIDDLE_CACHE && wave->generation == GFX10;
+    bool by_dlc = level == MIDDLE_CACHE && wave->generation != GFX11;
     bool bypass = by_dlc ? instruction->dlc : instruction->glc;
     if (!bypass && cache->tags[slot] == line)
         return cache->lines[slot];
-    if (level != MIDDLE_CACHE && wave->generation != GFX9)
+    if (level != MIDDLE_CACHE && wave->generation > GFX9)
         memory = look_up(wave, instruction, MIDDLE_CACHE, line, memory);
     if (bypass) {
         drop(cache, line);
@@ -97,18 +97,38 @@ void note_write(const struct wave *wave, const struct instruction *instruction, 
         else if (first->tags[slot_of(line)] == line)
             copy_bytes(first->lines[slot_of(line)] + (address + done) % LINE_BYTES, memory + done,
                        part);
-        if (wave->generation != GFX9)
+        if (wave->generation > GFX9)
             drop(cache_of(wave, MIDDLE_CACHE), line);
     }
 }
 
 /* It takes effect at once, so it overtakes any earlier load that nothing has waited for. */
-static void invalidate(struct wave *wave, const struct instruction *instruction)
+static void empty(const struct wave *wave, enum level level)
 {
     if (wave->machine->caches) {
-        struct cache *cache = cache_of(wave, instruction->operation->variant);
+        struct cache *cache = cache_of(wave, level);
         memset(cache->tags, 0, sizeof cache->tags);
     }
+}
+
+static void invalidate_scope(struct wave *wave, const struct instruction *instruction)
+{
+    if (instruction->glc)
+        empty(wave, VECTOR_CACHE);
+    if (instruction->dlc)
+        empty(wave, MIDDLE_CACHE);
+    count_event(wave, VM_QUEUE, instruction, TO_MEMORY);
+}
+
+/* No cache here holds a dirty line. */
+static void write_back(struct wave *wave, const struct instruction *instruction)
+{
+    count_event(wave, VS_QUEUE, instruction, TO_MEMORY);
+}
+
+static void invalidate(struct wave *wave, const struct instruction *instruction)
+{
+    empty(wave, instruction->operation->variant);
     if (instruction->classes & SMEM)
         count_event(wave, SMEM_QUEUE, instruction, TO_MEMORY);
 }
@@ -117,6 +137,8 @@ static void invalidate(struct wave *wave, const struct instruction *instruction)
  * depends on it. */
 const struct operation cache_operations[] = {
     {"wbinvl1 wbinvl1_vol gl0_inv", invalidate, {NULL}, {NONE}, 0, 0, VECTOR_CACHE},
+    {"inv", invalidate_scope, {NULL}, {NONE}, 0, 0, 0},
+    {"wb", write_back, {NULL}, {NONE}, 0, 0, 0},
     {"gl1_inv", invalidate, {NULL}, {NONE}, 0, 0, MIDDLE_CACHE},
     {"dcache_inv dcache_inv_vol", invalidate, {NULL}, {NONE}, 0, 0, SCALAR_CACHE},
     {0},

@@ -58,7 +58,7 @@ static void check_soft_clause(struct wave *wave, const struct instruction *instr
 static uint64_t hard_kind(const struct wave *wave, const struct instruction *instruction)
 {
     uint64_t distinct =
-        SMEM | VMEM | FLAT | (wave->generation == GFX11 ? LOADS | STORES | IMAGE | SAMPLES : 0);
+        SMEM | VMEM | FLAT | (wave->generation >= GFX11 ? LOADS | STORES | IMAGE | SAMPLES : 0);
     return instruction->classes & (SMEM | VMEM) ? instruction->classes & distinct : 0;
 }
 
@@ -81,7 +81,7 @@ static void continue_hard_clause(struct wave *wave, const struct instruction *in
 static void begin_hard_clause(struct wave *wave, const struct instruction *instruction)
 {
     unsigned length = field((uint32_t)instruction->immediate, 0, 6) + 1;
-    unsigned longest = wave->generation == GFX11 ? GFX11_LONGEST_CLAUSE : GFX10_LONGEST_CLAUSE;
+    unsigned longest = wave->generation >= GFX11 ? GFX11_LONGEST_CLAUSE : GFX10_LONGEST_CLAUSE;
     if (length > longest)
         report(wave->machine, "hard-clause", "it holds %u instructions, but the limit is %u",
                length, longest);
@@ -90,7 +90,7 @@ static void begin_hard_clause(struct wave *wave, const struct instruction *instr
 
 void check_clauses(struct wave *wave, const struct instruction *instruction)
 {
-    if (wave->generation == GFX9 && wave->machine->program->xnack)
+    if (wave->generation <= GFX9 && wave->machine->program->xnack)
         check_soft_clause(wave, instruction);
     else if (wave->clauses.hard_left)
         continue_hard_clause(wave, instruction);

@@ -14,7 +14,7 @@ static _Noreturn void reject_control(const struct wave *wave, unsigned control)
 
 static unsigned across_rows(const struct wave *wave, unsigned control, unsigned lane)
 {
-    switch (wave->generation == GFX9 ? control : 0) {
+    switch (wave->generation <= GFX9 ? control : 0) {
     case WAVE_SHL: return lane + 1;
     case WAVE_ROL: return (lane + 1) % MAX_LANES;
     case WAVE_SHR: return lane > 0 ? lane - 1 : NO_LANE;
@@ -39,7 +39,7 @@ static unsigned dpp_source(const struct wave *wave, const struct dpp *dpp, unsig
         return within_quad(control, lane);
     if (control == ROW_MIRROR || control == ROW_HALF_MIRROR)
         return lane ^ (control == ROW_MIRROR ? 15 : 7);
-    if (control / 16 >= ROW_SHARE ? wave->generation == GFX9 : control / 16 <= ROW_ROR && n == 0)
+    if (control / 16 >= ROW_SHARE ? wave->generation <= GFX9 : control / 16 <= ROW_ROR && n == 0)
         reject_control(wave, control);
     switch (control / 16) {
     case ROW_SHL: return place + n < 16 ? lane + n : NO_LANE;
@@ -149,7 +149,7 @@ static void do_nothing(struct wave *wave, const struct instruction *instruction)
 static unsigned addressed_lane(const struct wave *wave, const struct instruction *instruction,
                                unsigned lane)
 {
-    unsigned reach = wave->generation == GFX9 ? 64 : 32;
+    unsigned reach = wave->generation <= GFX9 ? 64 : 32;
     uint32_t address = vgpr(wave, instruction->source[ADDRESS].reg)[lane];
     return (lane & ~(reach - 1)) | (address + (uint32_t)instruction->immediate) / 4 % reach;
 }

@@ -4,8 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { IN_GFX9 = 1 << GFX9, IN_GFX10 = 1 << GFX10, IN_GFX11 = 1 << GFX11 };
-enum { IN_RDNA = IN_GFX10 | IN_GFX11, IN_ALL = IN_GFX9 | IN_RDNA };
+enum {
+    IN_GFX9 = 1 << GFX9,
+    IN_GFX10 = 1 << GFX10,
+    IN_GFX12 = 1 << GFX12,
+    IN_GCN = 1 << GFX8 | IN_GFX9,
+    FROM_GFX11 = 1 << GFX11 | IN_GFX12,
+    IN_RDNA = IN_GFX10 | FROM_GFX11,
+    IN_ALL = IN_GCN | IN_RDNA,
+    BEFORE_GFX12 = IN_ALL & ~IN_GFX12,
+};
 
 /* The first row whose leading bits match decides. */
 static const struct encoding {
@@ -13,19 +21,21 @@ static const struct encoding {
     unsigned bits, value;
     void (*decode)(struct decoder *);
 } encodings[] = {
-    {IN_ALL, 7, 0x3f, decode_vop1},      {IN_ALL, 7, 0x3e, decode_vopc},
-    {IN_ALL, 1, 0x0, decode_vop2},       {IN_ALL, 9, 0x17d, decode_sop1},
-    {IN_ALL, 9, 0x17e, decode_sopc},     {IN_ALL, 9, 0x17f, decode_sopp},
-    {IN_ALL, 4, 0xb, decode_sopk},       {IN_ALL, 2, 0x2, decode_sop2},
-    {IN_GFX9, 6, 0x30, decode_smem},     {IN_GFX9, 9, 0x1a7, decode_vop3p},
-    {IN_GFX9, 6, 0x34, decode_vop3},     {IN_RDNA, 6, 0x3d, decode_smem},
-    {IN_RDNA, 9, 0x198, decode_vop3p},   {IN_RDNA, 6, 0x35, decode_vop3},
-    {IN_GFX11, 6, 0x32, decode_vopd},    {IN_ALL, 6, 0x36, decode_ds},
-    {IN_ALL, 6, 0x37, decode_flat},      {IN_ALL, 6, 0x38, decode_mubuf},
-    {IN_ALL, 6, 0x3a, decode_mtbuf},     {IN_ALL, 6, 0x3c, decode_mimg},
-    {IN_GFX9, 6, 0x31, decode_export},   {IN_RDNA, 6, 0x3e, decode_export},
-    {IN_GFX9, 6, 0x35, decode_vintrp},   {IN_GFX10, 6, 0x32, decode_vintrp},
-    {IN_GFX11, 8, 0xcd, decode_vinterp}, {IN_GFX11, 8, 0xce, decode_ldsdir},
+    {IN_ALL, 7, 0x3f, decode_vop1},        {IN_ALL, 7, 0x3e, decode_vopc},
+    {IN_ALL, 1, 0x0, decode_vop2},         {IN_ALL, 9, 0x17d, decode_sop1},
+    {IN_ALL, 9, 0x17e, decode_sopc},       {IN_ALL, 9, 0x17f, decode_sopp},
+    {IN_ALL, 4, 0xb, decode_sopk},         {IN_ALL, 2, 0x2, decode_sop2},
+    {IN_GCN, 6, 0x30, decode_smem},        {IN_GFX9, 9, 0x1a7, decode_vop3p},
+    {IN_GCN, 6, 0x34, decode_vop3},        {IN_RDNA, 6, 0x3d, decode_smem},
+    {IN_RDNA, 9, 0x198, decode_vop3p},     {IN_RDNA, 6, 0x35, decode_vop3},
+    {FROM_GFX11, 6, 0x32, decode_vopd},    {IN_ALL, 6, 0x36, decode_ds},
+    {BEFORE_GFX12, 6, 0x37, decode_flat},  {BEFORE_GFX12, 6, 0x38, decode_mubuf},
+    {BEFORE_GFX12, 6, 0x3a, decode_mtbuf}, {BEFORE_GFX12, 6, 0x3c, decode_mimg},
+    {IN_GCN, 6, 0x31, decode_export},      {IN_RDNA, 6, 0x3e, decode_export},
+    {IN_GCN, 6, 0x35, decode_vintrp},      {IN_GFX10, 6, 0x32, decode_vintrp},
+    {FROM_GFX11, 8, 0xcd, decode_vinterp}, {FROM_GFX11, 8, 0xce, decode_ldsdir},
+    {IN_GFX12, 6, 0x31, decode_vbuffer},   {IN_GFX12, 6, 0x3b, decode_vflat},
+    {IN_GFX12, 6, 0x34, decode_vimage},    {IN_GFX12, 6, 0x39, decode_vsample},
 };
 
 uint32_t take_dword(struct decoder *decoder)

@@ -27,6 +27,10 @@ struct operand decode_result(struct decoder *, unsigned code, enum type);
 struct operand fixed_register(unsigned reg, unsigned dwords);
 bool is_null_register(const struct decoder *, unsigned code);
 
+/* gfx12's scope field becomes glc and dlc. */
+void set_scope(struct decoder *, unsigned position);
+bool atomic_returns(const struct decoder *);
+
 void decode_sop1(struct decoder *);
 void decode_sop2(struct decoder *);
 void decode_sopk(struct decoder *);
@@ -44,6 +48,10 @@ void decode_mubuf(struct decoder *);
 void decode_mtbuf(struct decoder *);
 void decode_flat(struct decoder *);
 void decode_mimg(struct decoder *);
+void decode_vbuffer(struct decoder *);
+void decode_vflat(struct decoder *);
+void decode_vimage(struct decoder *);
+void decode_vsample(struct decoder *);
 void decode_export(struct decoder *);
 void decode_vintrp(struct decoder *);
 /* For a VOP3 instruction whose opcode is set. */
@@ -51,6 +59,6 @@ void decode_long_vintrp(struct decoder *);
 void decode_vinterp(struct decoder *);
 void decode_ldsdir(struct decoder *);
 
-enum { LITERAL_CODE = 255 };
+enum { LITERAL_CODE = 255, VECTOR_SCOPE_POSITION = 50 };
 
 #endif

@@ -7,9 +7,13 @@ static bool is_export_target(enum generation generation, unsigned target)
     static const uint64_t colors_and_depth = 0x1ff, null = 1 << EXPORT_NULL;
     static const uint64_t parameters = 0xffffffffull << EXPORT_PARAMETER;
     const uint64_t rdna = 0x1f << EXPORT_POSITION | 1 << EXPORT_PRIMITIVE;
-    const uint64_t targets[] = {[GFX9] = null | 0xf << EXPORT_POSITION | parameters,
+    const uint64_t gcn = null | 0xf << EXPORT_POSITION | parameters;
+    const uint64_t dual_source = 3 << EXPORT_DUAL_SOURCE;
+    const uint64_t targets[] = {[GFX8] = gcn,
+                                [GFX9] = gcn,
                                 [GFX10] = null | rdna | parameters,
-                                [GFX11] = rdna | 3 << EXPORT_DUAL_SOURCE};
+                                [GFX11] = rdna | dual_source,
+                                [GFX12] = rdna | dual_source};
     return (colors_and_depth | targets[generation]) >> target & 1;
 }
 
@@ -26,8 +30,8 @@ void decode_export(struct decoder *decoder)
                                    .valid_mask = field(word, 12, 1)};
     if (!is_export_target(decoder->generation, fields.target))
         report(decoder->machine, "illegal-operand", "there is no export target %u", fields.target);
-    if (decoder->generation == GFX11 && (fields.compressed || fields.valid_mask))
-        report(decoder->machine, "illegal-operand", "gfx11 has neither compr nor vm");
+    if (decoder->generation >= GFX11 && (fields.compressed || fields.valid_mask))
+        report(decoder->machine, "illegal-operand", "this processor has neither compr nor vm");
     if (field(word, 13, 1))
         report(decoder->machine, "unsupported", "row exports are not simulated");
     unsigned bits = fields.compressed ? 2 : 1;
@@ -109,6 +113,7 @@ void decode_long_vintrp(struct decoder *decoder)
         instruction->source[i].negate = field(word, 61 + i, 1);
     }
     take_half(&instruction->result, field(word, 14, 1));
+    instruction->result.preserve &= decoder->generation > GFX8;
     instruction->clamp = field(word, 15, 1);
     instruction->omod = (uint8_t)field(word, 59, 2);
 }
@@ -139,4 +144,6 @@ void decode_ldsdir(struct decoder *decoder)
     instruction->source[IMPLICIT] = fixed_register(M0, 1);
     instruction->interpolation.component = (uint8_t)field(decoder->word, 8, 8);
     instruction->interpolation.wait = (uint8_t)field(decoder->word, 16, 4);
+    instruction->interpolation.waits_for_sources =
+        decoder->generation >= GFX12 && !field(decoder->word, 23, 1);
 }

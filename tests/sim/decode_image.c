@@ -1,4 +1,4 @@
-/* The image format. */
+/* The image formats. */
 #include "decode.h"
 #include "image.h"
 
@@ -10,6 +10,7 @@ static const struct layout {
     uint8_t nsa, nsa_bits, dimension, sampler;
     uint8_t unorm, glc, dlc, r128, a16, d16, tfe;
 } layouts[] = {
+    [GFX8] = {0, 0, 0, 53, 12, 13, NOWHERE, 15, NOWHERE, 63, 16},
     [GFX9] = {0, 0, 0, 53, 12, 13, NOWHERE, NOWHERE, 15, 63, 16},
     [GFX10] = {1, 2, 3, 53, 12, 13, 7, 15, 62, 63, 16},
     [GFX11] = {0, 1, 2, 58, 7, 14, 13, 15, 16, 17, 53},
@@ -52,7 +53,7 @@ static unsigned lay_out_address(struct instruction *instruction, enum generation
     struct cursor cursor = {image, 0};
     unsigned traits = instruction->operation->traits, axes = axes_of(image->dimension);
     unsigned gradients = traits & WITH_GRADIENTS ? axes : 0;
-    bool half_gradients = traits & HALF_GRADIENTS || (generation == GFX9 && image->a16);
+    bool half_gradients = traits & HALF_GRADIENTS || (generation <= GFX9 && image->a16);
     bool layered =
         has_layers(image->dimension) && (!(traits & QUERIES_LOD) || image->dimension == CUBE);
     unsigned coordinates =
@@ -104,14 +105,14 @@ static void decode_atomic_data(struct decoder *decoder, unsigned reg)
     if (instruction->dmask != low_bits(dwords * operands) || instruction->d16)
         report(decoder->machine, "illegal-operand", "an atomic does not take this dmask, or d16");
     instruction->source[DATA] = fixed_register(reg, dwords * operands);
-    if (instruction->glc)
+    if (atomic_returns(decoder))
         instruction->result = fixed_register(reg, dwords);
 }
 
-static void decode_data(struct decoder *decoder, bool has_status)
+static void decode_data(struct decoder *decoder, unsigned position, bool has_status)
 {
     struct instruction *instruction = decoder->instruction;
-    unsigned reg = VGPR0 + field(decoder->word, 40, 8);
+    unsigned reg = VGPR0 + field(decoder->word, position, 8);
     unsigned count = (unsigned)__builtin_popcount(instruction->dmask);
     bool four_texels = instruction->operation->traits & FOUR_TEXELS;
     if (count == 0 || (four_texels && count != 1))
@@ -130,9 +131,22 @@ static void decode_data(struct decoder *decoder, bool has_status)
 
 static unsigned opcode_number(const struct decoder *decoder)
 {
-    if (decoder->generation == GFX11)
+    if (decoder->generation >= GFX11)
         return field(decoder->word, 18, 8);
     return field(decoder->word, 18, 7) | (decoder->generation == GFX10 && flag(decoder, 0)) << 7;
+}
+
+static void decode_descriptors(struct decoder *decoder, unsigned image, unsigned sampler, bool r128)
+{
+    struct instruction *instruction = decoder->instruction;
+    if (r128)
+        report(decoder->machine, "unsupported", "128-bit image descriptors are not simulated");
+    instruction->classes |= VMEM | IMAGE;
+    instruction->source[BASE] = decode_registers(decoder, image, 8);
+    if (instruction->operation->execute == execute_sample)
+        instruction->source[SAMPLER] = decode_registers(decoder, sampler, 4);
+    if (!is_sgpr(&instruction->source[BASE]) || instruction->source[SAMPLER].kind == CONSTANT)
+        report(decoder->machine, "illegal-operand", "its descriptor is the null register");
 }
 
 void decode_mimg(struct decoder *decoder)
@@ -141,28 +155,54 @@ void decode_mimg(struct decoder *decoder)
     const struct layout *layout = &layouts[decoder->generation];
     take_second_dword(decoder);
     uint64_t word = decoder->word;
-    bool gfx9 = decoder->generation == GFX9;
-    const struct operation *operation = set_opcode(decoder, MIMG, opcode_number(decoder));
-    if (flag(decoder, layout->r128))
-        report(decoder->machine, "unsupported", "128-bit image descriptors are not simulated");
-    instruction->classes |= VMEM | IMAGE;
+    bool gcn = decoder->generation <= GFX9;
+    set_opcode(decoder, MIMG, opcode_number(decoder));
+    decode_descriptors(decoder, 4 * field(word, 48, 5), 4 * field(word, layout->sampler, 5),
+                       flag(decoder, layout->r128));
     instruction->dmask = (uint8_t)field(word, 8, 4);
     instruction->d16 = flag(decoder, layout->d16);
     instruction->glc = flag(decoder, layout->glc);
     instruction->dlc = flag(decoder, layout->dlc);
     instruction->image = (struct image_fields){
-        .dimension = (uint8_t)(gfx9 ? LINE : field(word, layout->dimension, 3)),
-        .arrayed = gfx9 && flag(decoder, 14),
+        .dimension = (uint8_t)(gcn ? LINE : field(word, layout->dimension, 3)),
+        .arrayed = gcn && flag(decoder, 14),
         .unorm = flag(decoder, layout->unorm),
         .a16 = flag(decoder, layout->a16)};
-    instruction->source[BASE] = decode_registers(decoder, 4 * field(word, 48, 5), 8);
-    if (operation->execute == execute_sample)
-        instruction->source[SAMPLER] =
-            decode_registers(decoder, 4 * field(word, layout->sampler, 5), 4);
-    if (!is_sgpr(&instruction->source[BASE]) || instruction->source[SAMPLER].kind == CONSTANT)
-        report(decoder->machine, "illegal-operand", "its descriptor is the null register");
     decode_address(decoder, layout);
-    decode_data(decoder, flag(decoder, layout->tfe) || flag(decoder, layout->tfe + 1u));
+    decode_data(decoder, 40, flag(decoder, layout->tfe) || flag(decoder, layout->tfe + 1u));
+}
+
+/* gfx12's two formats. The one without a sampler lists a fifth address register in its place. */
+static void decode_gfx12_image(struct decoder *decoder, bool samples)
+{
+    struct instruction *instruction = decoder->instruction;
+    struct image_fields *image = &instruction->image;
+    take_second_dword(decoder);
+    uint64_t word = decoder->word, listed = take_dword(decoder) | word >> 56 << 32;
+    if (((set_opcode(decoder, MIMG, field(word, 14, 8))->classes & SAMPLES) != 0) != samples)
+        report(decoder->machine, "unknown-instruction", "it belongs in the other image format");
+    decode_descriptors(decoder, field(word, 41, 7), field(word, 55, 7), flag(decoder, 4));
+    set_scope(decoder, VECTOR_SCOPE_POSITION);
+    instruction->dmask = (uint8_t)field(word, 22, 4);
+    instruction->d16 = flag(decoder, 5);
+    *image = (struct image_fields){.dimension = (uint8_t)field(word, 0, 3),
+                                   .unorm = !samples || flag(decoder, 13),
+                                   .a16 = flag(decoder, 6),
+                                   .listed_count = samples ? 4 : 5};
+    for (unsigned i = 0; i < image->listed_count; i++)
+        image->listed[i] = (uint8_t)field(listed, 8 * i, 8);
+    lay_out_address(instruction, decoder->generation);
+    decode_data(decoder, 32, samples ? flag(decoder, 3) || flag(decoder, 40) : flag(decoder, 55));
+}
+
+void decode_vimage(struct decoder *decoder)
+{
+    decode_gfx12_image(decoder, false);
+}
+
+void decode_vsample(struct decoder *decoder)
+{
+    decode_gfx12_image(decoder, true);
 }
 
 void fit_address_to_image(struct wave *wave, struct instruction *instruction)
@@ -181,7 +221,7 @@ void fit_address_to_image(struct wave *wave, struct instruction *instruction)
     if (dimension == instruction->image.dimension)
         return;
     instruction->image.dimension = (uint8_t)dimension;
-    lay_out_address(instruction, GFX9);
+    lay_out_address(instruction, wave->generation);
     collect_registers(instruction);
     check_register_counts(wave->machine, instruction);
 }

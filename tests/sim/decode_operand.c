@@ -40,16 +40,18 @@ struct operand fixed_register(unsigned reg, unsigned dwords)
 
 bool is_null_register(const struct decoder *decoder, unsigned code)
 {
-    return decoder->generation != GFX9 && code == (decoder->generation == GFX11 ? 124 : 125);
+    return decoder->generation > GFX9 && code == (decoder->generation >= GFX11 ? 124 : 125);
 }
 
 static bool names_scalar_registers(enum generation generation, unsigned reg, unsigned dwords)
 {
-    if (reg == VCC || reg == EXEC || (reg == FLAT_SCRATCH && generation == GFX9))
+    if (reg == VCC || reg == EXEC || (reg == FLAT_SCRATCH && generation <= GFX9))
         return dwords <= 2;
+    if (generation >= GFX12 && reg >= TTMP0 && reg + dwords <= M0)
+        return true;
     if (reg == M0 || reg == VCC + 1 || reg == EXEC + 1 || reg == FLAT_SCRATCH + 1)
         return dwords == 1;
-    return reg + dwords <= (generation == GFX9 ? FLAT_SCRATCH : VCC);
+    return reg + dwords <= (generation <= GFX9 ? FLAT_SCRATCH : VCC);
 }
 
 struct operand decode_registers(struct decoder *decoder, unsigned code, unsigned dwords)
@@ -58,7 +60,7 @@ struct operand decode_registers(struct decoder *decoder, unsigned code, unsigned
         return fixed_register(code, dwords);
     if (is_null_register(decoder, code))
         return (struct operand){.kind = CONSTANT, .dwords = (uint8_t)dwords};
-    unsigned reg = decoder->generation == GFX11 && code == 125 ? M0 : code;
+    unsigned reg = decoder->generation >= GFX11 && code == 125 ? M0 : code;
     if (!names_scalar_registers(decoder->generation, reg, dwords))
         report(decoder->machine, "illegal-operand", "operand %u cannot name %u register(s)", code,
                dwords);
@@ -103,7 +105,7 @@ static uint64_t decode_constant(struct decoder *decoder, unsigned code, enum typ
         return code - ZERO_CODE;
     if (code <= LAST_NEGATIVE_CODE)
         return (uint64_t)LAST_POSITIVE_CODE - code;
-    if (code >= SHARED_BASE_CODE && code <= PRIVATE_LIMIT_CODE)
+    if (code >= SHARED_BASE_CODE && code <= PRIVATE_LIMIT_CODE && decoder->generation > GFX8)
         return apertures[code - SHARED_BASE_CODE];
     if (code >= FIRST_FLOAT_CODE && code - FIRST_FLOAT_CODE < COUNT(inline_floats))
         return decode_inline_float(code - FIRST_FLOAT_CODE, type);

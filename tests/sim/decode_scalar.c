@@ -12,6 +12,20 @@ static void add_implicit_source(struct decoder *decoder)
         instruction->source[IMPLICIT] = fixed_register(M0, 1);
 }
 
+static void add_float_sources(struct decoder *decoder)
+{
+    struct operand *sources = decoder->instruction->source;
+    unsigned traits = decoder->instruction->operation->traits;
+    if (traits & ACCUMULATES)
+        sources[2] = decoder->instruction->result;
+    if (traits & LITERAL_FACTOR)
+        sources[2] = sources[1];
+    if (traits & (LITERAL_FACTOR | LITERAL_ADDEND))
+        sources[traits & LITERAL_FACTOR ? 1 : 2] = decode_source(decoder, LITERAL_CODE, F32);
+    if (traits & HIGH_SOURCE)
+        sources[0].shift = sources[0].bits = 16;
+}
+
 static void decode_fields(struct decoder *decoder, enum format format, unsigned number)
 {
     struct instruction *instruction = decoder->instruction;
@@ -22,6 +36,7 @@ static void decode_fields(struct decoder *decoder, enum format format, unsigned 
     for (unsigned i = 0; i < 2; i++)
         instruction->source[i] =
             decode_source(decoder, field(decoder->word, 8 * i, 8), types[1 + i]);
+    add_float_sources(decoder);
     add_implicit_source(decoder);
 }
 

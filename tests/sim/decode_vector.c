@@ -27,13 +27,15 @@ static const struct operation *set_vector_opcode(struct decoder *decoder, enum f
     return set_opcode(decoder, format, number);
 }
 
-/* gfx9 keeps gfx8's habit of clearing the upper half, except in instructions that it added and in
+/* gfx803 always clears the upper half. So does gfx9, except in instructions that it added and in
  * the multiply-adds. */
 static bool clears_upper_half(const struct decoder *decoder)
 {
     const struct opcode *opcode = decoder->instruction->opcode;
     unsigned traits = opcode->operation.traits;
-    if (decoder->generation != GFX9 || traits & (ACCUMULATES | LITERAL_FACTOR | LITERAL_ADDEND))
+    if (decoder->generation == GFX8)
+        return true;
+    if (decoder->generation > GFX9 || traits & (ACCUMULATES | LITERAL_FACTOR | LITERAL_ADDEND))
         return false;
     return opcode->format == VOP1 || opcode->format == VOP2 || traits & ZEROES_HIGH;
 }
@@ -61,7 +63,7 @@ static void set_source(struct decoder *decoder, unsigned index, unsigned code, b
 /* In gfx11's 32-bit formats, bit 7 of a 16-bit operand's VGPR number chooses the half. */
 static bool names_half(const struct decoder *decoder, enum type type, unsigned code)
 {
-    return decoder->generation == GFX11 && is_half(type) && code >= VGPR0 + 128 &&
+    return decoder->generation >= GFX11 && is_half(type) && code >= VGPR0 + 128 &&
            !(decoder->instruction->operation->traits & (PACKED | DOT2));
 }
 
@@ -81,7 +83,7 @@ static void set_short_result(struct decoder *decoder, unsigned code)
 static void set_mask_result(struct decoder *decoder, unsigned code)
 {
     struct instruction *instruction = decoder->instruction;
-    bool exec_alone = instruction->classes & CMPX && decoder->generation != GFX9;
+    bool exec_alone = instruction->classes & CMPX && decoder->generation > GFX9;
     if (instruction->operation->traits & WRITES_MASK && !exec_alone)
         instruction->mask_result = decode_result(decoder, code, MASK);
 }
@@ -133,7 +135,7 @@ static void set_default_halves(struct instruction *instruction)
 static bool is_dpp(const struct decoder *decoder, unsigned code)
 {
     return code == DPP16_CODE ||
-           (decoder->generation != GFX9 && (code == DPP8_CODE || code == DPP8_FETCH_INACTIVE_CODE));
+           (decoder->generation > GFX9 && (code == DPP8_CODE || code == DPP8_FETCH_INACTIVE_CODE));
 }
 
 /* Returns the extension, whose low byte is the first source's VGPR. */
@@ -144,7 +146,7 @@ static uint32_t take_dpp(struct decoder *decoder, unsigned code)
     if (code == DPP16_CODE)
         decoder->instruction->dpp = (struct dpp){
             .control = field(word, 8, 9),
-            .fetch_inactive = decoder->generation != GFX9 && field(word, 18, 1),
+            .fetch_inactive = decoder->generation > GFX9 && field(word, 18, 1),
             .bound_control = field(word, 19, 1),
             .bank_mask = (uint8_t)field(word, 24, 4),
             .row_mask = (uint8_t)field(word, 28, 4),
@@ -185,6 +187,9 @@ static void decode_sdwa(struct decoder *decoder, unsigned result, unsigned sourc
 {
     struct instruction *instruction = decoder->instruction;
     uint32_t word = take_dword(decoder);
+    if (decoder->generation == GFX8 &&
+        (field(word, 14, 2) || field(word, 23, 1) || field(word, 31, 1)))
+        reject(decoder, "SDWA with omod, a scalar source or a named scalar result");
     set_short_operands(decoder, result, field(word, 0, 8) + (field(word, 23, 1) ? 0 : VGPR0),
                        field(word, 31, 1) ? source1 - VGPR0 : source1);
     if (decoder->has_literal || instruction->source[0].dwords > 1 || instruction->result.dwords > 1)
@@ -213,7 +218,7 @@ static void decode_short(struct decoder *decoder, enum format format, unsigned n
     set_vector_opcode(decoder, format, number);
     if (is_dpp(decoder, source0))
         decode_short_dpp(decoder, result, source0, source1);
-    else if (source0 == SDWA_CODE && decoder->generation != GFX11)
+    else if (source0 == SDWA_CODE && decoder->generation < GFX11)
         decode_sdwa(decoder, result, source1);
     else
         set_short_operands(decoder, result, source0, source1);
@@ -239,9 +244,9 @@ void decode_vopc(struct decoder *decoder)
  */
 static const struct operation *set_vop3_opcode(struct decoder *decoder, unsigned number)
 {
-    unsigned vop1 = decoder->generation == GFX9 ? 0x140 : 0x180;
-    unsigned vintrp = decoder->generation == GFX9 ? 0x270 : 0x200;
-    if (decoder->generation != GFX11 && number >= vintrp && number < vintrp + 3)
+    unsigned vop1 = decoder->generation <= GFX9 ? 0x140 : 0x180;
+    unsigned vintrp = decoder->generation <= GFX9 ? 0x270 : 0x200;
+    if (decoder->generation < GFX11 && number >= vintrp && number < vintrp + 3)
         return set_vector_opcode(decoder, VINTRP, number - vintrp);
     if (number < 0x100)
         return set_vector_opcode(decoder, VOPC, number);
@@ -255,9 +260,9 @@ static const struct operation *set_vop3_opcode(struct decoder *decoder, unsigned
 static unsigned long_source_code(struct decoder *decoder, unsigned index)
 {
     unsigned code = field(decoder->word, 32 + 9 * index, 9);
-    if (index == 0 && decoder->generation == GFX11 && is_dpp(decoder, code))
+    if (index == 0 && decoder->generation >= GFX11 && is_dpp(decoder, code))
         return VGPR0 + field(take_dpp(decoder, code), 0, 8);
-    if (code == LITERAL_CODE && decoder->generation == GFX9)
+    if (code == LITERAL_CODE && decoder->generation <= GFX9)
         reject(decoder, "a literal in a 64-bit format");
     return code;
 }
@@ -265,8 +270,9 @@ static unsigned long_source_code(struct decoder *decoder, unsigned index)
 static void check_op_sel(const struct decoder *decoder, unsigned op_sel)
 {
     const struct opcode *opcode = decoder->instruction->opcode;
-    bool has_op_sel = decoder->generation == GFX11 ||
-                      (opcode->format == VOP3 && !(opcode->operation.traits & ZEROES_HIGH));
+    bool has_op_sel =
+        decoder->generation >= GFX11 || (decoder->generation > GFX8 && opcode->format == VOP3 &&
+                                         !(opcode->operation.traits & ZEROES_HIGH));
     for (unsigned i = 0; i < 4; i++)
         if (op_sel >> i & 1 && !(has_op_sel && is_half(opcode->operation.types[(i + 1) % 4])))
             reject(decoder, "this op_sel");

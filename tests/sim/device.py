@@ -13,6 +13,7 @@ FIRST_BOUNDARY = 0x7000_0000_0000
 BOUNDARY_STEP = 2 << 32
 KERNARG_ADDRESS = 0x5000_0000_0000
 PACKET_ADDRESS = 0x5100_0000_0000
+LDS_APERTURE, SCRATCH_APERTURE = 1 << 48, 2 << 48  # as machine.h has them
 LINE_BYTES = 64
 DEFAULT_STEP_LIMIT = 50_000_000
 
@@ -110,7 +111,8 @@ def kernarg_block(kernel: Kernel, kernargs: bytes, counts: Sequence[int],
     declared = kernel.descriptor.kernarg_size or len(kernargs)
     readable = (declared + 63) & ~63
     block = bytearray(kernargs[:readable].ljust(readable, b"\0"))
-    hidden = {"hidden_grid_dims": 3}
+    hidden = {"hidden_grid_dims": 3, "hidden_shared_base": LDS_APERTURE >> 32,
+              "hidden_private_base": SCRATCH_APERTURE >> 32}
     for axis, count, lanes in zip("xyz", counts, size):
         hidden |= {f"hidden_block_count_{axis}": count, f"hidden_group_size_{axis}": lanes}
     for argument in kernel.metadata.get(".args", []):

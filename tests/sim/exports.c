@@ -96,7 +96,7 @@ static void execute_export(struct wave *wave, const struct instruction *instruct
         data.data[i] =
             is_vgpr(&instruction->source[i]) ? vgpr(wave, instruction->source[i].reg) : NULL;
     /* The last position lets pixel shaders start, and they read the ring. */
-    if (kind_of(instruction) == POSITION && data.done) {
+    if (kind_of(instruction) == POSITION && data.done && has_feature(wave, ATTRIBUTE_RING_HAZARD)) {
         if (store_is_pending(wave, TO_RING))
             report(wave->machine, "hazard",
                    "attribute ring: the position overtakes a store; it needs vscnt(0)");

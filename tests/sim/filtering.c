@@ -229,7 +229,11 @@ void gather_texels(const struct lookup *lookup, double lod, double texels[4][4])
 {
     static const uint8_t steps[4][2] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
     double fractions[3];
-    struct texel_place first = footprint(lookup, (unsigned)level_for(lookup, lod), 3, fractions);
+    /* gfx803 forces the nearest filter on integers, and so misses the half texel. */
+    bool nearest =
+        lookup->wave->generation == GFX8 && is_integer_format(&lookup->image->conversion.format);
+    struct texel_place first =
+        footprint(lookup, (unsigned)level_for(lookup, lod), nearest ? 0 : 3, fractions);
     for (unsigned i = 0; i < 4; i++) {
         struct texel_place place = first;
         place.at[0] += steps[i][0];

@@ -51,11 +51,11 @@ static const struct layout {
 /* The number format that `code` gives the layout, or -1. */
 static int number_in(const struct layout *layout, enum generation generation, unsigned code)
 {
-    unsigned numbers = layout->rdna[generation == GFX11].numbers;
-    if (generation == GFX9)
+    unsigned numbers = layout->rdna[generation >= GFX11].numbers;
+    if (generation <= GFX9)
         return field(code, 0, 6) == layout->gfx9 && numbers >> (code >> 6) & 1 ? (int)(code >> 6)
                                                                                : -1;
-    for (unsigned number = 0, next = layout->rdna[generation == GFX11].first; numbers >> number;
+    for (unsigned number = 0, next = layout->rdna[generation >= GFX11].first; numbers >> number;
          number++)
         if (numbers >> number & 1 && next++ == code)
             return (int)number;
@@ -84,9 +84,12 @@ bool find_texel_format(enum generation generation, unsigned code, struct texel_f
     return false;
 }
 
-/* Alpha is never sRGB. */
+/* Alpha is never sRGB. Each signed format follows its unsigned one. */
 static enum number_format number_of(const struct texel_format *format, unsigned channel)
 {
+    bool has_sign = format->number == SNORM || format->number == SSCALED || format->number == SINT;
+    if (channel == 3 && format->unsigned_alpha && has_sign)
+        return format->number - 1;
     return format->number == SRGB && channel == 3 ? UNORM : format->number;
 }
 

@@ -5,7 +5,7 @@
 
 #include "isa.h"
 
-/* As gfx9 numbers them. */
+/* As GCN numbers them. */
 enum number_format { UNORM, SNORM, USCALED, SSCALED, UINT, SINT, FLOAT = 7, SRGB = 9 };
 enum { SELECT_ZERO, SELECT_ONE, SELECT_X = 4, MAX_TEXEL_BYTES = 16 };
 
@@ -14,10 +14,11 @@ struct texel_format {
     uint8_t number;
     uint8_t channels, bytes;
     bool shared_exponent;
+    bool unsigned_alpha;   /* gfx803's buffer loads never give two bits a sign */
     bool clamps_reference; /* of a depth comparison */
 };
 
-/* On gfx9, `code` is the data format | the number format << 6. False if it is not simulated. */
+/* On GCN, `code` is the data format | the number format << 6. False if it is not simulated. */
 bool find_texel_format(enum generation, unsigned code, struct texel_format *);
 void unpack_texel(const struct texel_format *, const void *bytes, double channels[4]);
 /* Writes MAX_TEXEL_BYTES. */

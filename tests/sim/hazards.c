@@ -82,7 +82,8 @@ static const struct rule {
     {"VALU-written EXEC before DPP", GCN_WAIT_STATES, ANY_VALU, DPP, 0, 5, writes_exec},
     {"s_setreg", GCN_WAIT_STATES, SETREG, SETREG | GETREG, 0, 2, same_hardware_register},
     {"wide store's data overwritten", GCN_WAIT_STATES, WIDE_STORE, ANY_VALU, 0, 1, overwrites_data},
-    {"SALU-written M0", GCN_WAIT_STATES, SALU, READS_M0_EARLY, 0, 1, writes_m0},
+    {"SALU-written M0", GCN_WAIT_STATES, SALU, SENDMSG, 0, 1, writes_m0},
+    {"SALU-written M0", EARLY_M0_HAZARD, SALU, READS_M0_EARLY, 0, 1, writes_m0},
     {"VCCZ or EXECZ as data", GCN_WAIT_STATES, ANY_VALU, READS_ZERO_FLAG, 0, 5, changes_zero_flag},
     {"float atomic before s_denorm_mode", ATOMIC_DENORM_MODE_HAZARD, FLOAT_ATOMIC, DENORM_MODE,
      VALU | WAITCNT, 3, NULL},
@@ -111,7 +112,9 @@ static void check_rule(struct wave *wave, const struct rule *rule,
 
 void check_hazards(struct wave *wave, const struct instruction *instruction)
 {
-    if (wave->generation == GFX11)
+    if (has_feature(wave, EXPORT_PRIORITY_BUG))
+        check_export_priority(wave, instruction);
+    if (wave->generation >= GFX11)
         check_gfx11_hazards(wave, instruction);
     else
         for (const struct rule *rule = rules; rule < rules + COUNT(rules); rule++)

@@ -1,4 +1,4 @@
-/* gfx11's hazards, which s_waitcnt_depctr or a separating instruction cures. */
+/* The VGPR hazards of gfx11 and gfx12, which s_waitcnt_depctr or a separating instruction cures. */
 #include "machine.h"
 
 enum {
@@ -55,69 +55,9 @@ static void check_partial_forwarding(struct wave *wave, const struct instruction
                recall(&hazards->valu, older)->offset, recall(&hazards->valu, newer)->offset);
 }
 
-static void check_mask_read(struct wave *wave, const struct instruction *reader)
-{
-    const struct hazards *hazards = &wave->hazards;
-    for (unsigned word = 0; word < 2; word++) {
-        uint64_t unsafe = reader->reads.words[word] &
-                          (hazards->salu_overwrote[word] | hazards->valu_overwrote[word]);
-        if (!unsafe)
-            continue;
-        unsigned reg = 64 * word + first_lane(unsafe);
-        bool by_salu = hazards->salu_overwrote[word] >> reg % 64 & 1;
-        report(wave->machine, "hazard",
-               "mask write: it reads %s, a lane mask until the write at %#x, which needs %s(0) "
-               "after it",
-               register_name(reg).text, hazards->overwritten_at[reg],
-               by_salu      ? "sa_sdst"
-               : reg >= VCC ? "va_vcc"
-                            : "va_sdst");
-    }
-}
-
-static void track_masks(struct hazards *hazards, const struct instruction *instruction)
-{
-    uint64_t *overwrote =
-        instruction->classes & VALU ? hazards->valu_overwrote : hazards->salu_overwrote;
-    for (unsigned word = 0; word < 2; word++) {
-        uint64_t masks = instruction->writes.words[word] & hazards->read_as_mask[word];
-        hazards->read_as_mask[word] &= ~masks;
-        overwrote[word] |= instruction->classes & (SALU | VALU) ? masks : 0;
-        for_each_lane(bit, masks) hazards->overwritten_at[64ull * word + bit] = instruction->offset;
-    }
-    const struct operand *mask =
-        &instruction->source[instruction->classes & DIV_FMAS ? IMPLICIT : 2];
-    if (instruction->classes & VALU && mask->type == MASK && is_sgpr(mask) && mask->reg <= VCC)
-        hazards->read_as_mask[mask->reg / 64] |= 3ull << mask->reg % 64;
-}
-
-/* Mesa forgets the masks when a VALU reads any SGPR, and knows no hazard with a VALU writer. */
-static void forget_as_mesa_does(struct hazards *hazards, const struct instruction *instruction)
-{
-    const uint64_t *reads = instruction->reads.words;
-    hazards->valu_overwrote[0] = hazards->valu_overwrote[1] = 0;
-    if (instruction->classes & VALU && (reads[0] || reads[1] & low_bits(EXEC - 64)))
-        hazards->read_as_mask[0] = hazards->read_as_mask[1] = 0;
-}
-
 static void drain_valu(struct hazards *hazards)
 {
     hazards->valu.count = hazards->exec_writes = hazards->transcendentals = 0;
-}
-
-static void apply_depctr(struct hazards *hazards, uint32_t counts)
-{
-    const uint64_t vcc = 3ull << VCC % 64;
-    if (field(counts, 12, 4) == 0) /* va_vdst */
-        drain_valu(hazards);
-    if (field(counts, 9, 3) == 0) { /* va_sdst */
-        hazards->valu_overwrote[0] = 0;
-        hazards->valu_overwrote[1] &= vcc;
-    }
-    if (field(counts, 1, 1) == 0) /* va_vcc */
-        hazards->valu_overwrote[1] &= ~vcc;
-    if (field(counts, 0, 1) == 0) /* sa_sdst */
-        hazards->salu_overwrote[0] = hazards->salu_overwrote[1] = 0;
 }
 
 static void check_valu(struct wave *wave, const struct instruction *instruction)
@@ -193,26 +133,28 @@ static void check_load_after_memory(struct wave *wave, const struct instruction 
 }
 
 /* After one of these, every earlier memory instruction has read its VGPRs. */
-static bool waits_for_sources(const struct instruction *instruction)
+static bool waits_for_sources(const struct wave *wave, const struct instruction *instruction)
 {
     uint32_t counts = (uint32_t)instruction->immediate;
-    return instruction->classes & (VALU | EXPORT) ||
+    return instruction->classes & (VALU | EXPORT) || instruction->interpolation.waits_for_sources ||
            (instruction->classes & DEPCTR && field(counts, 2, 3) == 0) ||
-           (instruction->classes & WAITCNT && instruction->opcode->format == SOPP && counts == 0);
+           (wave->generation == GFX11 && instruction->classes & WAITCNT &&
+            instruction->opcode->format == SOPP && counts == 0);
+}
+
+static bool waits_for_valu(const struct instruction *instruction)
+{
+    enum format format = instruction->opcode->format;
+    return instruction->classes & (VMEM | DS | EXPORT) || format == MUBUF || format == GLOBAL ||
+           (instruction->classes & DEPCTR && field((uint32_t)instruction->immediate, 12, 4) == 0);
 }
 
 void check_gfx11_hazards(struct wave *wave, const struct instruction *instruction)
 {
     struct hazards *hazards = &wave->hazards;
     check_release(wave, instruction);
-    if (has_feature(wave, MASK_WRITE_HAZARD) && wave->size == 64) {
-        if (wave->machine->dispatch->mesa_rules)
-            forget_as_mesa_does(hazards, instruction);
-        if (instruction->classes & (SALU | VALU))
-            check_mask_read(wave, instruction);
-        track_masks(hazards, instruction);
-    }
-    for (enum queue_id id = 0; id < SMEM_QUEUE && waits_for_sources(instruction); id++)
+    check_sgpr_hazards(wave, instruction);
+    for (enum queue_id id = 0; id < SMEM_QUEUE && waits_for_sources(wave, instruction); id++)
         hazards->sources_read[id] = wave->waits.queues[id].issued;
     if (instruction->classes & PARAM_LOAD) {
         check_load_after_valu(wave, instruction);
@@ -220,10 +162,8 @@ void check_gfx11_hazards(struct wave *wave, const struct instruction *instructio
     }
     if (instruction->classes & VALU)
         check_valu(wave, instruction);
-    else if (instruction->classes & (VMEM | DS | EXPORT) || instruction->opcode->format == MUBUF)
+    else if (waits_for_valu(instruction))
         drain_valu(hazards);
-    else if (instruction->classes & DEPCTR)
-        apply_depctr(hazards, (uint32_t)instruction->immediate);
     else if (set_has(&instruction->writes, EXEC) || set_has(&instruction->writes, EXEC + 1))
         hazards->exec_writes |= 1;
 }

@@ -2,34 +2,87 @@
  * docs/simulator.md gives the layout. */
 #include "image.h"
 
-enum { PITCH_ALIGNMENT = 256, FIRST_IMAGE_TYPE = 8 };
+enum { PITCH_ALIGNMENT = 256, FIRST_IMAGE_TYPE = 8, GFX8_LINEAR_TILING = 8 };
 
 /* The fields that move between generations. */
 struct fields {
-    unsigned format, width, first_layer, last_level, min_lod, border_swizzle, pitch;
-    bool compressed;
+    unsigned format, width, height, depth, first_layer, last_layer;
+    unsigned view_first_level, view_last_level, last_level;
+    unsigned min_lod, border_swizzle, pitch;
+    bool tiled, compressed;
 };
+
+static struct fields shared_fields(const uint32_t *words)
+{
+    return (struct fields){.height = field(words[2], 14, 14) + 1,
+                           .depth = field(words[4], 0, 13) + 1,
+                           .last_layer = field(words[4], 0, 13),
+                           .view_first_level = field(words[3], 12, 4),
+                           .view_last_level = field(words[3], 16, 4),
+                           .min_lod = field(words[1], 8, 12),
+                           .tiled = field(words[3], 20, 5),
+                           .compressed = field(words[6], 21, 1)};
+}
+
+/* gfx803 has no field for the image's last level, which this layout needs. It is the view's, unless
+ * the metadata address, unused without compression, gives a later one. */
+static struct fields gcn_fields(enum generation generation, const uint32_t *words)
+{
+    struct fields fields = shared_fields(words);
+    fields.format = field(words[1], 20, 10);
+    fields.width = field(words[2], 0, 14) + 1;
+    fields.first_layer = field(words[5], 0, 13);
+    if (generation == GFX9) {
+        fields.last_level = field(words[5], 28, 4);
+        fields.border_swizzle = field(words[4], 29, 3);
+        fields.pitch = field(words[4], 13, 16) + 1;
+        return fields;
+    }
+    fields.last_level = field(words[7], 0, 4);
+    if (fields.last_level < fields.view_last_level)
+        fields.last_level = fields.view_last_level;
+    fields.last_layer = field(words[5], 13, 13);
+    fields.pitch = field(words[4], 13, 14) + 1;
+    fields.tiled = field(words[3], 20, 5) != GFX8_LINEAR_TILING;
+    return fields;
+}
+
+static struct fields rdna_fields(enum generation generation, const uint32_t *words)
+{
+    struct fields fields = shared_fields(words);
+    bool gfx11 = generation == GFX11;
+    fields.format = field(words[1], 20, gfx11 ? 8 : 9);
+    fields.width = (words[1] >> 30 | field(words[2], 0, 12) << 2) + 1;
+    fields.first_layer = field(words[4], 16, 13);
+    fields.last_level = gfx11 ? field(words[1], 16, 4) : field(words[5], 4, 4);
+    fields.border_swizzle = field(words[3], 25, 3);
+    if (gfx11)
+        fields.min_lod = words[5] >> 27 | field(words[6], 0, 7) << 5;
+    return fields;
+}
+
+static struct fields gfx12_fields(const uint32_t *words)
+{
+    return (struct fields){.format = field(words[1], 17, 8),
+                           .width = (words[1] >> 30 | field(words[2], 0, 14) << 2) + 1,
+                           .height = field(words[2], 14, 16) + 1,
+                           .depth = field(words[4], 0, 14) + 1,
+                           .first_layer = field(words[4], 16, 14),
+                           .last_layer = field(words[4], 0, 14),
+                           .view_first_level = field(words[1], 25, 5),
+                           .view_last_level = field(words[3], 15, 5),
+                           .last_level = field(words[1], 12, 5),
+                           .min_lod = words[5] >> 26 | field(words[6], 0, 7) << 6,
+                           .border_swizzle = field(words[3], 25, 3),
+                           .tiled = field(words[3], 20, 5),
+                           .compressed = field(words[6], 21, 1)};
+}
 
 static struct fields read_fields(enum generation generation, const uint32_t *words)
 {
-    if (generation == GFX9)
-        return (struct fields){.format = field(words[1], 20, 10),
-                               .width = field(words[2], 0, 14) + 1,
-                               .first_layer = field(words[5], 0, 13),
-                               .last_level = field(words[5], 28, 4),
-                               .min_lod = field(words[1], 8, 12),
-                               .border_swizzle = field(words[4], 29, 3),
-                               .pitch = field(words[4], 13, 16) + 1,
-                               .compressed = field(words[6], 21, 1)};
-    bool gfx11 = generation == GFX11;
-    return (struct fields){.format = field(words[1], 20, gfx11 ? 8 : 9),
-                           .width = (words[1] >> 30 | field(words[2], 0, 12) << 2) + 1,
-                           .first_layer = field(words[4], 16, 13),
-                           .last_level = gfx11 ? field(words[1], 16, 4) : field(words[5], 4, 4),
-                           .min_lod = gfx11 ? words[5] >> 27 | field(words[6], 0, 7) << 5
-                                            : field(words[1], 8, 12),
-                           .border_swizzle = field(words[3], 25, 3),
-                           .compressed = field(words[6], 21, 1)};
+    if (generation >= GFX12)
+        return gfx12_fields(words);
+    return (generation <= GFX9 ? gcn_fields : rdna_fields)(generation, words);
 }
 
 static _Noreturn void reject(const struct wave *wave, const char *why)
@@ -64,24 +117,26 @@ static void lay_out_levels(struct image *image, const uint32_t size[3], const st
 static void read_extent(const struct wave *wave, const uint32_t *words, struct fields *fields,
                         struct image *image)
 {
-    unsigned first = field(words[3], 12, 4), last = field(words[3], 16, 4);
-    unsigned depth = field(words[4], 0, 13) + 1;
+    unsigned first = fields->view_first_level, last = fields->view_last_level,
+             depth = fields->depth;
     bool volume = image->dimension == VOLUME, layered = has_layers(image->dimension);
-    uint32_t size[3] = {fields->width,
-                        axes_of(image->dimension) > 1 ? field(words[2], 14, 14) + 1 : 1,
+    uint32_t size[3] = {fields->width, axes_of(image->dimension) > 1 ? fields->height : 1,
                         volume ? depth : 1};
-    if (first > last || last > fields->last_level || (has_samples(image->dimension) && first))
+    if (first > last || last > fields->last_level || fields->last_level >= MAX_LEVELS ||
+        (has_samples(image->dimension) && first))
         reject(wave, "its levels are not among the image's");
-    if (layered && fields->first_layer >= depth)
+    if (layered && fields->first_layer > fields->last_layer)
         reject(wave, "its first layer is after its last");
+    if (layered && fields->last_layer >= depth * (image->dimension == CUBE ? CUBE_FACES : 1))
+        reject(wave, "its last layer is beyond its depth");
     /* RDNA keeps a pitch where a single image has no use for a depth. */
-    if (wave->generation != GFX9 && !volume && !layered && !fields->first_layer && depth > size[0])
-        fields->pitch = field(words[4], 0, 14) + 1;
+    if (wave->generation > GFX9 && !volume && !layered && !fields->first_layer && depth > size[0])
+        fields->pitch = field(words[4], 0, wave->generation >= GFX12 ? 16 : 14) + 1;
     if (fields->pitch && fields->pitch < size[0])
         reject(wave, "its pitch is less than its width");
     image->samples = has_samples(image->dimension) ? 1u << last : 1;
     image->level_count = has_samples(image->dimension) ? 1 : last - first + 1;
-    image->layers = layered ? depth - fields->first_layer : 1;
+    image->layers = layered ? fields->last_layer + 1 - fields->first_layer : 1;
     image->min_lod = fields->min_lod / 256.0 - first;
     lay_out_levels(image, size, fields, first);
     image->base += volume ? 0 : fields->first_layer * image->layer_bytes;
@@ -115,7 +170,7 @@ void read_image_descriptor(const struct wave *wave, const struct instruction *in
         reject(wave, "its type is not an image's");
     if (wave->generation == GFX10 && !(words[2] >> 31))
         reject(wave, "gfx10.3 needs bit 31 of dword 2");
-    if (field(words[3], 20, 5) || fields.compressed)
+    if (fields.tiled || fields.compressed)
         report(wave->machine, "unsupported", "tiled and compressed images are not simulated");
     struct texel_format *format = &image->conversion.format;
     if (!find_texel_format(wave->generation, fields.format, format) || format->bytes == 12)
@@ -190,7 +245,7 @@ void begin_prompt_read(struct wave *wave, const struct instruction *instruction,
 {
     order_prompt_read(wave, instruction, image->base,
                       image->base + image->layers * image->layer_bytes);
-    count_event(wave, VM_QUEUE, instruction, TO_MEMORY);
+    count_event(wave, wave->generation >= GFX12 ? SAMPLE_QUEUE : VM_QUEUE, instruction, TO_MEMORY);
 }
 
 void read_texel(struct wave *wave, const struct instruction *instruction, const struct image *image,

@@ -5,7 +5,7 @@
 
 #include "memory.h"
 
-enum { MAX_LEVELS = 16, CUBE_FACES = 6 };
+enum { MAX_LEVELS = 17, CUBE_FACES = 6 };
 
 /* An instruction's `dim`, and a descriptor's type less 8. */
 enum dimension { LINE, PLANE, VOLUME, CUBE, LINES, PLANES, MULTISAMPLED, MULTISAMPLED_PLANES };
@@ -65,7 +65,7 @@ struct lookup {
     uint32_t layer;
 };
 
-/* decode_image.c. On gfx9 the descriptor says how long the address is. */
+/* decode_image.c. On GCN the descriptor says how long the address is. */
 void fit_address_to_image(struct wave *, struct instruction *);
 
 /* image.c */

@@ -8,7 +8,7 @@ enum { INDEXED_COPIES = 2 * HISTORY, INDEX_RESULT_BIT = 1 << 3 };
 
 static void displace(struct wave *wave, struct operand *operand, uint32_t index)
 {
-    unsigned scalar_end = wave->generation == GFX9 ? FLAT_SCRATCH : VCC;
+    unsigned scalar_end = wave->generation <= GFX9 ? FLAT_SCRATCH : VCC;
     unsigned end = is_vgpr(operand) ? REGISTERS : scalar_end;
     if (operand->kind != REGISTER || (uint64_t)operand->reg + index + operand->dwords > end)
         report(wave->machine, "register-count", "index %u leads out of the register file", index);

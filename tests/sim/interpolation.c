@@ -49,6 +49,6 @@ static void load_parameter(struct wave *wave, const struct instruction *instruct
 }
 
 const struct operation parameter_operations[] = {
-    {.names = "param_load", .execute = load_parameter, .classes = PARAM_LOAD},
+    {.names = "lds_param_load ds_param_load", .execute = load_parameter, .classes = PARAM_LOAD},
     {0},
 };

@@ -11,7 +11,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-enum generation { GFX9, GFX10, GFX11 };
+enum generation { GFX8, GFX9, GFX10, GFX11, GFX12 };
 
 enum feature {
     MAD_MIX = 1 << 0,
@@ -26,6 +26,13 @@ enum feature {
     USER_SGPR_INIT_BUG = 1 << 9,
     SCRATCH_CARRY_BUG = 1 << 10,
     EXEC_NSA_HAZARD = 1 << 11,
+    EARLY_M0_HAZARD = 1 << 12,
+    SCALAR_FLOATS = 1 << 13, /* gfx1150's additions to gfx11 */
+    EXPORT_PRIORITY_BUG = 1 << 14,
+    SAMPLES_WRITE_OUT_OF_ORDER = 1 << 15,
+    VMEM_WRITES_OUT_OF_ORDER = 1 << 16,
+    ATTRIBUTE_RING_HAZARD = 1 << 17,
+    SGPR_READ_HAZARD = 1 << 18,
 };
 
 enum format {
@@ -50,12 +57,13 @@ enum format {
     MIMG,
     EXP,
     VINTRP,  /* before gfx11 */
-    VINTERP, /* gfx11 */
+    VINTERP, /* from gfx11 */
     LDSDIR,
     FORMAT_COUNT
 };
 
-/* Consecutive opcodes. The names lack the format's prefix, such as "v_" or "global_". */
+/* Consecutive opcodes. The names lack the format's prefix, such as "v_" or "global_". Where a
+ * name means something else in later generations, "name=later" gives its operation. */
 struct opcode_run {
     enum format format;
     unsigned first;
@@ -117,14 +125,17 @@ enum class {
 #define INTERPOLATES (1ull << 37)
 #define WAITS_FOR_EXPORTS (1ull << 38)
 #define DELAY_ALU (1ull << 39)
+#define SETPRIO (1ull << 40)
+#define ENDPGM (1ull << 41)
 
+/* A scalar float instruction has vector traits instead, so the two must not share bits. */
 enum scalar_trait {
-    SCC_NONZERO = 1 << 0,
-    READS_RESULT = 1 << 1,
-    WRITES_EXEC = 1 << 2,
-    LITERAL_SOURCE = 1 << 3,
-    TESTS_VCC = 1 << 4,
-    WRITES_M0 = 1 << 5,
+    SCC_NONZERO = 1 << 24,
+    READS_RESULT = 1 << 25,
+    WRITES_EXEC = 1 << 26,
+    LITERAL_SOURCE = 1 << 27,
+    TESTS_VCC = 1 << 28,
+    WRITES_M0 = 1 << 29,
 };
 
 enum vector_trait {
@@ -146,6 +157,9 @@ enum vector_trait {
     MIXED_SIGN = 1 << 15, /* `neg` says which sources are signed */
     KEEPS_DENORMAL_SOURCES = 1 << 16,
     TWO_HALVES = 1 << 17, /* the result is bits, but holds two floats */
+    ONE_LANE = 1 << 18,   /* on SGPRs, whatever EXEC says */
+    HIGH_SOURCE = 1 << 19,
+    PICKS_A_SOURCE = 1 << 20,
 };
 
 enum memory_trait {
@@ -208,8 +222,9 @@ struct opcode {
 
 /* One numbering for all registers and generations. */
 enum {
-    FLAT_SCRATCH = 102, /* gfx9 only */
+    FLAT_SCRATCH = 102, /* GCN only */
     VCC = 106,
+    TTMP0 = 108, /* gfx12 only */
     M0 = 124,
     EXEC = 126,
     SCALAR_REGISTERS = 128,
@@ -277,9 +292,10 @@ struct export_fields {
 enum term { NO_TERM, P0, P10, P20 };
 
 struct interpolation_fields {
-    uint8_t terms[3];  /* by source */
-    uint8_t component; /* 4 * attribute + channel */
-    uint8_t wait;      /* wait_exp, or a parameter load's wait_vdst */
+    uint8_t terms[3];       /* by source */
+    uint8_t component;      /* 4 * attribute + channel */
+    uint8_t wait;           /* wait_exp, or a parameter load's wait_vdst */
+    bool waits_for_sources; /* gfx12's wait_vm_vsrc:0 */
 };
 
 struct instruction {
@@ -297,7 +313,8 @@ struct instruction {
     uint8_t omod, signed_sources;
     bool clamp;
     struct dpp dpp;
-    bool glc, dlc, offen, idxen;
+    bool glc, dlc; /* on gfx12: its scope is at least SCOPE_SE, at least SCOPE_DEV */
+    bool offen, idxen;
     uint8_t format, dmask; /* of a typed buffer access; of any formatted access */
     bool d16;
     struct image_fields image;
@@ -305,17 +322,20 @@ struct instruction {
     struct interpolation_fields interpolation;
 };
 
-extern const struct opcode_run gfx9_opcodes[], gfx10_opcodes[], gfx11_opcodes[];
+extern const struct opcode_run gfx8_opcodes[], gfx9_opcodes[], gfx10_opcodes[], gfx11_opcodes[],
+    gfx12_opcodes[];
 /* Each ends with a row without names. */
 extern const struct operation scalar_operations[], control_operations[], integer_operations[],
-    float_operations[], cross_lane_operations[], scalar_memory_operations[], cache_operations[],
-    lds_lane_operations[], parameter_operations[];
+    cross_lane_operations[], scalar_memory_operations[], cache_operations[], lds_lane_operations[],
+    parameter_operations[];
 extern const struct operation export_operation;
 
 const struct processor *find_processor(const char *name);
 bool find_opcode(const struct processor *, enum format, unsigned number, struct opcode *);
 bool has_word(const char *words, const char *word);
 bool find_in_table(const struct operation *table, const char *name, struct operation *);
+bool remove_text(char *name, const char *text);
+bool find_float_operation(const char *name, struct operation *);
 bool find_comparison(const char *name, struct operation *);
 bool find_memory_operation(enum format, const char *name_less_prefix, struct operation *);
 bool find_image_operation(const char *name_less_prefix, struct operation *);

@@ -12,14 +12,18 @@ from .library import SimError
 
 # EF_AMDGPU_MACH, from LLVM's User Guide for AMDGPU Backend.
 PROCESSORS = {
-    0x2c: "gfx900", 0x2d: "gfx902", 0x2f: "gfx906", 0x32: "gfx90c",
+    0x2a: "gfx803", 0x2c: "gfx900", 0x2d: "gfx902", 0x2f: "gfx906", 0x32: "gfx90c",
     0x36: "gfx1030", 0x37: "gfx1031", 0x38: "gfx1032", 0x39: "gfx1033", 0x3e: "gfx1034",
     0x3d: "gfx1035", 0x45: "gfx1036",
     0x41: "gfx1100", 0x46: "gfx1101", 0x47: "gfx1102", 0x44: "gfx1103",
+    0x43: "gfx1150", 0x4a: "gfx1151", 0x55: "gfx1152", 0x58: "gfx1153",
+    0x48: "gfx1200", 0x4e: "gfx1201",
 }
 FEATURE_ANY = 1
 FEATURE_ON = 3
 CODE_ADDRESS = 0x6000_8000_0000
+#: gfx12's s_getpc_b64 leaves out the sign extension, which shows only in the upper half.
+HIGH_CODE_ADDRESS = 0xffff_e000_8000_0000
 
 
 class Descriptor(NamedTuple):
@@ -58,7 +62,8 @@ class Kernel:
         self.wave_size = 32 if self.descriptor.properties & 1 << 10 else 64
         self.program: int = library.load().sim_program_create(library.Code(
             self.processor.encode(), self.xnack, self.sram_ecc, image, len(image),
-            reader.code_end(), self.descriptor_offset, CODE_ADDRESS))
+            reader.code_end(), self.descriptor_offset,
+            HIGH_CODE_ADDRESS if self.processor.startswith("gfx12") else CODE_ADDRESS))
         if not self.program:
             raise MemoryError
         weakref.finalize(self, library.load().sim_program_destroy, self.program)

@@ -6,7 +6,12 @@
 
 enum { MAX_GROUP_LANES = 1024, MAX_LDS_BYTES = 65536, MAX_SCRATCH_BYTES = 1 << 18 };
 enum { ENTRY_ALIGNMENT = 256, SCRATCH_GRANULE = 1024, PADDED_SGPRS = 16 };
-enum { RSRC1_FP16_OVERFLOW = 1 << 26, RSRC1_WGP_MODE = 1 << 29, RSRC1_MEM_ORDERED = 1 << 30 };
+enum {
+    RSRC1_IEEE_MODE = 1 << 23,
+    RSRC1_FP16_OVERFLOW = 1 << 26,
+    RSRC1_WGP_MODE = 1 << 29,
+    RSRC1_MEM_ORDERED = 1 << 30
+};
 enum { PROPERTY_WAVE32 = 1 << 10 };
 enum { RSRC2_SCRATCH = 1 << 0, RSRC2_GROUP_ID_X = 1 << 7, RSRC2_GROUP_INFO = 1 << 10 };
 
@@ -56,8 +61,10 @@ void read_descriptor(struct program *program, uint32_t offset)
 {
     uint32_t words[16];
     memcpy(words, program->image.bytes + offset, sizeof words);
-    bool rdna = program->processor->generation != GFX9;
+    bool rdna = program->processor->generation > GFX9;
     unsigned wave_size = rdna && words[14] & PROPERTY_WAVE32 ? 32 : 64;
+    uint32_t nan_modes =
+        field(words[12], 21, 1) * MODE_DX10_CLAMP | field(words[12], 23, 1) * MODE_IEEE;
     program->descriptor = (struct descriptor){
         .entry_offset = offset + words[4],
         .rsrc1 = words[12],
@@ -66,8 +73,7 @@ void read_descriptor(struct program *program, uint32_t offset)
         .wave_size = wave_size,
         .vgprs = (field(words[12], 0, 6) + 1) * (wave_size == 32 ? 8 : 4),
         .sgprs = round_up((field(words[12], 6, 4) + 1) * 8, 16),
-        .mode = field(words[12], 12, 8) | field(words[12], 21, 1) * MODE_DX10_CLAMP |
-                field(words[12], 23, 1) * MODE_IEEE,
+        .mode = field(words[12], 12, 8) | (program->processor->generation < GFX12 ? nan_modes : 0),
         .wgp_mode = rdna && words[12] & RSRC1_WGP_MODE,
         .unordered_samples = rdna && !(words[12] & RSRC1_MEM_ORDERED),
     };
@@ -126,6 +132,8 @@ void prepare_dispatch(struct machine *machine)
     uint64_t lanes = group_lanes(machine->dispatch);
     if (descriptor->rsrc1 & RSRC1_FP16_OVERFLOW || descriptor->properties >> 16)
         report(machine, "unsupported", "FP16_OVFL and preloaded arguments are not simulated");
+    if (machine->program->processor->generation >= GFX12 && descriptor->rsrc1 & RSRC1_IEEE_MODE)
+        report(machine, "bad-launch", "bit 23 of RSRC1 must be 0 on gfx12");
     check_user_sgprs(machine);
     if (lanes == 0 || lanes > MAX_GROUP_LANES)
         report(machine, "bad-launch", "no workgroup has %llu lanes", (unsigned long long)lanes);
@@ -146,10 +154,11 @@ static uint64_t user_value(const struct wave *wave, unsigned value)
 {
     const struct machine *machine = wave->machine;
     switch (value) {
-    case SCRATCH_BUFFER: return SCRATCH_RING | 1ull << (wave->generation == GFX11 ? 62 : 63);
+    case SCRATCH_BUFFER: return SCRATCH_RING | 1ull << (wave->generation >= GFX11 ? 62 : 63);
     case PACKET: return machine->dispatch->packet_address;
     case KERNARGS: return machine->dispatch->kernarg_address;
-    case SCRATCH_INIT: return SCRATCH_RING;
+    case SCRATCH_INIT:
+        return wave->generation == GFX8 ? (uint64_t)machine->scratch_bytes << 32 : SCRATCH_RING;
     case SCRATCH_SIZE: return machine->scratch_bytes;
     default: return 0;
     }
@@ -159,7 +168,8 @@ static uint64_t user_value(const struct wave *wave, unsigned value)
 static uint64_t scratch_buffer_upper_half(const struct wave *wave)
 {
     uint64_t word3 = 1u << 23 | (wave->size == 64 ? 3u : 2u) << 21;
-    return UINT32_MAX | (wave->generation == GFX9 ? word3 : word3 | 3u << 28) << 32;
+    word3 |= wave->generation == GFX8 ? 1u << 19 : 0; /* elements of 4 bytes */
+    return UINT32_MAX | (wave->generation <= GFX9 ? word3 : word3 | 3u << 28) << 32;
 }
 
 static void set_user_sgprs(struct wave *wave)
@@ -175,6 +185,19 @@ static void set_user_sgprs(struct wave *wave)
     }
 }
 
+/* gfx12 has these in place of system SGPRs. LLVM counts on z being 0 unless it is enabled. */
+static void set_trap_temporaries(struct wave *wave)
+{
+    unsigned enabled = field(wave->machine->program->descriptor.rsrc2, 7, 3);
+    const uint32_t *id = wave->group->id;
+    uint32_t *ttmp = &wave->sgprs[TTMP0];
+    if (enabled & 1)
+        ttmp[9] = id[0];
+    if (enabled & 6)
+        ttmp[7] = field(enabled & 2 ? id[1] : ttmp[7], 0, 16) | (enabled & 4 ? id[2] << 16 : 0);
+    ttmp[8] = (ttmp[8] & ~(31u << 25)) | wave->index << 25;
+}
+
 static void set_system_sgprs(struct wave *wave)
 {
     const struct descriptor *descriptor = &wave->machine->program->descriptor;
@@ -184,10 +207,8 @@ static void set_system_sgprs(struct wave *wave)
             *next++ = wave->group->id[axis];
     if (descriptor->rsrc2 & RSRC2_GROUP_INFO)
         *next++ = (uint32_t)(wave->index == 0) << 31 |
-                  wave->index << (wave->generation == GFX9 ? 6 : 20) | wave->machine->group_waves;
-    if (descriptor->rsrc2 & RSRC2_SCRATCH && wave->generation == GFX11)
-        wave->flat_scratch = wave->scratch_base;
-    else if (descriptor->rsrc2 & RSRC2_SCRATCH)
+                  wave->index << (wave->generation <= GFX9 ? 6 : 20) | wave->machine->group_waves;
+    if (descriptor->rsrc2 & RSRC2_SCRATCH && wave->generation < GFX11)
         *next = (uint32_t)(wave->scratch_base - SCRATCH_RING);
 }
 
@@ -205,7 +226,7 @@ static void set_lanes(struct wave *wave)
             uint32_t id = rest % dispatch->group_size[axis];
             rest /= dispatch->group_size[axis];
             packed |= id << 10 * axis;
-            if (wave->generation == GFX11)
+            if (wave->generation >= GFX11)
                 vgpr(wave, VGPR0)[lane] = packed;
             else
                 vgpr(wave, VGPR0 + axis)[lane] = id;
@@ -245,6 +266,8 @@ static void reset_wave(struct machine *machine, struct workgroup *group, unsigne
     wave->laziness = 1u << random_below(machine, 4);
     wave->scc = random_below(machine, 2);
     fill_with_garbage(machine, wave->sgprs, sizeof wave->sgprs);
+    if (wave->generation == GFX8) /* a random limit would let nearly every LDS access pass */
+        wave->sgprs[M0] = 0;
     fill_with_garbage(machine, wave->storage.vgprs, vgpr_bytes(machine));
     fill_with_garbage(machine, wave->storage.scratch, wave_scratch_bytes(machine));
 }
@@ -259,7 +282,7 @@ static void allocate_workgroup(struct machine *machine, struct workgroup *group,
     group->lds = allocate(machine, machine->dispatch->lds_bytes + sizeof(uint64_t));
     group->waves = allocate(machine, count * sizeof *group->waves);
     group->wave_capacity = count;
-    if (machine->program->processor->generation != GFX11)
+    if (machine->program->processor->generation < GFX11)
         group->lds_uses = allocate(machine, lds_use_bytes(machine));
     for (unsigned i = 0; i < count; i++)
         group->waves[i].storage =
@@ -293,7 +316,9 @@ void launch_workgroup(struct machine *machine, struct workgroup *group, uint64_t
     }
     for (struct wave *wave = group->waves; wave < group->waves + group->wave_count; wave++) {
         set_user_sgprs(wave);
-        set_system_sgprs(wave);
+        (wave->generation >= GFX12 ? set_trap_temporaries : set_system_sgprs)(wave);
+        if (machine->program->descriptor.rsrc2 & RSRC2_SCRATCH && wave->generation >= GFX11)
+            wave->flat_scratch = wave->scratch_base;
         set_lanes(wave);
     }
 }

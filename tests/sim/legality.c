@@ -1,7 +1,7 @@
 /* Rules about a single instruction, checked once when it is decoded. */
 #include "machine.h"
 
-/* On gfx9, VCC, the XNACK mask and FLAT_SCRATCH come out of the wave's SGPRs, in that order from
+/* On GCN, VCC, the XNACK mask and FLAT_SCRATCH come out of the wave's SGPRs, in that order from
  * the top, so using one costs those above it too. */
 static void count_sgprs(struct program *program, const struct register_set *used)
 {
@@ -39,7 +39,7 @@ void check_register_counts(struct machine *machine, const struct instruction *in
             check_vgpr_count(machine, &(struct operand){.kind = REGISTER,
                                                         .reg = instruction->image.parts[part].reg,
                                                         .dwords = 1});
-    if (program->processor->generation != GFX9)
+    if (program->processor->generation > GFX9)
         return;
     count_sgprs(program, &instruction->reads);
     count_sgprs(program, &instruction->writes);
@@ -70,7 +70,7 @@ static unsigned count_scalar_sources(const struct instruction *instruction)
 
 static void check_constant_bus(struct machine *machine, const struct instruction *instruction)
 {
-    bool narrow = machine->program->processor->generation == GFX9 ||
+    bool narrow = machine->program->processor->generation <= GFX9 ||
                   instruction->operation->traits & ONE_SCALAR_SOURCE;
     unsigned limit = narrow ? 1 : 2, count = count_scalar_sources(instruction);
     if (instruction->classes & SELECTS_LANE && set_has(&instruction->reads, M0))
@@ -108,6 +108,11 @@ static void check_modifiers(struct machine *machine, const struct instruction *i
 static void check_lane_operands(struct machine *machine, const struct instruction *instruction)
 {
     const struct operand *sources = instruction->source;
+    if (instruction->operation->traits & ONE_LANE) {
+        if (is_vgpr(&sources[0]))
+            report(machine, "illegal-operand", "source 0 is in the wrong register file");
+        return;
+    }
     bool reads_lanes = instruction->classes & (PERMLANE | INDEXES_SOURCE) ||
                        instruction->operation->traits & (SCALAR_RESULT | SWAPS);
     if (!reads_lanes && !(instruction->classes & SELECTS_LANE))
@@ -119,12 +124,16 @@ static void check_lane_operands(struct machine *machine, const struct instructio
 }
 
 /* The two halves read each source through one port, and a VGPR's bank is its number modulo 4. The
- * port for v_dual_fmamk's addend is the third, which has two banks. */
+ * port for v_dual_fmamk's addend is the third, which has two banks. On gfx12 the
+ * second of two moves uses that port too. */
 static void check_dual_issue(struct machine *machine, const struct instruction *x)
 {
     static const unsigned banks[] = {4, 4, 2};
     if (machine->program->descriptor.wave_size != 32)
         report(machine, "illegal-operand", "VOPD needs wave32");
+    if (machine->program->processor->generation >= GFX12 && x->source[1].kind == ABSENT &&
+        x->dual->source[1].kind == ABSENT)
+        return;
     for (unsigned i = 0; i < COUNT(banks); i++) {
         const struct operand *a = &x->source[i], *b = &x->dual->source[i];
         if (is_vgpr(a) && is_vgpr(b) && a->reg % banks[i] == b->reg % banks[i])
@@ -166,11 +175,14 @@ static void check_memory(struct machine *machine, const struct instruction *inst
     if ((format == MUBUF || format == MTBUF || format == SMEM_FORMAT) &&
         instruction->source[BASE].kind == CONSTANT)
         report(machine, "illegal-operand", "its base is the null register");
+    if (generation == GFX8 && instruction->d16)
+        report(machine, "unsupported", "gfx803's unpacked d16 is not simulated");
     if (instruction->immediate >= 0)
         return;
-    if (format == FLAT_FORMAT || instruction->operation->traits & THROUGH_DESCRIPTOR)
+    if ((format == FLAT_FORMAT && generation < GFX12) || format == MUBUF || format == MTBUF ||
+        instruction->operation->traits & THROUGH_DESCRIPTOR)
         report(machine, "illegal-operand", "its offset cannot be negative");
-    bool faults = generation == GFX9 ? is_sgpr(&instruction->source[BASE])
+    bool faults = generation <= GFX9 ? is_sgpr(&instruction->source[BASE])
                                      : generation == GFX10 && instruction->immediate % 4 != 0 &&
                                            is_vgpr(&instruction->source[ADDRESS]);
     if (format == SCRATCH && faults)
@@ -181,7 +193,7 @@ static void check_memory(struct machine *machine, const struct instruction *inst
 /* RDNA fetches three cache lines ahead, and those must be mapped. */
 static void check_padding(struct machine *machine, const struct instruction *instruction)
 {
-    static const unsigned line_bytes[] = {[GFX9] = 0, [GFX10] = 64, [GFX11] = 128};
+    static const unsigned line_bytes[] = {[GFX10] = 64, [GFX11] = 128, [GFX12] = 128};
     unsigned needed = 3 * line_bytes[machine->program->processor->generation];
     unsigned left = machine->program->code_end - instruction->offset - instruction->bytes;
     if (left < needed)
@@ -194,6 +206,8 @@ void check_legality(struct machine *machine, const struct instruction *instructi
 {
     check_padding(machine, instruction);
     check_register_counts(machine, instruction);
+    if (field(instruction->writes.words[1], TTMP0 - 64, M0 - TTMP0))
+        report(machine, "illegal-operand", "only a trap handler can write a ttmp register");
     if (instruction->classes & VALU)
         check_valu(machine, instruction);
     if (instruction->classes & (VMEM | SMEM))

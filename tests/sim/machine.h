@@ -50,10 +50,18 @@ struct program {
     unsigned sgprs_named, sgprs_reserved; /* by the instructions decoded so far */
 };
 
-/* Operations in one queue complete in order, apart from SMEM's. DS and SMEM share lgkmcnt. */
-enum queue_id { VM_QUEUE, VS_QUEUE, DS_QUEUE, SMEM_QUEUE, QUEUES };
+/* Operations in one queue complete in order, apart from SMEM's. Before gfx12, DS and SMEM share
+ * lgkmcnt, and samples are in VM_QUEUE. */
+enum queue_id { VM_QUEUE, VS_QUEUE, SAMPLE_QUEUE, DS_QUEUE, SMEM_QUEUE, QUEUES };
 
-enum destination { TO_MEMORY, TO_SCRATCH, TO_RING /* of attributes */ };
+enum { EXPORT_COUNTER = QUEUES }; /* where a wait names a queue */
+
+enum destination {
+    TO_MEMORY,
+    TO_SCRATCH,
+    TO_RING /* of attributes */,
+    TO_EITHER_PATH /* GCN's flat */
+};
 
 struct event {
     const struct instruction *instruction;
@@ -77,6 +85,9 @@ struct exports {
     struct event pending[MAX_PENDING_EXPORTS]; /* the oldest first */
     unsigned count;
     bool position_done;
+    /* See export_priority.c. */
+    enum { SETTLED, EXPORTED, LOWERED, DRAINED } stage;
+    unsigned priority, idle_states;
 };
 
 /* The last few instructions of some kind, newest at `count - 1`. */
@@ -91,7 +102,7 @@ struct hazards {
     uint64_t exec_writes;           /* bit n: SALU wrote EXEC before the last n of `valu` */
     uint64_t transcendentals;       /* bit n: the nth newest of `valu` is one */
     const struct instruction *cmpx; /* if no other VALU has followed it */
-    uint64_t read_as_mask[2];       /* SGPRs */
+    uint64_t watched[2];            /* SGPRs whose next write is a hazard */
     uint64_t salu_overwrote[2], valu_overwrote[2];
     uint32_t overwritten_at[SCALAR_REGISTERS];
     bool vgprs_released;
@@ -108,9 +119,11 @@ struct clauses {
     uint64_t hard_kind;
 };
 
-enum { MESSAGE_DEALLOC_VGPRS = 3 /* gfx11 */ };
+enum { MESSAGE_DEALLOC_VGPRS = 3 /* from gfx11 */ };
 
 enum wave_state { RUNNING, AT_BARRIER, ENDED };
+
+enum barrier_state { NOT_SIGNALLED, SIGNALLED, ALL_SIGNALLED };
 
 enum mode_bit { MODE_DX10_CLAMP = 1 << 8, MODE_IEEE = 1 << 9, MODE_GPR_INDEX = 1 << 27 };
 
@@ -131,6 +144,8 @@ struct wave {
     unsigned laziness; /* it takes one turn in so many */
     bool is_ready;
     enum wave_state state;
+    enum barrier_state barrier;
+    uint32_t barrier_offset;
     uint32_t pc; /* an offset in the image, of the instruction after the one that executes */
     uint32_t sgprs[SCALAR_REGISTERS];
     bool scc;
@@ -162,7 +177,7 @@ struct lds_use {
 struct workgroup {
     uint32_t id[3];
     uint8_t *lds;
-    struct lds_use *lds_uses; /* NULL on gfx11, which has no transfers */
+    struct lds_use *lds_uses; /* NULL from gfx11 on: there are no transfers */
     struct wave *waves;
     unsigned wave_count, wave_capacity;
     unsigned at_barrier, finished, gone;
@@ -222,7 +237,8 @@ uint64_t count_event(struct wave *, enum queue_id, const struct instruction *, e
 void wait_for(struct wave *, enum queue_id, unsigned allowed);
 bool store_is_pending(const struct wave *, enum destination);
 
-/* exports.c */
+/* exports.c, export_priority.c */
+void check_export_priority(struct wave *, const struct instruction *);
 void check_exports(struct wave *, const struct instruction *);
 void count_export(struct wave *, const struct instruction *);
 void wait_for_exports(struct wave *, unsigned allowed);
@@ -236,9 +252,10 @@ void order_register_writes(struct wave *, const struct instruction *);
 void order_prompt_read(struct wave *, const struct instruction *, uint64_t lowest, uint64_t end);
 struct caches *create_caches(struct machine *);
 
-/* hazards.c, hazards_gfx11.c, clauses.c */
+/* hazards.c, hazards_gfx11.c, hazards_sgpr.c, clauses.c */
 void check_hazards(struct wave *, const struct instruction *);
 void check_gfx11_hazards(struct wave *, const struct instruction *);
+void check_sgpr_hazards(struct wave *, const struct instruction *);
 void check_clauses(struct wave *, const struct instruction *);
 
 /* timing.c */
@@ -247,7 +264,8 @@ void advance_clock(struct wave *, const struct instruction *);
 void charge_taken_branch(struct wave *);
 
 /* schedule.c */
-void arrive_at_barrier(struct wave *);
+void signal_barrier(struct wave *);
+void wait_at_barrier(struct wave *);
 void end_wave(struct wave *);
 
 static inline unsigned first_lane(uint64_t mask)
@@ -285,6 +303,12 @@ static inline unsigned random_below(struct machine *machine, unsigned limit)
 static inline bool has_feature(const struct wave *wave, enum feature feature)
 {
     return wave->machine->program->processor->features & feature;
+}
+
+/* The clock that all waves share. */
+static inline uint64_t real_time(const struct wave *wave)
+{
+    return wave->machine->result->instructions;
 }
 
 static inline void remember(struct history *history, const struct instruction *instruction)

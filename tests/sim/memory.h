@@ -37,6 +37,7 @@ struct access {
 struct atomic {
     uint64_t old, value, second;
     unsigned bits;
+    bool number_wins; /* even over a signalling NaN */
 };
 
 struct buffer {

@@ -9,8 +9,10 @@ static double real(const struct atomic *a, uint64_t bits)
 
 static uint64_t float_extremum(const struct atomic *a, bool greater)
 {
-    return narrow(extremum(real(a, a->old), real(a, a->value), greater, true), a->bits,
-                  TO_NEAREST_EVEN);
+    double old = real(a, a->old), value = real(a, a->value);
+    return narrow(a->number_wins ? quiet(extremum(value, old, greater, false))
+                                 : extremum(old, value, greater, true),
+                  a->bits, TO_NEAREST_EVEN);
 }
 
 #define FORMULA(name, expression)                \
@@ -25,6 +27,7 @@ FORMULA(add, a->old + a->value)
 FORMULA(subtract, a->old - a->value)
 FORMULA(subtract_reversed, a->value - a->old)
 FORMULA(subtract_to_zero, a->old < a->value ? 0 : a->old - a->value)
+FORMULA(subtract_if_enough, a->old < a->value ? a->old : a->old - a->value)
 FORMULA(increment, a->old >= a->value ? 0 : a->old + 1)
 FORMULA(decrement, a->old == 0 || a->old > a->value ? a->value : a->old - 1)
 FORMULA(unsigned_minimum, a->value < a->old ? a->value : a->old)
@@ -100,7 +103,7 @@ static const struct operation transfers[] = {
     {0},
 };
 
-/* The names lack "atomic_" and "rtn_". */
+/* The names lack "atomic_", "rtn_" and "num_". */
 static const struct operation atomics[] = {
     ATOMIC("swap swap_b32 wrxchg_b32 storexchg_b32", exchange, U32, 0),
     ATOMIC("swap_x2 swap_b64 wrxchg_b64 storexchg_b64", exchange, U64, 0),
@@ -108,25 +111,26 @@ static const struct operation atomics[] = {
     ATOMIC("cmpswap_x2 cmpswap_b64 cmpstore_b64", exchange_if_equal, U64, TWO_OPERANDS),
     ATOMIC("cmpst_b32", exchange_if_equal, U32, TWO_OPERANDS | COMPARE_FIRST),
     ATOMIC("cmpst_b64", exchange_if_equal, U64, TWO_OPERANDS | COMPARE_FIRST),
-    ATOMIC("add add_u32", add, U32, 0),
-    ATOMIC("add_x2 add_u64", add, U64, 0),
-    ATOMIC("sub sub_u32", subtract, U32, 0),
-    ATOMIC("sub_x2 sub_u64", subtract, U64, 0),
+    ATOMIC("add add_uint add_u32", add, U32, 0),
+    ATOMIC("add_x2 add_uint_x2 add_u64", add, U64, 0),
+    ATOMIC("sub sub_uint sub_u32", subtract, U32, 0),
+    ATOMIC("sub_x2 sub_uint_x2 sub_u64", subtract, U64, 0),
     ATOMIC("rsub_u32", subtract_reversed, U32, 0),
     ATOMIC("rsub_u64", subtract_reversed, U64, 0),
-    ATOMIC("csub csub_u32", subtract_to_zero, U32, 0),
-    ATOMIC("inc inc_u32", increment, U32, 0),
-    ATOMIC("inc_x2 inc_u64", increment, U64, 0),
-    ATOMIC("dec dec_u32", decrement, U32, 0),
-    ATOMIC("dec_x2 dec_u64", decrement, U64, 0),
-    ATOMIC("umin min_u32", unsigned_minimum, U32, 0),
-    ATOMIC("umin_x2 min_u64", unsigned_minimum, U64, 0),
-    ATOMIC("umax max_u32", unsigned_maximum, U32, 0),
-    ATOMIC("umax_x2 max_u64", unsigned_maximum, U64, 0),
-    ATOMIC("smin min_i32", signed_minimum, I32, 0),
-    ATOMIC("smin_x2 min_i64", signed_minimum, I64, 0),
-    ATOMIC("smax max_i32", signed_maximum, I32, 0),
-    ATOMIC("smax_x2 max_i64", signed_maximum, I64, 0),
+    ATOMIC("csub csub_u32 sub_clamp_u32", subtract_to_zero, U32, 0),
+    ATOMIC("cond_sub_u32", subtract_if_enough, U32, 0),
+    ATOMIC("inc inc_uint inc_u32", increment, U32, 0),
+    ATOMIC("inc_x2 inc_uint_x2 inc_u64", increment, U64, 0),
+    ATOMIC("dec dec_uint dec_u32", decrement, U32, 0),
+    ATOMIC("dec_x2 dec_uint_x2 dec_u64", decrement, U64, 0),
+    ATOMIC("umin min_uint min_u32", unsigned_minimum, U32, 0),
+    ATOMIC("umin_x2 min_uint_x2 min_u64", unsigned_minimum, U64, 0),
+    ATOMIC("umax max_uint max_u32", unsigned_maximum, U32, 0),
+    ATOMIC("umax_x2 max_uint_x2 max_u64", unsigned_maximum, U64, 0),
+    ATOMIC("smin min_int min_i32", signed_minimum, I32, 0),
+    ATOMIC("smin_x2 min_int_x2 min_i64", signed_minimum, I64, 0),
+    ATOMIC("smax max_int max_i32", signed_maximum, I32, 0),
+    ATOMIC("smax_x2 max_int_x2 max_i64", signed_maximum, I64, 0),
     ATOMIC("and and_b32", bit_and, U32, 0),
     ATOMIC("and_x2 and_b64", bit_and, U64, 0),
     ATOMIC("or or_b32", bit_or, U32, 0),
@@ -135,10 +139,10 @@ static const struct operation atomics[] = {
     ATOMIC("xor_x2 xor_b64", bit_xor, U64, 0),
     ATOMIC("mskor_b32", mask_or, U32, TWO_OPERANDS),
     ATOMIC("mskor_b64", mask_or, U64, TWO_OPERANDS),
-    ATOMIC("add_f32", float_add, F32, 0),
-    ATOMIC("fmin min_f32", float_minimum, F32, 0),
+    ATOMIC("add_f32 add_flt", float_add, F32, 0),
+    ATOMIC("fmin min_f32 min_flt", float_minimum, F32, 0),
     ATOMIC("fmin_x2 min_f64", float_minimum, F64, 0),
-    ATOMIC("fmax max_f32", float_maximum, F32, 0),
+    ATOMIC("fmax max_f32 max_flt", float_maximum, F32, 0),
     ATOMIC("fmax_x2 max_f64", float_maximum, F64, 0),
     ATOMIC("fcmpswap cmpswap_f32 cmpstore_f32", float_exchange_if_equal, F32, TWO_OPERANDS),
     ATOMIC("fcmpswap_x2 cmpstore_f64", float_exchange_if_equal, F64, TWO_OPERANDS),
@@ -147,20 +151,13 @@ static const struct operation atomics[] = {
     {0},
 };
 
-static bool remove_text(char *name, const char *text)
-{
-    char *at = strstr(name, text);
-    if (at)
-        memmove(at, at + strlen(text), strlen(at + strlen(text)) + 1);
-    return at != NULL;
-}
-
 static bool find_atomic(enum format format, const char *name, struct operation *operation)
 {
     char stem[SIM_MAX_NAME];
     memcpy(stem, name, strlen(name) + 1);
     bool returns = remove_text(stem, "rtn_");
     remove_text(stem, "atomic_");
+    remove_text(stem, "num_");
     if (format == SCRATCH || !find_in_table(atomics, stem, operation))
         return false;
     operation->variant = type_bits(operation->types[0]) / 8;

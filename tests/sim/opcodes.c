@@ -1,5 +1,5 @@
 /* From an opcode number to its mnemonic, and from there to its operation. */
-#include "isa.h"
+#include "valu.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -10,7 +10,7 @@ static const char *const prefixes[FORMAT_COUNT] = {
     [VOPC] = "v_",        [VOP3] = "v_",        [VOP3P] = "v_",          [VOPD] = "v_dual_",
     [DS_FORMAT] = "ds_",  [MUBUF] = "buffer_",  [FLAT_FORMAT] = "flat_", [SCRATCH] = "scratch_",
     [GLOBAL] = "global_", [MTBUF] = "tbuffer_", [MIMG] = "image_",       [EXP] = "",
-    [VINTRP] = "v_",      [VINTERP] = "v_",     [LDSDIR] = "lds_",
+    [VINTRP] = "v_",      [VINTERP] = "v_",     [LDSDIR] = "",
 };
 
 bool has_word(const char *words, const char *word)
@@ -32,6 +32,14 @@ static const char *nth_word(const char *words, unsigned n)
     return words;
 }
 
+bool remove_text(char *name, const char *text)
+{
+    char *at = strstr(name, text);
+    if (at)
+        memmove(at, at + strlen(text), strlen(at + strlen(text)) + 1);
+    return at != NULL;
+}
+
 bool find_in_table(const struct operation *table, const char *name, struct operation *operation)
 {
     for (; table->names; table++) {
@@ -43,10 +51,23 @@ bool find_in_table(const struct operation *table, const char *name, struct opera
     return false;
 }
 
+/* Scalar floats, and gfx12's v_s_* transcendentals, are the vector operations of the same name. */
+static bool find_scalar_float(enum format format, const char *name, struct operation *operation)
+{
+    bool compares = format == SOPC && strncmp(name, "cmp_", strlen("cmp_")) == 0;
+    if (!(compares ? find_comparison : find_float_operation)(name, operation))
+        return false;
+    operation->execute = execute_on_one_lane;
+    operation->traits |= ONE_LANE | SCALAR_RESULT;
+    return true;
+}
+
 static bool find_vector_operation(const char *name, struct operation *operation)
 {
+    if (strncmp(name, "s_", 2) == 0)
+        return find_scalar_float(VOP3, name + 2, operation);
     return find_in_table(integer_operations, name, operation) ||
-           find_in_table(float_operations, name, operation) ||
+           find_float_operation(name, operation) ||
            find_in_table(cross_lane_operations, name, operation);
 }
 
@@ -59,7 +80,8 @@ static bool find_operation(enum format format, const char *name, struct operatio
     case SOPC:
     case SOPP:
         return find_in_table(scalar_operations, name, operation) ||
-               find_in_table(control_operations, name, operation);
+               find_in_table(control_operations, name, operation) ||
+               find_scalar_float(format, name, operation);
     case SMEM_FORMAT:
         return find_in_table(scalar_memory_operations, name, operation) ||
                find_in_table(cache_operations, name, operation);
@@ -74,6 +96,8 @@ static bool find_operation(enum format format, const char *name, struct operatio
     case MIMG: return find_image_operation(name, operation);
     case LDSDIR: return find_in_table(parameter_operations, name, operation);
     case EXP: *operation = export_operation; return true;
+    case FLAT_FORMAT:
+    case SCRATCH: return find_memory_operation(format, name, operation);
     default:
         return find_in_table(cache_operations, name, operation) ||
                find_in_table(lds_lane_operations, name, operation) ||
@@ -84,7 +108,8 @@ static bool find_operation(enum format format, const char *name, struct operatio
 /* Flat, scratch and global instructions share their numbers, which the tables list as GLOBAL. */
 static bool run_serves(const struct opcode_run *run, enum format format)
 {
-    return run->format == (format == FLAT_FORMAT || format == SCRATCH ? GLOBAL : format);
+    return run->format == format ||
+           (run->format == GLOBAL && (format == FLAT_FORMAT || format == SCRATCH));
 }
 
 bool find_opcode(const struct processor *processor, enum format format, unsigned number,
@@ -96,10 +121,14 @@ bool find_opcode(const struct processor *processor, enum format format, unsigned
         const char *word = nth_word(run->names, number - run->first);
         if (!word)
             continue;
+        size_t length = strcspn(word, " =");
         *opcode = (struct opcode){.format = format};
-        (void)snprintf(opcode->name, sizeof opcode->name, "%s%.*s", prefixes[format],
-                       (int)strcspn(word, " "), word);
-        return find_operation(format, opcode->name + strlen(prefixes[format]), &opcode->operation);
+        (void)snprintf(opcode->name, sizeof opcode->name, "%s%.*s", prefixes[format], (int)length,
+                       word);
+        char meaning[SIM_MAX_NAME] = "";
+        word += word[length] == '=' ? length + 1 : 0;
+        memcpy(meaning, word, strcspn(word, " "));
+        return find_operation(format, meaning, &opcode->operation);
     }
     return false;
 }

@@ -276,6 +276,22 @@ const struct opcode_run gfx11_opcodes[] = {
      "interp_p10_f32 interp_p2_f32 interp_p10_f16_f32 interp_p2_f16_f32 interp_p10_rtz_f16_f32 "
      "interp_p2_rtz_f16_f32",
      0},
-    {LDSDIR, 0, "param_load direct_load", 0},
+    {LDSDIR, 0, "lds_param_load lds_direct_load", 0},
+    {SOP1, 96,
+     "ceil_f32 floor_f32 trunc_f32 rndne_f32 cvt_f32_i32 cvt_f32_u32 cvt_i32_f32 cvt_u32_f32 "
+     "cvt_f16_f32 cvt_f32_f16 cvt_hi_f32_f16 ceil_f16 floor_f16 trunc_f16 rndne_f16",
+     SCALAR_FLOATS},
+    {SOP2, 64,
+     "add_f32 sub_f32 min_f32 max_f32 mul_f32 fmaak_f32 fmamk_f32 fmac_f32 cvt_pk_rtz_f16_f32 "
+     "add_f16 sub_f16 min_f16 max_f16 mul_f16 fmac_f16",
+     SCALAR_FLOATS},
+    {SOPC, 65,
+     "cmp_lt_f32 cmp_eq_f32 cmp_le_f32 cmp_gt_f32 cmp_lg_f32 cmp_ge_f32 cmp_o_f32 cmp_u_f32 "
+     "cmp_nge_f32 cmp_nlg_f32 cmp_ngt_f32 cmp_nle_f32 cmp_neq_f32 cmp_nlt_f32",
+     SCALAR_FLOATS},
+    {SOPC, 81,
+     "cmp_lt_f16 cmp_eq_f16 cmp_le_f16 cmp_gt_f16 cmp_lg_f16 cmp_ge_f16 cmp_o_f16 cmp_u_f16 "
+     "cmp_nge_f16 cmp_nlg_f16 cmp_ngt_f16 cmp_nle_f16 cmp_neq_f16 cmp_nlt_f16",
+     SCALAR_FLOATS},
     {0},
 };

@@ -65,7 +65,7 @@ void complete_any_access(struct wave *wave)
 }
 
 /* A workgroup on one CU sends its vector accesses down one path, which is why workgroup scope needs
- * no vmcnt wait on gfx9 and none after an acquire in RDNA's CU mode. RDNA's stores take a path of
+ * no vmcnt wait on GCN and none after an acquire in RDNA's CU mode. RDNA's stores take a path of
  * their own. */
 static void keep_order_within_unit(struct wave *wave)
 {

@@ -4,16 +4,21 @@
 #include <string.h>
 
 enum {
+    GCN5 = GCN_WAIT_STATES | EARLY_M0_HAZARD,
     RDNA2 = ATOMIC_DENORM_MODE_HAZARD | EXEC_NSA_HAZARD,
-    RDNA3 = TRANS_USE_HAZARD | PARTIAL_FORWARDING_HAZARD | MASK_WRITE_HAZARD |
-            CMPX_PERMLANE_HAZARD | MAD64_OVERLAP_BUG | SCRATCH_CARRY_BUG,
+    ALL_GFX11 = PARTIAL_FORWARDING_HAZARD | MASK_WRITE_HAZARD | CMPX_PERMLANE_HAZARD |
+                SCRATCH_CARRY_BUG | ATTRIBUTE_RING_HAZARD,
+    RDNA3 = ALL_GFX11 | TRANS_USE_HAZARD | MAD64_OVERLAP_BUG,
+    RDNA3_5 = ALL_GFX11 | SCALAR_FLOATS | EXPORT_PRIORITY_BUG | SAMPLES_WRITE_OUT_OF_ORDER,
+    RDNA4 = CMPX_PERMLANE_HAZARD | SGPR_READ_HAZARD | VMEM_WRITES_OUT_OF_ORDER,
 };
 
 static const struct processor processors[] = {
-    {"gfx900", GFX9, GCN_WAIT_STATES | MAD_MIX, gfx9_opcodes},
-    {"gfx902", GFX9, GCN_WAIT_STATES | MAD_MIX, gfx9_opcodes},
-    {"gfx906", GFX9, GCN_WAIT_STATES | DEEP_LEARNING, gfx9_opcodes},
-    {"gfx90c", GFX9, GCN_WAIT_STATES | MAD_MIX, gfx9_opcodes},
+    {"gfx803", GFX8, GCN_WAIT_STATES, gfx8_opcodes},
+    {"gfx900", GFX9, GCN5 | MAD_MIX, gfx9_opcodes},
+    {"gfx902", GFX9, GCN5 | MAD_MIX, gfx9_opcodes},
+    {"gfx906", GFX9, GCN5 | DEEP_LEARNING, gfx9_opcodes},
+    {"gfx90c", GFX9, GCN5 | MAD_MIX, gfx9_opcodes},
     {"gfx1030", GFX10, RDNA2, gfx10_opcodes},
     {"gfx1031", GFX10, RDNA2, gfx10_opcodes},
     {"gfx1032", GFX10, RDNA2, gfx10_opcodes},
@@ -25,6 +30,12 @@ static const struct processor processors[] = {
     {"gfx1101", GFX11, RDNA3, gfx11_opcodes},
     {"gfx1102", GFX11, RDNA3 | USER_SGPR_INIT_BUG, gfx11_opcodes},
     {"gfx1103", GFX11, RDNA3, gfx11_opcodes},
+    {"gfx1150", GFX11, RDNA3_5, gfx11_opcodes},
+    {"gfx1151", GFX11, RDNA3_5, gfx11_opcodes},
+    {"gfx1152", GFX11, RDNA3_5, gfx11_opcodes},
+    {"gfx1153", GFX11, RDNA3_5, gfx11_opcodes},
+    {"gfx1200", GFX12, RDNA4, gfx12_opcodes},
+    {"gfx1201", GFX12, RDNA4, gfx12_opcodes},
 };
 
 const struct processor *find_processor(const char *name)

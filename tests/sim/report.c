@@ -13,6 +13,8 @@ struct register_name register_name(unsigned reg)
     struct register_name name;
     if (reg < SCALAR_REGISTERS && special[reg])
         (void)snprintf(name.text, sizeof name.text, "%s", special[reg]);
+    else if (reg >= TTMP0 && reg < M0)
+        (void)snprintf(name.text, sizeof name.text, "ttmp%u", reg - TTMP0);
     else
         (void)snprintf(name.text, sizeof name.text, "%c%u", reg < VGPR0 ? 's' : 'v', reg % VGPR0);
     return name;

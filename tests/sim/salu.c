@@ -112,6 +112,8 @@ FORMULA(add_carry, with_carry(s, s->a + s->b + s->scc))
 FORMULA(subtract_borrow, with_carry(s, s->a - s->b - s->scc))
 FORMULA(add_signed, with_overflow(s, s->a + s->b))
 FORMULA(subtract_signed, with_overflow(s, s->a - s->b))
+FORMULA(add, s->a + s->b)
+FORMULA(subtract, s->a - s->b)
 FORMULA(multiply, (s->a * s->b))
 FORMULA(multiply_high, (s->a * s->b) >> 32)
 FORMULA(minimum, choose(s, (int64_t)s->a < (int64_t)s->b))
@@ -170,17 +172,20 @@ const struct operation scalar_operations[] = {
     MOVREL("movreld_b32", U32, INDEXES_RESULT),
     MOVREL("movreld_b64", U64, INDEXES_RESULT),
 
-    OP("add_u32", add_unsigned, U32, U32, U32, 0, 0),
+    OP("add_u32 add_co_u32", add_unsigned, U32, U32, U32, 0, 0),
     OP("lshl1_add_u32", add_unsigned, U32, U32, U32, 0, 1),
     OP("lshl2_add_u32", add_unsigned, U32, U32, U32, 0, 2),
     OP("lshl3_add_u32", add_unsigned, U32, U32, U32, 0, 3),
     OP("lshl4_add_u32", add_unsigned, U32, U32, U32, 0, 4),
-    OP("sub_u32", subtract_unsigned, U32, U32, U32, 0, 0),
-    OP("addc_u32", add_carry, U32, U32, U32, 0, 0),
-    OP("subb_u32", subtract_borrow, U32, U32, U32, 0, 0),
-    OP("add_i32 addk_i32", add_signed, I32, I32, I32, 0, 0),
-    OP("sub_i32", subtract_signed, I32, I32, I32, 0, 0),
+    OP("sub_u32 sub_co_u32", subtract_unsigned, U32, U32, U32, 0, 0),
+    OP("addc_u32 add_co_ci_u32", add_carry, U32, U32, U32, 0, 0),
+    OP("subb_u32 sub_co_ci_u32", subtract_borrow, U32, U32, U32, 0, 0),
+    OP("add_i32 addk_i32 add_co_i32 addk_co_i32", add_signed, I32, I32, I32, 0, 0),
+    OP("sub_i32 sub_co_i32", subtract_signed, I32, I32, I32, 0, 0),
     OP("mul_i32 mulk_i32", multiply, I32, I32, I32, 0, 0),
+    OP("add_nc_u64", add, U64, U64, U64, 0, 0),
+    OP("sub_nc_u64", subtract, U64, U64, U64, 0, 0),
+    OP("mul_u64", multiply, U64, U64, U64, 0, 0),
     OP("mul_hi_u32", multiply_high, U32, U32, U32, 0, 0),
     OP("mul_hi_i32", multiply_high, I32, I32, I32, 0, 0),
     OP("min_i32", minimum, I32, I32, I32, 0, 0),

@@ -8,13 +8,14 @@ enum { CUBE_LAYER_STEP = 8, BORDER_FROM_TABLE = 3, LEAST_LOD = -16 };
 static struct sampler read_sampler(const struct wave *wave, const struct instruction *instruction)
 {
     const uint32_t *words = &wave->sgprs[instruction->source[SAMPLER].reg];
+    unsigned lod_bits = wave->generation >= GFX12 ? 13 : 12;
     struct sampler sampler = {
         .comparison = (uint8_t)field(words[0], 12, 3),
         .unnormalized = field(words[0], 15, 1) || instruction->image.unorm,
         .seamless = !field(words[0], 28, 1),
         .reduction = (uint8_t)field(words[0], 29, 2),
-        .min_lod = field(words[1], 0, 12) / 256.0,
-        .max_lod = field(words[1], 12, 12) / 256.0,
+        .min_lod = field(words[1], 0, lod_bits) / 256.0,
+        .max_lod = field(words[1], lod_bits, lod_bits) / 256.0,
         .bias = (double)sign_extend(words[2], 14) / 256,
         .magnifies_linearly = field(words[2], 20, 1),
         .minifies_linearly = field(words[2], 22, 1),
@@ -41,10 +42,12 @@ static uint32_t clamped_index(double index, unsigned count)
     return (uint32_t)fmax(0, fmin(floor(index), count - 1.0));
 }
 
-/* A cube's third coordinate is the face + 8 * the layer. */
+/* A cube's third coordinate is the face + 8 * the layer. gfx803 clamps the sum, so a negative layer
+ * loses its face. */
 static unsigned cube_face(const struct lookup *lookup, uint64_t lane)
 {
     double id = address_float(lookup, PART_COORDINATES + 2, lane);
+    id = lookup->wave->generation == GFX8 ? fmax(id, 0) : id;
     return clamped_index(id - CUBE_LAYER_STEP * floor(id / CUBE_LAYER_STEP), CUBE_FACES);
 }
 

@@ -21,7 +21,7 @@ static void step(struct wave *wave)
     if (instruction->classes & (INDEXES_SOURCE | INDEXES_RESULT) ||
         (wave->mode & MODE_GPR_INDEX && instruction->classes & VALU))
         instruction = apply_indexing(wave, instruction);
-    if (instruction->classes & IMAGE && wave->generation == GFX9)
+    if (instruction->classes & IMAGE && wave->generation <= GFX9)
         fit_address_to_image(wave, machine->program->decoded[wave->pc / 4]);
     check_pending(wave, instruction);
     advance_clock(wave, instruction);
@@ -41,36 +41,54 @@ static void make_ready(struct wave *wave)
     wave->is_ready = true;
 }
 
-static void release_barrier(struct workgroup *group, unsigned waves)
+static void release_barrier(struct workgroup *group)
 {
     uint64_t latest = 0;
-    for (unsigned i = 0; i < waves; i++)
+    for (unsigned i = 0; i < group->wave_count; i++)
         latest = group->waves[i].cycle > latest ? group->waves[i].cycle : latest;
-    for (unsigned i = 0; i < waves; i++) {
-        group->waves[i].cycle = latest;
-        group->waves[i].state = RUNNING;
-        make_ready(&group->waves[i]);
+    for (struct wave *wave = group->waves; wave < group->waves + group->wave_count; wave++) {
+        wave->cycle = latest;
+        wave->barrier = wave->state == AT_BARRIER ? NOT_SIGNALLED : ALL_SIGNALLED;
+        wave->state = RUNNING;
+        make_ready(wave);
     }
     group->at_barrier = 0;
 }
 
-void arrive_at_barrier(struct wave *wave)
+void signal_barrier(struct wave *wave)
 {
     struct workgroup *group = wave->group;
     if (group->finished)
         report(wave->machine, "barrier", "%u wave(s) ended without reaching it", group->finished);
-    wave->state = AT_BARRIER;
+    if (wave->barrier != NOT_SIGNALLED)
+        report(wave->machine, "barrier", "it has not waited since its signal at %#x",
+               wave->barrier_offset);
+    wave->barrier = SIGNALLED;
+    wave->barrier_offset = wave->machine->instruction->offset;
     if (++group->at_barrier == group->wave_count)
-        release_barrier(group, group->wave_count);
+        release_barrier(group);
+}
+
+void wait_at_barrier(struct wave *wave)
+{
+    if (wave->barrier == NOT_SIGNALLED)
+        report(wave->machine, "barrier", "it waits for a barrier that it has not signalled");
+    if (wave->barrier == ALL_SIGNALLED)
+        wave->barrier = NOT_SIGNALLED;
+    else
+        wave->state = AT_BARRIER;
 }
 
 void end_wave(struct wave *wave)
 {
     struct workgroup *group = wave->group;
+    if (wave->barrier != NOT_SIGNALLED)
+        report(wave->machine, "barrier", "it has not waited since its signal at %#x",
+               wave->barrier_offset);
     for (const struct wave *other = group->waves; group->at_barrier; other++)
-        if (other->state == AT_BARRIER)
+        if (other->barrier == SIGNALLED)
             report(wave->machine, "barrier", "it ends while wave %u waits at the barrier at %#x",
-                   other->index, other->pc - 4);
+                   other->index, other->barrier_offset);
     wave->state = ENDED;
     group->finished++;
     wave->machine->result->cycles += wave->cycle;

@@ -30,10 +30,11 @@ from .library import SimError
 
 BUFFER_BYTES = 1024
 STEP_LIMIT = 100_000
-DESCRIPTOR_FORMATS = {9: 0x00027fac, 10: 0x31016fac, 11: 0x30016fac}
+DESCRIPTOR_FORMATS = {8: 0x00027fac, 9: 0x00027fac, 10: 0x31016fac, 11: 0x30016fac, 12: 0x30016fac}
 CHOICE = re.compile(r"<([^<>|]*)\|([^<>|]*)>")
 PROLOGUE = """s_load_dwordx4 s[8:11], s[4:5], 0; s_load_dwordx2 s[12:13], s[4:5], 0
-    v_lshlrev_b32 v1, 2, v0; s_waitcnt lgkmcnt(0)"""
+    v_lshlrev_b32 v1, 2, v0"""
+GFX12_PROLOGUE = "s_wait_kmcnt 0; s_mov_b32 s15, ttmp9"
 S_CODE_END = 0xbf9f0000
 
 
@@ -59,7 +60,7 @@ class Target:
         values = {"group_segment_fixed_size": 512, "private_segment_fixed_size": 16,
                   "kernarg_size": 16, "user_sgpr_count": 15, "user_sgpr_kernarg_segment_ptr": 1,
                   "next_free_vgpr": 16, "next_free_sgpr": 40}
-        if self.generation == 11:
+        if self.generation >= 11:
             values |= {"user_sgpr_dispatch_ptr": 1, "user_sgpr_queue_ptr": 1,
                        "enable_private_segment": 1}
         else:
@@ -71,17 +72,22 @@ class Target:
         return "\n".join(f".amdhsa_{key} {value}" for key, value in values.items())
 
 
+GFX8 = Target("gfx803")
 GFX9 = Target("gfx900:xnack-")
 GFX9_XNACK = Target("gfx902:xnack+")
 GFX10 = Target("gfx1030", 32)
 GFX10_WAVE64 = Target("gfx1030")
 GFX11 = Target("gfx1100", 32)
 GFX11_WAVE64 = Target("gfx1100")
+GFX1150 = Target("gfx1150", 32)
+GFX12 = Target("gfx1200", 32)
+GFX12_WAVE64 = Target("gfx1200")
 GENERATIONS = (GFX9, GFX10, GFX11)
 
 
 def kernel_source(target: Target, name: str, body: str) -> str:
-    code = f"{PROLOGUE}\n{body}\ns_endpgm".replace(";", "\n")
+    rest = GFX12_PROLOGUE if target.generation == 12 else "s_waitcnt lgkmcnt(0)"
+    code = f"{PROLOGUE}\n{rest}\n{body}\ns_endpgm".replace(";", "\n")
     code = code.replace("@", f".globl {name}.mark\n{name}.mark:\n")
     return f"""
         .text\n.p2align 8\n.globl {name}\n.protected {name}\n{name}:\n{code}

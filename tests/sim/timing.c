@@ -11,7 +11,7 @@ enum { QUARTER_RATE_FACTOR = 4, DOUBLE_PRECISION_FACTOR = 16, ARBITRATION_CYCLES
 
 static const struct costs *costs_of(const struct program *program)
 {
-    return program->processor->generation == GFX9 ? &gcn : &rdna;
+    return program->processor->generation <= GFX9 ? &gcn : &rdna;
 }
 
 static unsigned slowness(const struct instruction *instruction)
@@ -59,7 +59,7 @@ static unsigned announced_by(const struct instruction *delay)
 static bool continues_clause(const struct wave *wave, const struct instruction *instruction)
 {
     const struct instruction *previous = recall(&wave->hazards.all, 0);
-    if (wave->generation != GFX9)
+    if (wave->generation > GFX9)
         return wave->clauses.hard_left && wave->clauses.hard_kind;
     return previous && previous->classes & instruction->classes & (SMEM | VMEM);
 }
@@ -72,7 +72,7 @@ static uint64_t contention(struct wave *wave, const struct instruction *instruct
         instruction->classes & DELAY_ALU ? announced_by(instruction) : wave->announced >> 1;
     if (instruction->classes & (SMEM | VMEM))
         return continues_clause(wave, instruction) ? 0 : ARBITRATION_CYCLES;
-    return wave->generation == GFX11 && instruction->classes & VALU && !announced ? stall : 0;
+    return wave->generation >= GFX11 && instruction->classes & VALU && !announced ? stall : 0;
 }
 
 void advance_clock(struct wave *wave, const struct instruction *instruction)

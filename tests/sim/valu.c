@@ -11,6 +11,8 @@ static unsigned denormal_mode(const struct wave *wave, const struct operation *o
 {
     if (operation->traits & (type == F32 ? FLUSHES_F32 : type == F16 ? FLUSHES_F16 : 0))
         return 0;
+    if (operation->traits & PICKS_A_SOURCE && wave->generation == GFX8)
+        return KEEP_DENORMAL_SOURCES | KEEP_DENORMAL_RESULTS;
     unsigned mode = field(wave->mode, type == F32 ? 4 : 6, 2);
     return operation->traits & KEEPS_DENORMAL_SOURCES ? mode | KEEP_DENORMAL_SOURCES : mode;
 }
@@ -90,7 +92,7 @@ static void read_source(const struct wave *wave, const struct operation *operati
 static double clamp_to_unit(const struct wave *wave, double value)
 {
     if (isnan(value))
-        return wave->mode & MODE_DX10_CLAMP ? 0 : value;
+        return wave->mode & MODE_DX10_CLAMP || wave->generation >= GFX12 ? 0 : value;
     return value <= 0 ? 0 : fmin(value, 1);
 }
 
@@ -189,6 +191,8 @@ static void evaluate(const struct wave *wave, const struct instruction *instruct
     const uint32_t *gathered[3] = {instruction->classes & DPP ? values[0] : NULL};
     lanes->count = wave->size;
     lanes->active = gathered[0] ? gather_dpp(wave, instruction, values[0]) : lane_mask(wave, EXEC);
+    if (operation->traits & ONE_LANE)
+        lanes->active = 1;
     for (unsigned i = 0; i < 3 && instruction->classes & INTERPOLATES; i++) {
         if (instruction->interpolation.terms[i]) {
             gather_term(wave, instruction, i, values[i]);
@@ -199,7 +203,8 @@ static void evaluate(const struct wave *wave, const struct instruction *instruct
     lanes->source_bits = type_bits(operation->types[1]);
     lanes->variant = operation->variant;
     lanes->signed_sources = instruction->signed_sources;
-    lanes->ieee = wave->mode & MODE_IEEE;
+    lanes->ieee = wave->mode & MODE_IEEE && wave->generation < GFX12;
+    lanes->narrow_sine = wave->generation == GFX8;
     lanes->mask = instruction->classes & DIV_FMAS ? lane_mask(wave, VCC) : 0;
     if (operation->traits & PACKED)
         compute_packed(wave, instruction, gathered, lanes);
@@ -245,6 +250,16 @@ static void write_results(struct wave *wave, const struct instruction *instructi
     write_scalar(wave, &instruction->mask_result, lanes->mask & lanes->active);
     if (instruction->classes & CMPX)
         write_sgprs(wave, EXEC, wave->size / 32, lanes->mask & lanes->active);
+}
+
+void execute_on_one_lane(struct wave *wave, const struct instruction *instruction)
+{
+    struct lanes *lanes = wave->machine->lanes;
+    evaluate(wave, instruction, lanes);
+    if (instruction->operation->traits & WRITES_MASK)
+        wave->scc = lanes->mask & 1;
+    else
+        write_scalar(wave, &instruction->result, lanes->result[0].bits & low_bits(lanes->bits));
 }
 
 /* Both halves of a VOPD read before either writes. */

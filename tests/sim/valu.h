@@ -19,7 +19,7 @@ struct lanes {
     unsigned bits, source_bits; /* of the result, and of the first source */
     unsigned variant, signed_sources;
     enum rounding rounding;
-    bool ieee;
+    bool ieee, narrow_sine;
     uint64_t mask; /* a second result, with a bit for each lane */
     union lane source[3][MAX_LANES];
     union lane high[2][MAX_LANES]; /* the upper halves of a DOT2's factors */
@@ -27,6 +27,7 @@ struct lanes {
 };
 
 void execute_valu(struct wave *, const struct instruction *);
+void execute_on_one_lane(struct wave *, const struct instruction *);
 
 /* Gathers the first source of a DPP instruction. Returns the lanes that it leaves enabled. */
 uint64_t gather_dpp(const struct wave *, const struct instruction *, uint32_t *gathered);

@@ -22,14 +22,25 @@
 #define FORMULA(name, expression) LANE_FORMULA(name, real, double, expression)
 #define INTEGER_FORMULA(name, expression) LANE_FORMULA(name, integer, int64_t, expression)
 
+/* What a minimum or a maximum makes of NaN. gfx12 has the last two, and names them. */
+enum { BY_IEEE_MODE, NUMBER_WINS, NAN_WINS };
+
+static double pick(const struct lanes *l, double a, double b, bool greater)
+{
+    if (l->variant == NAN_WINS && (isnan(a) || isnan(b)))
+        return quiet(isnan(a) && (is_signalling(a) || !is_signalling(b)) ? a : b);
+    double picked = extremum(a, b, greater, l->ieee);
+    return l->variant == NUMBER_WINS ? quiet(picked) : picked;
+}
+
 static double least(const struct lanes *l, double a, double b)
 {
-    return extremum(a, b, false, l->ieee);
+    return pick(l, a, b, false);
 }
 
 static double most(const struct lanes *l, double a, double b)
 {
-    return extremum(a, b, true, l->ieee);
+    return pick(l, a, b, true);
 }
 
 static double middle(const struct lanes *l, double a, double b, double c)
@@ -67,6 +78,12 @@ static double sine_of_turns(double turns)
 static double cosine_of_turns(double turns)
 {
     return sin(TWO_PI * (0.25 - fabs(turns - round(turns))));
+}
+
+/* gfx803 takes an angle of more than 256 turns for 0. */
+static double turns_in_range(const struct lanes *l, double turns)
+{
+    return l->narrow_sine && isfinite(turns) && fabs(turns) > 256 ? 0 : turns;
 }
 
 /* AMD promises only 2^29 ULP for the 64-bit reciprocal and roots, so the rest is taken away. */
@@ -249,8 +266,8 @@ FORMULA(reciprocal_root, approximate(l, 1 / sqrt(a)))
 FORMULA(root, approximate(l, sqrt(a)))
 FORMULA(power, exp2(a))
 FORMULA(logarithm, log2(a))
-FORMULA(sine, sine_of_turns(a))
-FORMULA(cosine, cosine_of_turns(a))
+FORMULA(sine, sine_of_turns(turns_in_range(l, a)))
+FORMULA(cosine, cosine_of_turns(turns_in_range(l, a)))
 FORMULA(load_exponent, scale(l->bits, a, l->source[1][i].integer))
 FORMULA(mantissa, ldexp(a, -binary_exponent(a)))
 FORMULA(divide_scale, scale_for_division(l, i, a, b, c))
@@ -283,7 +300,7 @@ INTEGER_FORMULA(pack, same_half(l, a) | same_half(l, b) << 16)
     OP(names, fuse, result, factor, F32, addend, 0, INTERPOLATES,              \
        (factor_term) | (addend_term) << 4)
 
-const struct operation float_operations[] = {
+static const struct operation float_operations[] = {
     BINARY("add_f16", add, F16, 0),
     BINARY("add_f32", add, F32, 0),
     BINARY("add_f64", add, F64, 0),
@@ -398,6 +415,7 @@ const struct operation float_operations[] = {
 
     UNARY("cvt_f16_f32", convert, F16, F32, 0),
     UNARY("cvt_f32_f16", convert, F32, F16, 0),
+    OP("cvt_hi_f32_f16", convert, F32, F16, NONE, NONE, HIGH_SOURCE, 0, 0),
     UNARY("cvt_f32_f64", convert, F32, F64, 0),
     UNARY("cvt_f64_f32", convert, F64, F32, 0),
     UNARY("cvt_f16_u16", from_integer, F16, U16, 0),
@@ -452,3 +470,20 @@ const struct operation float_operations[] = {
     BINARY("pk_fmac_f16", fuse, F16, PACKED | ACCUMULATES),
     {0},
 };
+
+/* "min_num" and "minimum" share the rows of "min", and likewise the other extrema. */
+bool find_float_operation(const char *name, struct operation *operation)
+{
+    char stem[SIM_MAX_NAME];
+    memcpy(stem, name, strlen(name) + 1);
+    unsigned nan_rule = remove_text(stem, "_num") ? NUMBER_WINS : BY_IEEE_MODE;
+    while (remove_text(stem, "imum"))
+        nan_rule = NAN_WINS;
+    if (!find_in_table(float_operations, stem, operation))
+        return false;
+    if (strstr(stem, "min") || strstr(stem, "max") || strstr(stem, "med3")) {
+        operation->variant = nan_rule;
+        operation->traits |= PICKS_A_SOURCE;
+    }
+    return true;
+}

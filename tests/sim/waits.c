@@ -3,8 +3,15 @@
  * An operation is pending until a wait proves that it is over, however long ago it was issued. */
 #include "machine.h"
 
-static const char *const counter_names[] = {
-    [VM_QUEUE] = "vmcnt", [VS_QUEUE] = "vscnt", [DS_QUEUE] = "lgkmcnt", [SMEM_QUEUE] = "lgkmcnt"};
+static const char *counter_name(const struct wave *wave, enum queue_id id)
+{
+    static const char *const names[][2] = {[VM_QUEUE] = {"vmcnt", "loadcnt"},
+                                           [VS_QUEUE] = {"vscnt", "storecnt"},
+                                           [SAMPLE_QUEUE] = {"vmcnt", "samplecnt"},
+                                           [DS_QUEUE] = {"lgkmcnt", "dscnt"},
+                                           [SMEM_QUEUE] = {"lgkmcnt", "kmcnt"}};
+    return names[id][wave->generation >= GFX12];
+}
 
 static const struct event *event_at(const struct queue *queue, uint64_t serial)
 {
@@ -32,17 +39,19 @@ static void retire(struct wave *wave, enum queue_id id, unsigned allowed)
     collect_pending(&wave->waits);
 }
 
-/* On gfx9 a flat instruction leaves early the counter of the memory that it does not touch. Without
+/* On GCN a flat instruction leaves early the counter of the memory that it does not touch. Without
  * MEM_ORDERED, RDNA's samples and other loads overtake each other. */
 static bool is_out_of_order(const struct wave *wave, enum queue_id id)
 {
     const struct queue *queue = &wave->waits.queues[id];
     uint64_t in_any = 0, in_all = UINT64_MAX;
     for (uint64_t serial = queue->retired; serial < queue->issued; serial++) {
+        if (event_at(queue, serial)->destination == TO_EITHER_PATH)
+            return true;
         in_any |= event_at(queue, serial)->instruction->classes;
         in_all &= event_at(queue, serial)->instruction->classes;
     }
-    return id == SMEM_QUEUE || (wave->generation == GFX9 && in_any & FLAT) ||
+    return id == SMEM_QUEUE ||
            (wave->machine->program->descriptor.unordered_samples && in_any & ~in_all & SAMPLES);
 }
 
@@ -80,8 +89,12 @@ bool store_is_pending(const struct wave *wave, enum destination destination)
 }
 
 /* Two results reach a register in order if they take the same path. */
-static bool lands_after(const struct instruction *older, const struct instruction *newer)
+static bool lands_after(const struct wave *wave, const struct instruction *older,
+                        const struct instruction *newer)
 {
+    if ((older->classes & VMEM && has_feature(wave, VMEM_WRITES_OUT_OF_ORDER)) ||
+        (older->classes & SAMPLES && has_feature(wave, SAMPLES_WRITE_OUT_OF_ORDER)))
+        return false;
     return older->classes & newer->classes & (VMEM | DS) &&
            !((older->classes | newer->classes) & FLAT) &&
            !((older->classes ^ newer->classes) & SAMPLES);
@@ -91,7 +104,7 @@ static bool lands_after(const struct instruction *older, const struct instructio
 static bool keeps_to_other_lanes(const struct wave *wave, const struct instruction *instruction,
                                  const struct event *load)
 {
-    return wave->machine->dispatch->mesa_rules && wave->generation != GFX11 &&
+    return wave->machine->dispatch->mesa_rules && wave->generation < GFX11 &&
            is_vgpr(&load->instruction->result) && !(load->lanes & lane_mask(wave, EXEC)) &&
            !(instruction->classes & (DPP | SELECTS_LANE | PERMLANE));
 }
@@ -104,15 +117,15 @@ static void check_queue(struct wave *wave, const struct instruction *instruction
         if (keeps_to_other_lanes(wave, instruction, event_at(queue, serial)))
             continue;
         bool reads = sets_meet(&load->writes, &instruction->reads);
-        if (!reads &&
-            (!sets_meet(&load->writes, &instruction->writes) || lands_after(load, instruction)))
+        if (!reads && (!sets_meet(&load->writes, &instruction->writes) ||
+                       lands_after(wave, load, instruction)))
             continue;
         unsigned reg =
             first_common(&load->writes, reads ? &instruction->reads : &instruction->writes, 0);
         report(wave->machine, "pending-load",
                "it %s %s, which %s at %#x has yet to write; it needs %s(%u)",
                reads ? "reads" : "writes", register_name(reg).text, load->opcode->name,
-               load->offset, counter_names[id],
+               load->offset, counter_name(wave, id),
                is_out_of_order(wave, id) ? 0 : (unsigned)(queue->issued - 1 - serial));
     }
 }
@@ -129,7 +142,7 @@ void check_pending(struct wave *wave, const struct instruction *instruction)
         check_queue(wave, instruction, id);
     unsigned reg = first_common(&used, &wave->waits.pending_scalar_loads, 0);
     if (reg < REGISTERS) /* its load is too old for the queue to name */
-        report(wave->machine, "pending-load",
-               "a scalar load has yet to write %s; it needs lgkmcnt(0)", register_name(reg).text);
+        report(wave->machine, "pending-load", "a scalar load has yet to write %s; it needs %s(0)",
+               register_name(reg).text, counter_name(wave, SMEM_QUEUE));
     order_register_writes(wave, instruction);
 }
