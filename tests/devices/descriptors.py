@@ -1,6 +1,6 @@
 """Hardware descriptors, and the tables and launch arguments that hold them (docs/descriptors.md).
 
-A generation is 9, 10 (gfx10.3) or 11.
+A generation is 8, 9, 10 (gfx10.3), 11 (with gfx11.5) or 12.
 """
 
 import struct
@@ -15,12 +15,13 @@ from .resources import (Address, Binding, Buffer, Kind, Sampler, Shape, TexelBuf
                         ViewType)
 from .texels import TexelFormat, texel_format
 
-BUFFER_WORD = {9: 0x00027fac, 10: 0x31016fac, 11: 0x30016fac}
-# The numbers are gfx9's. RDNA counts through those that a layout allows, in this order.
+BUFFER_WORD = {8: 0x00027fac, 9: 0x00027fac, 10: 0x31016fac, 11: 0x30016fac, 12: 0x30016fac}
+# The numbers are GCN's. RDNA counts through those that a layout allows, in this order.
 NUMERICS = {"UNORM": 0, "SNORM": 1, "USCALED": 2, "SSCALED": 3, "UINT": 4, "SINT": 5, "SFLOAT": 7,
             "UFLOAT": 7, "SRGB": 9}
 FIXED, WIDE, ANY = (0, 1, 2, 3, 4, 5), (4, 5, 7), (0, 1, 2, 3, 4, 5, 7)
-# The bits of each channel from the lowest up, the number formats, and each generation's number.
+# The bits of each channel from the lowest up, the number formats, and the layout's number on GCN,
+# on gfx10.3 and from gfx11 on.
 FORMATS = (
     ((8,), FIXED, 1, 1, 1), ((16,), ANY, 2, 7, 7), ((8, 8), FIXED, 3, 14, 14),
     ((32,), WIDE, 4, 20, 20), ((16, 16), ANY, 5, 23, 23), ((11, 11, 10), (7,), 6, 36, 30),
@@ -47,12 +48,13 @@ def round_up_to_dwords(size_bytes: int) -> int:
 
 
 def format_code(generation: int, texel: TexelFormat) -> int:
-    """On gfx9, the data format | the number format << 6."""
+    """On GCN, the data format | the number format << 6."""
     widths, numeric = tuple(channel.bits for channel in texel.channels), NUMERICS[texel.numeric]
-    for row_widths, numerics, gfx9, gfx10, gfx11 in FORMATS:
+    for row_widths, numerics, gcn, gfx10, gfx11 in FORMATS:
         if row_widths == widths and numeric in numerics:
-            place = numerics.index(numeric)
-            return {9: gfx9 | numeric << 6, 10: gfx10 + place, 11: gfx11 + place}[generation]
+            if generation <= 9:
+                return gcn | numeric << 6
+            return (gfx10 if generation == 10 else gfx11) + numerics.index(numeric)
     raise Unsupported(f"the harness has no descriptor for {texel.name}")
 
 
@@ -77,10 +79,12 @@ def buffer_descriptor(generation: int, buffer: Buffer, offset: int = 0) -> bytes
 def texel_buffer_descriptor(generation: int, view: TexelBuffer, offset: int = 0) -> bytes:
     texel = texel_format(view.format)
     code = format_code(generation, texel)
-    word = {9: (code >> 6) << 12 | (code & 63) << 15, 10: code << 12 | 1 << 24, 11: code << 12}
+    word = ((code >> 6) << 12 | (code & 63) << 15 if generation <= 9
+            else code << 12 | (generation == 10) << 24)
     selects = sum(select << 3 * place for place, select in enumerate(swizzle(texel)))
+    texels = (view.buffer.size - offset) // texel.size
     return struct.pack("<QII", view.buffer.address + offset | texel.size << 48,
-                       (view.buffer.size - offset) // texel.size, selects | word[generation])
+                       texels * texel.size if generation == 8 else texels, selects | word)
 
 
 def image_layout(shape: Shape) -> images.Layout:
@@ -99,8 +103,9 @@ def image_descriptor(generation: int, view: View, kind: Kind = Kind.SAMPLED_IMAG
         first_layer=view.base_layer)
 
 
-def sampler_descriptor(sampler: Sampler) -> bytes:
+def sampler_descriptor(generation: int, sampler: Sampler) -> bytes:
     return images.sampler_descriptor(
+        **({"generation": generation} if generation == 12 else {}),
         magnify=sampler.mag_filter, minify=sampler.min_filter, mip=sampler.mip_filter,
         address_modes=[ADDRESS_MODES[mode] for mode in sampler.address],
         compare=sampler.compare or 0, border=sampler.border // 2, unnormalized=sampler.unnormalized,
@@ -116,8 +121,9 @@ def descriptor(generation: int, binding: Binding) -> bytes:
     if isinstance(resource, View):
         return image_descriptor(generation, resource, binding.descriptor_type)
     if isinstance(resource, Texture):
-        return image_descriptor(generation, resource.view) + sampler_descriptor(resource.sampler)
-    return sampler_descriptor(resource)
+        return image_descriptor(generation, resource.view) + sampler_descriptor(
+            generation, resource.sampler)
+    return sampler_descriptor(generation, resource)
 
 
 def descriptor_tables(generation: int, slots: Sequence[dict[str, Any]],

@@ -70,11 +70,11 @@ def simulated_framebuffer(framebuffer: Framebuffer) -> draw.Framebuffer:
                             framebuffer.samples, framebuffer.layers)
 
 
-def simulated_geometry(geometry: Geometry) -> draw.Geometry:
+def simulated_geometry(geometry: Geometry, robust: bool = False) -> draw.Geometry:
     buffers = {number: draw.VertexBuffer(source.buffer.address + source.offset,
                                          source.buffer.size - source.offset, source.stride)
                for number, source in enumerate(geometry.vertex_buffers)}
-    fields: dict[str, Any] = {**vars(geometry), "vertex_buffers": buffers}
+    fields: dict[str, Any] = {**vars(geometry), "vertex_buffers": buffers, "robust": robust}
     return draw.Geometry(**fields)
 
 
@@ -144,7 +144,8 @@ class SimulatedDevice(Device):
         with simulating():
             rendered = draw.render(
                 self.machine, self.stage(first, bindings, push_constants),
-                self.stage(second, bindings, push_constants), simulated_geometry(geometry),
+                self.stage(second, bindings, push_constants),
+                simulated_geometry(geometry, "--robust" in self._options),
                 simulated_framebuffer(framebuffer), state, seed=self._seed)
         self.cycles += rendered.statistics.cycles
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .compiler import listing_command
+from .descriptors import generation_of
 from .interface import Device, Shader
 from .lavapipe import LavapipeDevice
 from .simulated import SimulatedDevice
@@ -33,7 +34,7 @@ class Target:
     def open(self) -> Device:
         if self.is_lavapipe:
             return LavapipeDevice()
-        default_wave = 64 if self.name.startswith("gfx9") else 32
+        default_wave = 64 if generation_of(self.name) <= 9 else 32
         return SimulatedDevice(self.compiler_options(), self.wave or default_wave, self.seed)
 
     def keep(self, shader: Shader, path: Path) -> str:
@@ -51,9 +52,12 @@ class Target:
 
 
 LAVAPIPE = Target("lavapipe")
-#: One processor of each generation, in each wave size that it has.
+#: gfx9, gfx10.3 and gfx11, in each wave size that they have.
 GENERATIONS = (Target("gfx900", 64), Target("gfx1030", 32), Target("gfx1030", 64),
                Target("gfx1100", 32), Target("gfx1100", 64))
 TARGETS = (*GENERATIONS, Target("gfx902:xnack+", 64))
 UNOPTIMIZED = tuple(replace(target, optimize=False) for target in TARGETS)
 PAL_COMPUTE = tuple(replace(target, pal=True) for target in GENERATIONS)
+#: The other generations. To keep `make check` short, it runs fewer tests on them.
+OUTER_GENERATIONS = (Target("gfx803", 64), Target("gfx1150", 32), Target("gfx1200", 32))
+OUTER_TARGETS = (*OUTER_GENERATIONS, Target("gfx1150", 64), Target("gfx1200", 64))

@@ -10,12 +10,12 @@ from pathlib import Path
 import sim
 from amber.shaders import compile_glsl
 from devices import Target, compiler_path
+from devices.descriptors import BUFFER_WORD, generation_of
 from isa.roundtrip import assemble, run
 
 from .programs import Litmus
 
 THREADS, LINE_BYTES, STEP_LIMIT = 4, 256, 200_000
-FORMAT_WORDS = {"gfx9": 0x00027fac, "gfx10": 0x31016fac, "gfx11": 0x30016fac}
 
 
 class Program:
@@ -51,7 +51,7 @@ class Program:
                kernel: sim.Kernel) -> sim.Buffer:
         declared = [buffer for binding, buffer in enumerate(buffers)
                     if f"binding = {binding}" in self.litmus.glsl()]
-        word = FORMAT_WORDS[kernel.processor[:-2]]
+        word = BUFFER_WORD[generation_of(kernel.processor)]
         return device.allocate(b"".join(struct.pack("<QII", buffer.address, LINE_BYTES, word)
                                         for buffer in declared), "set", writable=False)
 

@@ -54,10 +54,13 @@ struct draw_vertex_stage {
     uint32_t group_vertices, group_primitives; /* the most in an NGG subgroup or a VS wave */
     uint32_t vertex_stride;                    /* VGT_ESGS_RING_ITEMSIZE */
     uint32_t primitive_vgprs;                  /* NGG: how many are loaded, from v0 */
-    int32_t instance_vgpr, primitive_id_vgpr;  /* -1 if it is not loaded */
+    int32_t vertex_vgpr, instance_vgpr, primitive_id_vgpr; /* -1 if it is not loaded */
+    uint32_t index_bits; /* of a vertex in a packed primitive; an edge flag follows each */
+    bool viewport_in_w;  /* of the misc vector */
     uint32_t vertex_parameters, primitive_parameters;
-    uint8_t *ring; /* gfx11: a place for each resident group, and one more */
+    uint8_t *ring; /* from gfx11: a place for each resident group, and one more */
     uint32_t ring_place_bytes;
+    bool awaits_ring; /* pixel waves wait for the group's stores, not just for its exports */
 };
 
 struct draw_surface {

@@ -180,7 +180,7 @@ void draw_primitive(struct fragment_run *run, const struct draw_primitive *primi
     const struct draw_geometry *geometry = run->geometry;
     const uint32_t *misc = geometry->vertices[primitive->vertices[0]].misc;
     uint32_t control = geometry->output_control;
-    bool rdna = run->machine->program->processor->generation != GFX9;
+    bool rdna = run->machine->program->processor->generation > GFX9;
     unsigned viewport = control & USES_VIEWPORT ? field(misc[2], 16, 4) : 0;
     struct triangle triangle = {
         .primitive = primitive,

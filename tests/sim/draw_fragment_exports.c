@@ -23,7 +23,7 @@ static int dword_of(enum export_format format, unsigned channel, enum generation
     case NO_EXPORT: return -1;
     case EXPORT_32_R: return channel == 0 ? 0 : -1;
     case EXPORT_32_GR: return channel < 2 ? (int)channel : -1;
-    case EXPORT_32_AR: return channel == 0 ? 0 : channel < 3 ? -1 : generation == GFX9 ? 3 : 1;
+    case EXPORT_32_AR: return channel == 0 ? 0 : channel < 3 ? -1 : generation <= GFX9 ? 3 : 1;
     case EXPORT_32_ABGR: return (int)channel;
     default: return (int)channel / 2;
     }
@@ -46,12 +46,12 @@ static void check_format(struct wave *wave, const struct export_data *export,
     if (dwords_given(export) & ~dwords)
         report(wave->machine, "bad-export", "it enables %#x, and the target's format is %s",
                export->enabled, format_names[format]);
-    if (wave->generation != GFX11 && export->enabled && export->compressed != is_packed(format))
+    if (wave->generation < GFX11 && export->enabled && export->compressed != is_packed(format))
         report(wave->machine, "bad-export", "it is %scompressed, and the target's format is %s",
                export->compressed ? "" : "not ", format_names[format]);
 }
 
-/* gfx11 sends both sources of an even lane in the first export, and of an odd lane in the second.
+/* From gfx11 on, the first export has both sources of an even lane, and the second of an odd lane.
  * EXEC still stands for the pixels, so the data of their neighbours is read even if they are off.
  */
 static void take_both_sources(struct pixel_wave *pixels, const struct export_data *export)
@@ -92,22 +92,22 @@ void take_pixel_export(void *context, struct wave *wave, const struct export_dat
     const struct fragment_run *run = context;
     struct pixel_wave *pixels = &run->waves[wave->group - wave->machine->groups];
     unsigned target = export->target;
-    bool gfx11 = wave->generation == GFX11;
+    bool from_gfx11 = wave->generation >= GFX11;
     if (pixels->done)
         report(wave->machine, "bad-export", "an earlier export had `done`");
-    if (gfx11 && run->state->dual_source && target < 2 && export->enabled)
-        report(wave->machine, "bad-export", "gfx11 blends two sources from dual_src_blend0 and 1");
+    if (from_gfx11 && run->state->dual_source && target < 2 && export->enabled)
+        report(wave->machine, "bad-export", "two sources blend from dual_src_blend0 and 1");
     if (target <= EXPORT_DEPTH) {
         check_format(wave, export, format_of(run->stage, target));
         take_data(pixels, export);
-    } else if (gfx11 && (target == EXPORT_DUAL_SOURCE || target == EXPORT_DUAL_SOURCE + 1)) {
+    } else if (from_gfx11 && (target == EXPORT_DUAL_SOURCE || target == EXPORT_DUAL_SOURCE + 1)) {
         check_format(wave, export, format_of(run->stage, target - EXPORT_DUAL_SOURCE));
         take_both_sources(pixels, export);
-    } else if (gfx11 || target != EXPORT_NULL) {
+    } else if (from_gfx11 || target != EXPORT_NULL) {
         report(wave->machine, "bad-export", "a fragment shader has no target %u", target);
     }
     pixels->done = export->done;
-    if (gfx11 ? export->done : export->valid_mask) {
+    if (from_gfx11 ? export->done : export->valid_mask) {
         pixels->valid = pixels->covered & export->lanes;
         pixels->has_valid_mask = true;
     }
@@ -137,7 +137,7 @@ static void require_export(const struct pixel_wave *pixels, unsigned slot)
 uint64_t finish_pixel_exports(const struct fragment_run *run, const struct pixel_wave *pixels)
 {
     const struct draw_fragment_stage *stage = run->stage;
-    if (pixels->wave->generation == GFX9 || stage->color_formats || stage->depth_format) {
+    if (pixels->wave->generation <= GFX9 || stage->color_formats || stage->depth_format) {
         if (!pixels->done)
             report_at_end(pixels->wave, "missing-export", "no export had `done`");
         if (!pixels->has_valid_mask)

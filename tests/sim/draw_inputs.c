@@ -100,9 +100,11 @@ static double position(const struct fragment_run *run, const struct lane_inputs 
 /* Every fragment is one pixel, so RDNA's shading rate is 0. Bits with no meaning keep `stale`. */
 static uint32_t ancillary(const struct fragment_run *run, const struct quad *quad, uint32_t stale)
 {
-    bool rdna = run->machine->program->processor->generation != GFX9;
-    return (stale & (rdna ? 0xe000f0c3 : 0xe000f0ff)) | quad->sample << 8 |
-           quad->triangle.layer << 16;
+    enum generation generation = run->machine->program->processor->generation;
+    uint32_t unused = generation <= GFX9    ? 0xe000f0ff
+                      : generation <= GFX11 ? 0xe000f0c3
+                                            : 0xc000f0c3;
+    return (stale & unused) | quad->sample << 8 | quad->triangle.layer << 16;
 }
 
 static uint32_t input_value(const struct fragment_run *run, const struct lane_inputs *lane,

@@ -35,7 +35,7 @@ void give_scratch(struct wave *wave, const struct draw_launch *launch, unsigned 
 {
     if (!(launch->rsrc2 & RSRC2_SCRATCH))
         return;
-    if (wave->generation == GFX11)
+    if (wave->generation >= GFX11)
         wave->flat_scratch = wave->scratch_base;
     else
         wave->sgprs[sgpr] = (uint32_t)(wave->scratch_base - SCRATCH_RING);

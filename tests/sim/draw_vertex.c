@@ -2,7 +2,7 @@
  * share the vertices that the group already has. */
 #include "draw_vertex.h"
 
-enum { GROUP_INFO_SGPR = 2, WAVE_INFO_SGPR = 3, SCRATCH_OR_RING_SGPR = 5, NGG_VERTEX_VGPR = 5 };
+enum { GROUP_INFO_SGPR = 2, WAVE_INFO_SGPR = 3, SCRATCH_OR_RING_SGPR = 5 };
 
 /* A hardware VS gets the primitive's id with each vertex, so it can share none. */
 static unsigned add_vertex(const struct draw_vertex_stage *stage, struct vertex_group *group,
@@ -51,7 +51,7 @@ static void load_vertices(const struct draw_vertex_stage *stage, const struct ve
     for_each_lane(lane, group->waves[wave->index].vertex_lanes)
     {
         const struct vertex_source *source = &group->sources[wave->index * wave->size + lane];
-        vgpr(wave, VGPR0 + (stage->ngg ? NGG_VERTEX_VGPR : 0))[lane] = source->id;
+        vgpr(wave, VGPR0 + stage->vertex_vgpr)[lane] = source->id;
         if (stage->instance_vgpr >= 0)
             vgpr(wave, VGPR0 + stage->instance_vgpr)[lane] = source->instance;
         if (!stage->ngg && stage->primitive_id_vgpr >= 0)
@@ -70,13 +70,14 @@ static void load_primitives(const struct vertex_run *run, const struct vertex_gr
         uint32_t threads[3] = {0}, stride = stage->vertex_stride;
         for (unsigned corner = 0; corner < run->geometry->corners; corner++)
             threads[corner] = primitive->vertices[corner] - group->first_vertex;
-        uint32_t values[] = {threads[0] * stride | threads[1] * stride << 16, threads[2] * stride,
-                             primitive->id, 0};
-        if (stage->passthrough)
-            values[0] = threads[0] | threads[1] << 10 | threads[2] << 20;
-        for (unsigned i = 0; i < stage->primitive_vgprs; i++)
-            if (i != 1 || !stage->passthrough)
-                vgpr(wave, VGPR0 + i)[lane] = values[i];
+        unsigned pitch = stage->index_bits + 1;
+        vgpr(wave, VGPR0)[lane] = stage->passthrough
+                                      ? threads[0] | threads[1] << pitch | threads[2] << 2 * pitch
+                                      : threads[0] * stride | threads[1] * stride << 16;
+        if (!stage->passthrough && stage->primitive_vgprs > 1)
+            vgpr(wave, VGPR0 + 1)[lane] = threads[2] * stride;
+        if (stage->primitive_id_vgpr >= 0)
+            vgpr(wave, VGPR0 + stage->primitive_id_vgpr)[lane] = primitive->id;
     }
 }
 
@@ -91,7 +92,7 @@ static void load_ngg_sgprs(const struct vertex_run *run, const struct vertex_gro
                             share_of(wave, group->vertex_count) |
                             share_of(wave, group->primitive_count) << 8 | wave->index << 24 |
                             wave->group->wave_count << 28;
-    if (wave->generation == GFX11)
+    if (wave->generation >= GFX11)
         sgprs[SCRATCH_OR_RING_SGPR] =
             (sgprs[SCRATCH_OR_RING_SGPR] & ~0x7fffu) | group->ring_offset / RING_UNIT;
     if (wave->size == 32)

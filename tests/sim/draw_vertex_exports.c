@@ -25,14 +25,16 @@ static enum position_vector vector_of(uint32_t control, unsigned number)
     return present ? first_lane(present) : NO_VECTOR;
 }
 
-static unsigned channels_used(uint32_t control, enum position_vector vector)
+static unsigned channels_used(const struct vertex_run *run, enum position_vector vector)
 {
+    uint32_t control = run->geometry->output_control;
+    unsigned viewport = run->stage->viewport_in_w ? 8 : 4;
     unsigned distances = field(control, 0, 8) | field(control, 8, 8);
     switch (vector) {
     case POSITION: return 0; /* a shader need not write it if nothing is rasterized */
     case MISC:
         return (control & USES_POINT_SIZE ? 1 : 0) | (control & USES_SHADING_RATE ? 2 : 0) |
-               (control & (USES_LAYER | USES_VIEWPORT) ? 4 : 0);
+               (control & USES_LAYER ? 4 : 0) | (control & USES_VIEWPORT ? viewport : 0);
     case LOW_DISTANCES: return distances & 15;
     default: return distances >> 4;
     }
@@ -71,7 +73,7 @@ static const uint8_t *in_ring(const struct vertex_run *run, const struct wave *w
            thread % RING_INDEX_STRIDE * PARAMETER_BYTES;
 }
 
-/* Pixel waves can start as soon as a position or a primitive is out, and they read the ring. */
+/* On gfx11, pixel waves can start and read the ring as soon as a position or a primitive is out. */
 static void read_ring(const struct vertex_run *run, const struct wave *wave, uint64_t lanes,
                       unsigned first, unsigned count)
 {
@@ -113,13 +115,16 @@ static void take_position(const struct vertex_run *run, struct wave *wave, struc
         report(wave->machine, "bad-export", "%s",
                export->done ? "it has `done`, and SPI_SHADER_POS_FORMAT lists another position"
                             : "the last position export lacks `done`");
-    if (channels_used(control, vector) & ~export->enabled)
+    if (channels_used(run, vector) & ~export->enabled)
         report(wave->machine, "bad-export", "it has channels %#x, and PA_CL_VS_OUT_CNTL uses %#x",
-               export->enabled, channels_used(control, vector));
+               export->enabled, channels_used(run, vector));
     require_lanes(wave, export, own->vertex_lanes, "a vertex");
     for_each_lane(lane, export->lanes)
     {
-        copy_channels(vector_in(vertex_of(run, wave, lane), vector), export, lane);
+        uint32_t *values = vector_in(vertex_of(run, wave, lane), vector);
+        copy_channels(values, export, lane);
+        if (vector == MISC && run->stage->viewport_in_w)
+            values[2] = field(values[2], 0, 16) | values[3] << 16;
     }
     if (number == 0)
         read_ring(run, wave, own->vertex_lanes, 0, run->stage->vertex_parameters);
@@ -157,7 +162,8 @@ static void take_primitives(const struct vertex_run *run, struct wave *wave,
         primitive->is_null = export->data[0][lane] >> 31;
         for (unsigned corner = 0; corner < run->geometry->corners && !primitive->is_null;
              corner++) {
-            unsigned thread = field(export->data[0][lane], 10 * corner, 9);
+            unsigned bits = run->stage->index_bits;
+            unsigned thread = field(export->data[0][lane], (bits + 1) * corner, bits);
             if (thread >= group->vertex_count)
                 report(wave->machine, "bad-export", "lane %u names vertex %u of %u", (unsigned)lane,
                        thread, group->vertex_count);
@@ -182,7 +188,7 @@ void take_vertex_export(void *context, struct wave *wave, const struct export_da
     unsigned target = export->target;
     if (export->compressed)
         report(wave->machine, "bad-export", "a vertex stage's exports have 32-bit channels");
-    if (target >= EXPORT_PARAMETER && wave->generation != GFX11) {
+    if (target >= EXPORT_PARAMETER && wave->generation < GFX11) {
         take_parameter(run, wave, own, export);
     } else if (target >= EXPORT_POSITION && target <= EXPORT_POSITION + MAX_POSITIONS) {
         require_allocation(run, wave);
@@ -224,6 +230,12 @@ void finish_vertex_group(const struct vertex_run *run, const struct vertex_group
             report_at_end(wave, "missing-export", "it has not exported pos%u", own->positions);
         if (own->primitive_lanes && !own->exported_primitives)
             report_at_end(wave, "missing-export", "it has not exported its primitives");
+        if (stage->awaits_ring) {
+            read_ring(run, wave, own->vertex_lanes, 0, stage->vertex_parameters);
+            read_ring(run, wave, own->primitive_lanes, stage->vertex_parameters,
+                      stage->primitive_parameters);
+            continue;
+        }
         check_ring_kept(run, wave, own->vertex_lanes, 0, stage->vertex_parameters, "position");
         check_ring_kept(run, wave, own->primitive_lanes, stage->vertex_parameters,
                         stage->primitive_parameters, "primitive");

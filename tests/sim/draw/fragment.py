@@ -65,14 +65,33 @@ def check_exports(registers: Registers) -> None:
             f"SPI_SHADER_Z_FORMAT {depth_format} does not fit what DB_SHADER_CONTROL exports")
 
 
+def check_gfx12_copies(registers: Registers) -> None:
+    """Its scan converter has registers of its own for what others say too."""
+    require(registers.field(Register.PA_SC_SHADER_CONTROL, 8)
+            == registers.field(Register.PA_SC_MODE_CNTL_1, 16),
+            "PA_SC_SHADER_CONTROL and PA_SC_MODE_CNTL_1 differ in PS_ITER_SAMPLE")
+    require(registers.field(Register.PA_SC_HISZ_CONTROL, 3, 2)
+            == registers.field(Register.DB_SHADER_CONTROL, 13, 2),
+            "PA_SC_HISZ_CONTROL and DB_SHADER_CONTROL differ in CONSERVATIVE_Z_EXPORT")
+    require(registers.field(Register.PA_SC_HISZ_CONTROL, 0, 3) >= 2,
+            "PA_SC_HISZ_CONTROL has a ROUND below 2")
+
+
+def input_count(fragment: Shader) -> int:
+    registers = fragment.registers
+    if fragment.generation == 12:
+        require(not registers.field(Register.SPI_SHADER_GS_OUT_CONFIG_PS, 0, 11),
+                "the fragment stage counts the vertex stage's parameters")
+        return registers.field(Register.SPI_SHADER_GS_OUT_CONFIG_PS, 11, 6)
+    apart = registers.field(Register.SPI_PS_IN_CONTROL, 9, 5) if fragment.generation == 10 else 0
+    return registers.field(Register.SPI_PS_IN_CONTROL, 0, 6) + apart
+
+
 def input_controls(vertex: Shader, fragment: Shader) -> list[int]:
     """SPI_PS_INPUT_CNTL_*, with each varying's parameter patched in, as a loader does it."""
-    registers = fragment.registers
-    count = registers.field(Register.SPI_PS_IN_CONTROL, 0, 6)
-    if fragment.generation == 10:
-        count += registers.field(Register.SPI_PS_IN_CONTROL, 9, 5)
+    registers, count = fragment.registers, input_count(fragment)
     require(len(fragment.varyings) <= count <= native.MAX_PARAMETERS,
-            f"SPI_PS_IN_CONTROL counts {count} input(s) for {len(fragment.varyings)} varying(s)")
+            f"the stage counts {count} input(s) for {len(fragment.varyings)} varying(s)")
     controls = [registers[Register.SPI_PS_INPUT_CNTL_0 + number] for number in range(count)]
     for number, slot in enumerate(fragment.varyings):
         if slot in vertex.varyings:
@@ -89,12 +108,12 @@ def per_primitive_inputs(vertex: Shader, fragment: Shader, controls: list[int]) 
     for number, control in enumerate(controls):
         if control & (NO_PARAMETER | FLAT) == NO_PARAMETER:
             continue
-        own = (control & PRIMITIVE_ATTRIBUTE if fragment.generation == 11
+        own = (control & PRIMITIVE_ATTRIBUTE if fragment.generation >= 11
                else number >= fragment.registers.field(Register.SPI_PS_IN_CONTROL, 0, 6))
         parameters = range(per_vertex, per_vertex + per_primitive) if own else range(per_vertex)
         require(control & PARAMETER_MASK in parameters,
                 f"SPI_PS_INPUT_CNTL_{number} names parameter {control & PARAMETER_MASK}, which "
-                f"SPI_VS_OUT_CONFIG does not give to a {'primitive' if own else 'vertex'}")
+                f"the vertex stage does not give to a {'primitive' if own else 'vertex'}")
         mask |= bool(own) << number
     return mask
 
@@ -106,6 +125,8 @@ def fragment_stage(vertex: Shader, fragment: Shader) -> native.FragmentStage:
     registers = fragment.registers
     check_inputs(fragment)
     check_exports(registers)
+    if fragment.generation == 12:
+        check_gfx12_copies(registers)
     controls = input_controls(vertex, fragment)
     return native.FragmentStage(
         input_enable=registers[Register.SPI_PS_INPUT_ENA],

@@ -24,7 +24,7 @@ GLOBAL_TABLE_BYTES = 256
 GRAPHICS_SCRATCH_OFFSET = 0
 COMPUTE_SCRATCH_OFFSET = 16
 SCRATCH_RING = 0x4000_0000_0000
-SCRATCH_FORMAT_WORD = {9: 0x00e00000, 10: 0x31e16000}
+SCRATCH_FORMAT_WORD = {8: 0x00e80000, 9: 0x00e00000, 10: 0x31e16000}
 
 
 @dataclass
@@ -72,7 +72,8 @@ class Launcher:
             registers[rsrc1], registers[rsrc2], shader.wave_size,
             wgp_mode=bool(rdna and layout.wgp_mode_bit
                           and registers.field(rsrc1, layout.wgp_mode_bit)),
-            unordered_samples=rdna and not registers.field(rsrc1, layout.mem_ordered_bit),
+            unordered_samples=(shader.generation in (10, 11)
+                               and not registers.field(rsrc1, layout.mem_ordered_bit)),
             user_data_mask=sum(1 << sgpr for sgpr in user_data),
             first_system_sgpr=layout.first_user_sgpr + user_sgpr_count(shader))
         for sgpr, value in user_data.items():
@@ -110,13 +111,17 @@ def global_table(shader: Shader) -> bytearray:
     return table
 
 
+def user_data_registers(shader: Shader) -> int:
+    return 16 if shader.stage == "cs" or shader.generation == 8 else 32
+
+
 def user_sgpr_count(shader: Shader) -> int:
     rsrc2 = shader.layout.rsrc1 + 1
     count = shader.registers.field(rsrc2, 1, 5)
-    if shader.stage != "cs":
+    if user_data_registers(shader) > 16:
         # gfx9 has USER_SGPR_MSB in bit 28 for the stages that do not merge two shaders.
         count += 32 * shader.registers.field(rsrc2, 28 if shader.generation == 9 else 27)
-    require(count <= (16 if shader.stage == "cs" else 32), f"RSRC2 counts {count} user SGPRs")
+    require(count <= user_data_registers(shader), f"RSRC2 counts {count} user SGPRs")
     return count
 
 
@@ -130,7 +135,7 @@ def user_data_mappings(shader: Shader) -> dict[int, int]:
             mappings[layout.first_user_sgpr + number] = registers[layout.user_data + number]
     if shader.stage == "gs":
         # A merged stage gets s0 and s1 from a pair of address registers.
-        pair = (Register.SPI_SHADER_PGM_LO_GS if shader.generation == 11
+        pair = (Register.SPI_SHADER_PGM_LO_GS if shader.generation >= 11
                 else Register.SPI_SHADER_USER_DATA_ADDR_LO_GS)
         mappings |= {sgpr: registers[pair + sgpr] for sgpr in (0, 1) if pair + sgpr in registers}
     return mappings

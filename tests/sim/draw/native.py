@@ -43,9 +43,10 @@ class Geometry(ctypes.Structure):
 class VertexStage(ctypes.Structure):
     _fields_ = [("launch", Launch), *each(c_bool, "ngg passthrough sends_allocation"),
                 *each(c_uint32, "group_vertices group_primitives vertex_stride primitive_vgprs"),
-                *each(c_int32, "instance_vgpr primitive_id_vgpr"),
+                *each(c_int32, "vertex_vgpr instance_vgpr primitive_id_vgpr"),
+                ("index_bits", c_uint32), ("viewport_in_w", c_bool),
                 *each(c_uint32, "vertex_parameters primitive_parameters"),
-                ("ring", c_void_p), ("ring_place_bytes", c_uint32)]
+                ("ring", c_void_p), ("ring_place_bytes", c_uint32), ("awaits_ring", c_bool)]
 
 
 class TexelFormat(ctypes.Structure):

@@ -1,4 +1,7 @@
-"""The registers that a launch reads, by dword offset, as AMD's register headers define them."""
+"""The registers that a launch reads, by dword offset, as AMD's register headers define them.
+
+gfx12 has moved many. Everything but a shader's own values uses the earlier offsets for them.
+"""
 
 import enum
 from collections.abc import Mapping
@@ -11,6 +14,7 @@ class Register(enum.IntEnum):
     SPI_SHADER_PGM_RSRC1_PS = 0x2c0a
     SPI_SHADER_PGM_RSRC2_PS = 0x2c0b
     SPI_SHADER_USER_DATA_PS_0 = 0x2c0c
+    SPI_SHADER_GS_OUT_CONFIG_PS = 0x2c31
     SPI_SHADER_PGM_RSRC1_VS = 0x2c4a
     SPI_SHADER_PGM_RSRC2_VS = 0x2c4b
     SPI_SHADER_USER_DATA_VS_0 = 0x2c4c
@@ -43,9 +47,24 @@ class Register(enum.IntEnum):
     PA_SC_MODE_CNTL_1 = 0xa293
     VGT_PRIMITIVEID_EN = 0xa2a1
     VGT_ESGS_RING_ITEMSIZE = 0xa2ab
+    VGT_REUSE_OFF = 0xa2ad
     GE_NGG_SUBGRP_CNTL = 0xa2d3
     VGT_SHADER_STAGES_EN = 0xa2d5
+    PA_SC_HISZ_CONTROL = 0xa2ef
+    PA_SC_SHADER_CONTROL = 0xa316
     GE_CNTL = 0xc25b
+
+
+GFX12_OFFSETS: Mapping[int, int] = {
+    Register.SPI_SHADER_PGM_LO_GS: 0x2c84, Register.SPI_SHADER_PGM_LO_GS + 1: 0x2c85,
+    Register.DB_SHADER_CONTROL: 0xa01b, Register.SPI_PS_IN_CONTROL: 0xa190,
+    Register.SPI_INTERP_CONTROL_0: 0xa191, Register.SPI_SHADER_IDX_FORMAT: 0xa192,
+    Register.SPI_SHADER_POS_FORMAT: 0xa193, Register.SPI_SHADER_Z_FORMAT: 0xa194,
+    Register.SPI_SHADER_COL_FORMAT: 0xa195, Register.SPI_BARYC_CNTL: 0xa196,
+    Register.SPI_PS_INPUT_ENA: 0xa197, Register.SPI_PS_INPUT_ADDR: 0xa198,
+    **{Register.SPI_PS_INPUT_CNTL_0 + number: 0xa199 + number for number in range(32)},
+    Register.PA_CL_VS_OUT_CNTL: 0xa206, Register.CB_SHADER_MASK: 0xa215,
+    Register.VGT_SHADER_STAGES_EN: 0xa2a6, Register.VGT_PRIMITIVEID_EN: 0xc262}
 
 
 class Registers(dict[int, int]):
@@ -58,6 +77,22 @@ class Registers(dict[int, int]):
         return self[offset] >> low & ((1 << bits) - 1)
 
 
+def read_registers(generation: int, values: Mapping[int, int]) -> Registers:
+    """`values` has the generation's own offsets."""
+    moved = GFX12_OFFSETS if generation == 12 else {}
+    earlier = {new: old for old, new in moved.items()}
+    for offset in values:
+        require(offset in earlier or offset not in moved,
+                f"gfx12 has moved register {offset:#x} to {moved.get(offset, 0):#x}")
+    return Registers({earlier.get(offset, offset): value for offset, value in values.items()})
+
+
+def place_registers(generation: int, values: Mapping[int, int]) -> dict[int, int]:
+    """The reverse of `read_registers`."""
+    moved = GFX12_OFFSETS if generation == 12 else {}
+    return {moved.get(offset, offset): value for offset, value in values.items()}
+
+
 class StageLayout(NamedTuple):
     """Where a hardware stage keeps what all of them have. RSRC2 follows RSRC1."""
 
@@ -65,7 +100,7 @@ class StageLayout(NamedTuple):
     user_data: Register
     first_user_sgpr: int
     wave32: tuple[Register, int]
-    mem_ordered_bit: int
+    mem_ordered_bit: int  #: gfx10.3 and gfx11
     wgp_mode_bit: int | None
     fp16_overflow_bit: int
     lds_size: tuple[int, int]  #: the field of RSRC2, in units of 512 bytes

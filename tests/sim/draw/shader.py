@@ -11,7 +11,7 @@ import msgpack
 from .. import library
 from ..elf import EM_AMDGPU, NT_AMDGPU_METADATA, SHT_RELA, padded
 from ..kernel import CODE_ADDRESS, PROCESSORS, may_be_on
-from .registers import STAGES, Registers, require
+from .registers import STAGES, read_registers, require
 
 ELFOSABI_AMDGPU_PAL = 65
 SHT_NOTE = 7
@@ -36,7 +36,7 @@ class Shader:
         self.generation = int(processor[3:-2])
         self.stage = stage
         self.layout = STAGES[stage]
-        self.registers = Registers(registers)
+        self.registers = read_registers(self.generation, registers)
         self.wave_size = (
             32 if self.generation > 9 and self.registers.field(*self.layout.wave32) else 64)
         self.scratch_bytes = scratch_bytes

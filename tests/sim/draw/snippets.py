@@ -17,7 +17,7 @@ from ..device import Device
 from ..snippets import S_CODE_END, Target
 from . import launch
 from .commands import render
-from .registers import STAGES, Register
+from .registers import STAGES, Register, place_registers
 from .shader import SHF_EXECINSTR, Shader, Stage, read_sections
 from .state import Framebuffer, Geometry, State, VertexBuffer
 
@@ -39,6 +39,9 @@ NGG_START = """s_mov_b64 s[32:33], s[8:9]; s_mov_b64 s[34:35], s[10:11]
     exp prim v0, off, off, off done; s_waitcnt expcnt(0)
     s_and_b32 s0, s3, 0xff; s_lshl_b32 s0, s0, 16; s_bfe_u64 exec, -1, s0
     v_add_nc_u32 v5, s34, v5"""
+STARTS = {8: HARDWARE_VS_START.replace("v5, s34", "v5, vcc, s34"), 9: HARDWARE_VS_START,
+          10: f"{ALLOCATE}; {NGG_START}", 11: NGG_START,
+          12: f"v_mov_b32 v5, v3; v_mov_b32 v8, v4; {NGG_START}"}
 FETCH = """s_getpc_b64 s[20:21]; s_mov_b32 s20, s33; s_load_dwordx4 s[24:27], s[20:21], 0
     s_waitcnt lgkmcnt(0); buffer_load_dwordx4 v[12:15], v5, s[24:27], 0 idxen
     buffer_load_dwordx4 v[16:19], v5, s[24:27], 0 idxen offset:16
@@ -47,6 +50,12 @@ STORE_PARAMETER = """s_mov_b32 s20, s32; s_load_dwordx4 s[28:31], s[20:21], 176
     s_and_b32 s5, s5, 0x7fff; s_lshl_b32 s5, s5, 9; s_waitcnt lgkmcnt(0)
     v_mbcnt_lo_u32_b32 v9, -1, 0; v_mbcnt_hi_u32_b32 v9, -1, v9
     buffer_store_dwordx4 v[16:19], v9, s[28:31], s5 idxen; s_waitcnt_vscnt null, 0"""
+#: What gfx12 has in place of gfx11's text.
+GFX12_TEXT = {
+    "s5 idxen; s_waitcnt_vscnt null, 0": "s5 idxen scope:SCOPE_DEV",
+    "s_waitcnt expcnt(0)": "s_wait_expcnt 0", "s_waitcnt lgkmcnt(0)": "s_wait_kmcnt 0",
+    "s_waitcnt vmcnt(0)": "s_wait_loadcnt 0", "], 0 idxen": "], null idxen",
+    "lds_param_load": "ds_param_load", "wait_vdst:0": "wait_va_vdst:0 wait_vm_vsrc:0"}
 EXPORT_PARAMETER = "exp param0 v16, v17, v18, v19"
 ONE_POSITION = "exp pos0 v12, v13, v14, v15 done"
 TWO_POSITIONS = "exp pos0 v12, v13, v14, v15; exp pos1 v20, v21, v22, v23 done"
@@ -62,26 +71,34 @@ def assemble(target: Target, source: str) -> bytes:
     return next(data for _, flags, data in read_sections(elf) if flags & SHF_EXECINSTR)
 
 
+def spell(target: Target, source: str) -> str:
+    for old, new in GFX12_TEXT.items() if target.generation == 12 else ():
+        source = source.replace(old, new)
+    return source
+
+
 def stage(target: Target, name: str, source: str, registers: Mapping[int, int],
           user_data: Sequence[int] = (), arguments: bytes = b"", **facts: Any) -> Stage:
     layout = STAGES[name]
     rsrc1 = (VGPRS * target.wave // 256 - 1) | 7 << 6 | 0xc0 << 12
-    if target.generation > 9:
+    if target.generation in (10, 11):
         rsrc1 |= 1 << layout.mem_ordered_bit
     values = {**registers, **dict(enumerate(user_data, layout.user_data))}
     for offset, bits in ((layout.rsrc1, rsrc1), (layout.rsrc1 + 1, len(user_data) << 1),
                          (layout.wave32[0], (target.wave == 32) << layout.wave32[1])):
         values[offset] = values.get(offset, 0) | bits
-    return Stage(Shader(target.name.split(":")[0], name, assemble(target, source), values, **facts),
-                 arguments)
+    code = assemble(target, spell(target, source))
+    return Stage(Shader(target.name.split(":")[0], name, code,
+                        place_registers(target.generation, values), **facts), arguments)
 
 
 def vertex_registers(target: Target) -> dict[int, int]:
-    if target.generation == 9:
-        return {R.SPI_SHADER_PGM_RSRC1_VS: 1 << 24}
-    wave = target.wave
-    return {R.SPI_SHADER_PGM_RSRC2_GS: 3 << 16, R.SPI_SHADER_IDX_FORMAT: 1,
-            R.VGT_SHADER_STAGES_EN: 0x2010 | 1 << 25 | (target.generation == 11) << 26,
+    if target.generation <= 9:
+        return {R.SPI_SHADER_PGM_RSRC1_VS: 1 << 24, R.VGT_REUSE_OFF: 1}
+    wave, gfx12 = target.wave, target.generation == 12
+    return {R.SPI_SHADER_PGM_RSRC2_GS: (1 if gfx12 else 3) << 16, R.SPI_SHADER_IDX_FORMAT: 1,
+            R.VGT_SHADER_STAGES_EN: (0 if gfx12 else 0x2010 | 1 << 25)
+            | (target.generation >= 11) << 26,
             R.GE_CNTL: wave | wave << 9 | 252 << 21, R.GE_MAX_OUTPUT_PER_SUBGROUP: wave,
             R.VGT_GS_ONCHIP_CNTL: wave | wave << 11 | wave << 22, R.GE_NGG_SUBGRP_CNTL: 1}
 
@@ -90,9 +107,8 @@ def vertex_stage(target: Target, body: str = "", outputs: int = 0,
                  registers: Mapping[int, int] | None = None,
                  edit: tuple[str, str] | None = None) -> Stage:
     """`outputs` is PA_CL_VS_OUT_CNTL. `edit` replaces a piece of the source."""
-    start = {9: HARDWARE_VS_START, 10: f"{ALLOCATE}; {NGG_START}", 11: NGG_START}
-    source = "; ".join([start[target.generation], FETCH, body,
-                        STORE_PARAMETER if target.generation == 11 else EXPORT_PARAMETER,
+    source = "; ".join([STARTS[target.generation], FETCH, body,
+                        STORE_PARAMETER if target.generation >= 11 else EXPORT_PARAMETER,
                         TWO_POSITIONS if outputs else ONE_POSITION])
     if edit:
         assert edit[0] in source
@@ -100,7 +116,7 @@ def vertex_stage(target: Target, body: str = "", outputs: int = 0,
     values: dict[int, int] = {
         **vertex_registers(target), R.PA_CL_VS_OUT_CNTL: outputs,
         R.SPI_SHADER_POS_FORMAT: 0x44 if outputs else 4, **(registers or {})}
-    return stage(target, "vs" if target.generation == 9 else "gs", source, values,
+    return stage(target, "vs" if target.generation <= 9 else "gs", source, values,
                  VERTEX_USER_DATA, varyings=[0])
 
 
@@ -123,10 +139,13 @@ def fragment_stage(target: Target, body: str, registers: Mapping[int, int] | Non
     """`inputs` is SPI_PS_INPUT_ENA. `interpolate v9, x, v0` takes the parameter's x at v[0:1]."""
     source = re.sub(r"interpolate (v\d+), ([xyzw]), v(\d+)",
                     functools.partial(interpolation, target), body)
-    if target.generation == 11:
+    if target.generation >= 11:
         source = source.replace(" vm", "").replace("exp null", "exp mrt0")
+    one_input: dict[int, int] = (
+        {R.SPI_SHADER_GS_OUT_CONFIG_PS: 1 << 11, R.PA_SC_HISZ_CONTROL: 2}
+        if target.generation == 12 else {R.SPI_PS_IN_CONTROL: 1})
     values: dict[int, int] = {
-        R.SPI_PS_INPUT_ENA: inputs, R.SPI_PS_INPUT_ADDR: inputs, R.SPI_PS_IN_CONTROL: 1,
+        R.SPI_PS_INPUT_ENA: inputs, R.SPI_PS_INPUT_ADDR: inputs, **one_input,
         R.SPI_INTERP_CONTROL_0: 1, R.SPI_SHADER_COL_FORMAT: 9, R.CB_SHADER_MASK: 15,
         **(registers or {})}
     return stage(target, "ps", f"s_mov_b32 m0, s0; s_nop 0; {source}", values, varyings=[0])

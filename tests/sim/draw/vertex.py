@@ -2,7 +2,7 @@
 
 import struct
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +14,24 @@ from .registers import Register, Registers, require
 from .shader import Shader, Stage
 from .state import Geometry, Topology
 
-VERTEX_FORMAT_WORD = {9: 0x00024fac, 10: 0x11014fac, 11: 0x10014fac}
+VERTEX_FORMAT_WORD = {8: 0x00024fac, 9: 0x00024fac, 10: 0x11014fac, 11: 0x10014fac, 12: 0x10014fac}
 RAW_RANGE_CHECK = 1 << 29
 RING_ADDRESS = 0x5200_0000_0000
 RING_DESCRIPTOR_OFFSET = 176
 RING_PLACES = 17  #: one for each resident group, and one that is never given out
 POSITION_4_COMPONENTS = 4
+USES_VIEWPORT = 1 << 19
+
+
+class NggVgprs(NamedTuple):
+    """The VGPRs of the primitive come first. Each of the two sorts is loaded up to a count."""
+
+    primitive_id: int
+    vertex_id: int
+    instance_id: int
+
+
+NGG_VGPRS = {10: NggVgprs(2, 5, 8), 11: NggVgprs(2, 5, 8), 12: NggVgprs(1, 3, 4)}
 
 
 def ring_descriptor(address: int, size: int) -> bytes:
@@ -62,7 +74,7 @@ class Shaded:
             rate = (rate & 0xc) << 2 | (rate & 0x30) >> 2
         return Vertices(
             rows["position"], size.view(np.float32),
-            place & (0x7ff if self.shader.generation == 9 else 0x1fff), place >> 16 & 15,
+            place & (0x7ff if self.shader.generation <= 9 else 0x1fff), place >> 16 & 15,
             rate >> 2 & 15, rows["distances"],
             {slot: (rows if index < per_vertex else own_rows)["parameters"][:, index]
              for index, slot in enumerate(self.shader.varyings)})
@@ -98,19 +110,24 @@ def vertex_buffer_table(geometry: Geometry, generation: int) -> bytearray:
         word = VERTEX_FORMAT_WORD[generation]
         if generation > 9 and not stride:
             word |= RAW_RANGE_CHECK
+        in_bytes = geometry.robust or generation == 8 or not stride
         struct.pack_into("<QII", table, 16 * binding, address | stride << 48,
-                         size if geometry.robust else -(-size // (stride or 1)), word)
+                         size if in_bytes else -(-size // stride), word)
     return table
 
 
 def parameter_counts(shader: Shader) -> tuple[int, int]:
     """How many parameters a vertex has, and how many a primitive has."""
     registers, config = shader.registers, Register.SPI_VS_OUT_CONFIG
-    if shader.generation == 9:
+    if shader.generation <= 9:
         return registers.field(config, 1, 5) + 1, 0
-    if registers.field(config, 7):
+    of_vertex, of_primitive, none = 1, 8, 7
+    if shader.generation == 12:
+        config, of_vertex, of_primitive, none = Register.SPI_SHADER_GS_OUT_CONFIG_PS, 0, 5, 10
+        require(not registers[config] >> 11, "the vertex stage counts the fragment stage's inputs")
+    if registers.field(config, none):
         return 0, 0
-    return registers.field(config, 1, 5) + 1, registers.field(config, 8, 5)
+    return registers.field(config, of_vertex, 5) + 1, registers.field(config, of_primitive, 5)
 
 
 def check_outputs(shader: Shader) -> None:
@@ -125,31 +142,34 @@ def check_outputs(shader: Shader) -> None:
             "PA_CL_VS_OUT_CNTL uses a value of the misc vector, which is off")
     require((low or not control & 0x0f0f) and (high or not control & 0xf0f0),
             "PA_CL_VS_OUT_CNTL uses a distance whose vector is off")
-    require(side_bus or not (misc if shader.generation == 9 else positions > 1),
+    require(side_bus or not (misc if shader.generation <= 9 else positions > 1),
             "PA_CL_VS_OUT_CNTL needs VS_OUT_MISC_SIDE_BUS_ENA")
+    require(shader.generation > 8 or not control & USES_VIEWPORT
+            or shader.registers.field(Register.VGT_REUSE_OFF, 0),
+            "gfx803 needs VGT_REUSE_OFF to take the viewport from a vertex")
     require(not control & 0x00120000, "edge flags and kill flags", "unsupported")
     require(len(shader.varyings) <= sum(parameter_counts(shader)) <= native.MAX_PARAMETERS,
-            f"SPI_VS_OUT_CONFIG counts {sum(parameter_counts(shader))} parameter(s) "
+            f"the registers count {sum(parameter_counts(shader))} parameter(s) "
             f"for {len(shader.varyings)} varying(s)")
 
 
 def hardware_vs(shader: Shader) -> native.VertexStage:
     registers = shader.registers
-    require(shader.generation < 11, "gfx11 has no hardware VS")
+    require(shader.generation < 11, f"{shader.processor} has no hardware VS")
     require(not registers[Register.VGT_SHADER_STAGES_EN] & 0x20ff,
             "VGT_SHADER_STAGES_EN enables more than a hardware VS")
     last_vgpr = registers.field(Register.SPI_SHADER_PGM_RSRC1_VS, 24, 2)
-    instance_vgpr = 1 if shader.generation == 9 else 3
+    instance_vgpr = 1 if shader.generation <= 9 else 3
     has_primitive_id = last_vgpr >= 2 and registers.field(Register.VGT_PRIMITIVEID_EN, 0)
     return native.VertexStage(
         group_vertices=shader.wave_size, group_primitives=0xffffffff,
         instance_vgpr=instance_vgpr if last_vgpr >= instance_vgpr else -1,
-        primitive_id_vgpr=2 if has_primitive_id else -1)
+        primitive_id_vgpr=2 if has_primitive_id else -1, viewport_in_w=shader.generation == 8)
 
 
 def subgroup_size(registers: Registers, generation: int) -> tuple[int, int]:
     """The most vertices and primitives."""
-    if generation == 11:
+    if generation >= 11:
         vertices, primitives = (registers.field(Register.GE_CNTL, low, 9) for low in (9, 0))
         require(registers.field(Register.GE_CNTL, 21, 9), "GE_CNTL has no PRIM_GRP_SIZE")
     else:
@@ -158,7 +178,7 @@ def subgroup_size(registers: Registers, generation: int) -> tuple[int, int]:
             for place in ((0, 11), (11, 11), (22, 10)))
         require(instanced >= primitives, "VGT_GS_ONCHIP_CNTL has too few GS_INST_PRIMS_IN_SUBGRP")
     # Smaller groups of vertices hang gfx10.3.
-    least = 3 if generation == 11 else 29
+    least = 3 if generation >= 11 else 29
     require(least <= vertices <= 256 and 1 <= primitives <= 256,
             f"no NGG subgroup has up to {vertices} vertices and {primitives} primitives")
     require(registers.field(Register.GE_MAX_OUTPUT_PER_SUBGROUP, 0, 10) >= vertices,
@@ -166,27 +186,40 @@ def subgroup_size(registers: Registers, generation: int) -> tuple[int, int]:
     return vertices, primitives
 
 
-def ngg(shader: Shader) -> native.VertexStage:
-    registers, enables = shader.registers, Register.VGT_SHADER_STAGES_EN
-    require(shader.generation > 9, "gfx9 has no NGG")
-    require(registers[enables] & 0x20ff == 0x2010,
+def is_passthrough(shader: Shader) -> bool:
+    """Whether primitives arrive packed for export. On gfx12, which has only NGG, they always do."""
+    enables = shader.registers[Register.VGT_SHADER_STAGES_EN]
+    if shader.generation == 12:
+        require(not enables & ~(1 << 22 | 1 << 26),
+                "VGT_SHADER_STAGES_EN has more than GS_W32_EN and PRIMGEN_PASSTHRU_NO_MSG")
+        return True
+    require(enables & 0x20ff == 0x2010,
             "VGT_SHADER_STAGES_EN does not enable a real ES with PRIMGEN_EN, and nothing else")
-    passthrough, silent = registers.field(enables, 25), registers.field(enables, 26)
+    return bool(enables >> 25 & 1)
+
+
+def ngg(shader: Shader) -> native.VertexStage:
+    require(shader.generation in NGG_VGPRS, f"{shader.processor} has no NGG")
+    registers, vgprs = shader.registers, NGG_VGPRS[shader.generation]
+    passthrough, silent = is_passthrough(shader), registers.field(Register.VGT_SHADER_STAGES_EN, 26)
     require(passthrough or not silent, "PRIMGEN_PASSTHRU_NO_MSG needs passthrough mode")
     require(not silent or shader.processor not in ("gfx1030", "gfx1031"),
             f"{shader.processor} has no PRIMGEN_PASSTHRU_NO_MSG")
     require(registers[Register.SPI_SHADER_IDX_FORMAT] == 1, "SPI_SHADER_IDX_FORMAT is not 1COMP")
     require(registers.field(Register.GE_NGG_SUBGRP_CNTL, 0, 9) == 1,
             "GE_NGG_SUBGRP_CNTL does not give one primitive for each")
-    has_instance = registers.field(Register.SPI_SHADER_PGM_RSRC2_GS, 16, 2) == 3
-    require(shader.vgprs > 5 + registers.field(Register.SPI_SHADER_PGM_RSRC2_GS, 16, 2),
+    primitive_vgprs = registers.field(Register.SPI_SHADER_PGM_RSRC1_GS, 29, 2) + 1
+    last_vgpr = vgprs.vertex_id + registers.field(Register.SPI_SHADER_PGM_RSRC2_GS, 16, 2)
+    require(shader.vgprs > last_vgpr,
             f"RSRC1 has {shader.vgprs} VGPRs, fewer than the hardware loads")
     vertices, primitives = subgroup_size(registers, shader.generation)
     return native.VertexStage(
         ngg=True, passthrough=passthrough, sends_allocation=not silent, group_vertices=vertices,
         group_primitives=primitives, vertex_stride=registers[Register.VGT_ESGS_RING_ITEMSIZE],
-        primitive_vgprs=registers.field(Register.SPI_SHADER_PGM_RSRC1_GS, 29, 2) + 1,
-        instance_vgpr=8 if has_instance else -1, primitive_id_vgpr=-1)
+        primitive_vgprs=primitive_vgprs, vertex_vgpr=vgprs.vertex_id,
+        index_bits=8 if shader.generation == 12 else 9,
+        instance_vgpr=vgprs.instance_id if vgprs.instance_id <= last_vgpr else -1,
+        primitive_id_vgpr=vgprs.primitive_id if vgprs.primitive_id < primitive_vgprs else -1)
 
 
 def add_ring(launcher: Launcher, stage: native.VertexStage) -> None:
@@ -197,6 +230,7 @@ def add_ring(launcher: Launcher, stage: native.VertexStage) -> None:
     ring = Buffer(RING_ADDRESS, bytes(RING_PLACES * stage.ring_place_bytes),
                   "the attribute ring", True)
     stage.ring = ring.region.bytes
+    stage.awaits_ring = launcher.shader.generation == 12
     launcher.buffers.append(ring)
     launcher.tables[GLOBAL_TABLE][RING_DESCRIPTOR_OFFSET:RING_DESCRIPTOR_OFFSET + 16] = (
         ring_descriptor(ring.address, ring.size))
@@ -210,7 +244,7 @@ def shade_vertices(command: Command, stage: Stage, geometry: Geometry) -> Shaded
     vertex_stage.vertex_parameters, vertex_stage.primitive_parameters = parameter_counts(shader)
     launcher = Launcher(command, stage)
     launcher.tables[VERTEX_BUFFER_TABLE] = vertex_buffer_table(geometry, shader.generation)
-    if shader.generation == 11:
+    if shader.generation >= 11:
         add_ring(launcher, vertex_stage)
     vertex_stage.launch = launcher.launch()
     primitives, corners = assemble(geometry)
