@@ -13,20 +13,22 @@ _Static_assert(ISA_FEATURE_COUNT <= 64, "a chip's features are one word");
      HAS(GCN_WAIT_STATES))
 #define GFX8_FEATURES                                                           \
     (GCN_FEATURES | HAS(1D_IMAGES) | HAS(FLAT_FOR_GLOBAL) | HAS(LDS_NEEDS_M0) | \
-     HAS(SMEM_ONE_OFFSET) | HAS(INTEGER_GATHER_BUG) | HAS(CUBE_LAYER_BUG))
+     HAS(SMEM_ONE_OFFSET) | HAS(INTEGER_GATHER_BUG) | HAS(CUBE_LAYER_BUG) |     \
+     HAS(MIN_MAX_NEVER_FLUSH))
 #define GFX9_FEATURES (GCN_FEATURES | HAS(XNACK) | HAS(WIDE_SIN_RANGE))
 #define RDNA_FEATURES                                                                  \
     (HAS(ANY_CHIP) | HAS(WAVE32) | HAS(VOP3_LITERAL) | HAS(STORE_COUNTER) | HAS(WGP) | \
      HAS(HALF_WAVE_BPERMUTE) | HAS(HARD_CLAUSES) | HAS(WIDE_SIN_RANGE) | HAS(1D_IMAGES))
 #define GFX10_3_FEATURES (RDNA_FEATURES | HAS(DLC_BYPASSES_L1) | HAS(GLC_WRITES_THROUGH))
-#define SINCE_GFX11_FEATURES \
-    (RDNA_FEATURES | HAS(ARCHITECTED_SCRATCH) | HAS(PACKED_LOCAL_ID) | HAS(DELAY_ALU))
+#define SINCE_GFX11_FEATURES                                                            \
+    (RDNA_FEATURES | HAS(ARCHITECTED_SCRATCH) | HAS(PACKED_LOCAL_ID) | HAS(DELAY_ALU) | \
+     HAS(PARAMETER_LOADS))
 #define GFX11_FEATURES \
     (SINCE_GFX11_FEATURES | HAS(PARTIAL_FORWARDING_HAZARD) | HAS(MASK_WRITE_HAZARD))
 #define GFX12_FEATURES                                                                        \
     (SINCE_GFX11_FEATURES | HAS(SCALAR_FLOATS) | HAS(DPP_SGPR_SOURCE) | HAS(SPLIT_COUNTERS) | \
-     HAS(SPLIT_BARRIERS) | HAS(SCOPED_ACCESSES) | HAS(SGPR_READ_HAZARD) |                     \
-     HAS(SAMPLES_OUT_OF_ORDER_WRITE))
+     HAS(SPLIT_BARRIERS) | HAS(SCOPED_ACCESSES) | HAS(WIDE_CYCLE_COUNTER) |                   \
+     HAS(SGPR_READ_HAZARD) | HAS(SAMPLES_OUT_OF_ORDER_WRITE))
 
 /* The hardware sets no limit on GCN's soft clauses: theirs is the loads that vmcnt tells apart. */
 #define GCN \

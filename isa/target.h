@@ -36,6 +36,8 @@ enum isa_feature {
     ISA_SPLIT_COUNTERS,      /* s_wait_loadcnt and its like, in place of s_waitcnt */
     ISA_SPLIT_BARRIERS,      /* s_barrier_signal and s_barrier_wait, in place of s_barrier */
     ISA_SCOPED_ACCESSES,     /* a scope and a temporal hint, in place of glc, slc and dlc */
+    ISA_PARAMETER_LOADS,     /* a quad loads its inputs from LDS, then interpolates in registers */
+    ISA_WIDE_CYCLE_COUNTER,  /* SHADER_CYCLES has two registers, not 20 bits */
 
     /* Errata and hazards. */
     ISA_GCN_WAIT_STATES, /* software pads results that are not interlocked */
@@ -44,6 +46,7 @@ enum isa_feature {
     ISA_MASK_WRITE_HAZARD,
     ISA_MAD64_OVERLAP_BUG,
     ISA_USER_SGPR_INIT_BUG,
+    ISA_MIN_MAX_NEVER_FLUSH, /* denormals pass, whatever the mode */
     ISA_SGPR_READ_HAZARD,
     ISA_EXPORT_PRIORITY_BUG,
     ISA_SAMPLES_OUT_OF_ORDER_WRITE, /* two samples into one VGPR need a wait between them */

@@ -28,6 +28,9 @@ struct isa_traits {
     bool has_shading_rates;
     uint8_t rate_width_bit, rate_height_bit; /* in a vertex's export */
 
+    bool must_export;     /* a fragment shader, even one that has nothing to say */
+    bool has_null_target; /* for that; else it is a colour export with no channels */
+    bool interleaves_dual_source;
     bool reports_rotations, has_post_depth_coverage;
     uint8_t layer_bits; /* in the ancillary VGPR */
 };

@@ -128,7 +128,7 @@ const struct hazard_rule hazard_rules[HAZARD_RULE_COUNT] = {
     {ISA_GCN_WAIT_STATES,           false, ISA_READS_M0,   NULL,              salu_wrote_m0,               WAIT_STATES, 1},
     {ISA_TRANS_USE_HAZARD,          false, ISA_VALU,       NULL,              transcendental_wrote_source, DEPCTR, MIR_AWAIT_VALU},
     {ISA_PARTIAL_FORWARDING_HAZARD, true,  ISA_VALU,       reads_two_vgprs,   sources_straddle_exec,       DEPCTR, MIR_AWAIT_VALU},
-    {ISA_DELAY_ALU,                 false, ISA_PARAM_LOAD, NULL,              memory_uses_destination,     DEPCTR, AWAIT_MEMORY_SOURCES},
-    {ISA_DELAY_ALU,                 false, ISA_PARAM_LOAD, NULL,              valu_uses_destination,       WAIT_VDST, 0},
+    {ISA_PARAMETER_LOADS,           false, ISA_PARAM_LOAD, NULL,              memory_uses_destination,     DEPCTR, AWAIT_MEMORY_SOURCES},
+    {ISA_PARAMETER_LOADS,           false, ISA_PARAM_LOAD, NULL,              valu_uses_destination,       WAIT_VDST, 0},
 };
 /* clang-format on */

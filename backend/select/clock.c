@@ -30,7 +30,7 @@ void select_clock(struct selector *s, const struct ir_inst *inst, mir_operand *o
             emit(s, by_message ? S_SENDMSG_RTN_B64 : op, new_sgprs(s, 2), MIR_NONE, MIR_NONE);
         read->isa.imm = by_message ? GET_REALTIME : 0;
         split(read->isa.defs[0], out);
-    } else if (isa_has(s->target, ISA_SPLIT_COUNTERS)) {
+    } else if (isa_has(s->target, ISA_WIDE_CYCLE_COUNTER)) {
         read_both_halves(s, out);
     } else { /* Vulkan lets a clock wrap */
         out[0] = read_register(s, SHADER_CYCLES, SHADER_CYCLES_BITS);

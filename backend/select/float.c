@@ -234,6 +234,24 @@ static bool select_scalar_float(struct selector *s, const struct ir_inst *inst, 
     return true;
 }
 
+static bool misses_flush(const struct selector *s, const struct ir_inst *inst)
+{
+    const struct ir_interface *interface = &s->module->interface;
+    struct ir_float_mode mode = inst->type == IR_B32 ? interface->float32 : interface->float16_64;
+    return isa_has(s->target, ISA_MIN_MAX_NEVER_FLUSH) && !mode.keep_denormals &&
+           !mode.flush_is_optional &&
+           (inst->op == IR_fmin || inst->op == IR_fmax || inst->op == IR_fsaturate);
+}
+
+static mir_operand flushed(struct selector *s, enum ir_type type, mir_operand value)
+{
+    static const uint32_t one[] = {0x3c00, 0x3f800000, 0x3ff00000};
+    mir_operand product = new_vgprs(s, value.dwords);
+    emit_valu(s, float_opcode(IR_fmul, type), product,
+              mir_register(ISA_CONSTANT, one[type - IR_B16], value.dwords), value, MIR_NONE);
+    return product;
+}
+
 void select_float(struct selector *s, const struct ir_inst *inst, mir_operand *out)
 {
     if (inst->op == IR_fneg || inst->op == IR_fabs) {
@@ -249,7 +267,7 @@ void select_float(struct selector *s, const struct ir_inst *inst, mir_operand *o
         emit_valu(s, choice.op, result, choice.sources[0], choice.sources[1], choice.sources[2]);
     if (saturate)
         made->isa.flags |= ISA_CLAMP;
-    split(result, out);
+    split(misses_flush(s, inst) ? flushed(s, inst->type, result) : result, out);
     if (choice.op == V_FREXP_EXP_I16_F16)
         *out = valu(s, V_BFE_I32, result, mir_constant(0), mir_constant(16));
 }

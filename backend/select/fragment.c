@@ -11,7 +11,7 @@ enum { NO_WAIT_EXP = 7, ANY_VDST = 15 };
 /* From gfx11, a quad's lanes hold the three vertices' values between them. */
 static bool loads_parameters(const struct selector *s)
 {
-    return isa_op_exists(s->target, LDS_PARAM_LOAD);
+    return isa_has(s->target, ISA_PARAMETER_LOADS);
 }
 
 static bool is_input(const struct ir_inst *inst)
@@ -48,6 +48,8 @@ static void end_where_lanes_meet(struct selector *s)
 static void survey_fragment(struct selector *s, uint8_t *components)
 {
     struct fragment_stage *stage = s->fragment;
+    stage->has_helpers = s->module->interface.graphics.needs_full_quads;
+    stage->last_quad_block = 1;
     ir_for_each_block (s->ir, block) {
         ir_for_each_inst (s->ir, block, value) {
             const struct ir_inst *inst = ir_inst(s->ir, value);

@@ -2,6 +2,7 @@
  * to its registers for a while. */
 #include "backend/select/fragment.h"
 #include "ir/formats.h"
+#include "isa/traits.h"
 
 enum { SWAP_LANES = 0xb1, EVEN_LANES = 0x55555555 };
 
@@ -118,7 +119,7 @@ static void add_dual_source(struct selector *s, struct exports *exports,
 {
     add_color(s, exports, 0, format, slot_outputs(s, IR_SLOT_LOCATION), true);
     add_color(s, exports, 1, format, slot_outputs(s, IR_SLOT_SECOND_COLOR), true);
-    if (isa_op_exists(s->target, LDS_PARAM_LOAD))
+    if (isa_traits(s->target)->interleaves_dual_source)
         interleave_sources(s, &exports->items[exports->count - 2]);
 }
 
@@ -187,9 +188,9 @@ void finish_fragment_stage(struct selector *s)
     add_colors(s, &exports);
     bool kills = s->mir->kernel->fragment.kills;
     /* GCN always waits for an export. Later chips need one only to learn who was discarded. */
-    if (!exports.count && (kills || !isa_has(s->target, ISA_WGP)))
+    if (!exports.count && (kills || isa_traits(s->target)->must_export))
         exports.items[exports.count++].imm =
-            isa_op_exists(s->target, LDS_PARAM_LOAD) ? ISA_TARGET_MRT0 : ISA_TARGET_NULL;
+            isa_traits(s->target)->has_null_target ? ISA_TARGET_NULL : ISA_TARGET_MRT0;
     if (kills)
         keep_live_lanes(s);
     for (unsigned i = 0; i < exports.count; i++) {
