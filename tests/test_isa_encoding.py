@@ -1,5 +1,6 @@
 """Every row of the opcode table, on every generation and wave size, against llvm-mc."""
 
+import random
 import re
 import subprocess
 
@@ -8,15 +9,18 @@ import pytest
 from isa import check_roundtrip, mnemonics
 from isa.graphics_samples import PACKED
 from isa.samples import alu_text, samples
-from isa.tool import (ABS, EXEC, GENERATIONS, M0, NEG, NONE, NULL, VCC, Flag, Inst, Kernel, Kind,
-                      Property, Target, build, constant, encode_each, rows, sgpr, vgpr)
+from isa.tool import (ABS, EXEC, EXHAUSTIVE, GENERATIONS, M0, NEG, NONE, NULL, VCC, Flag, Inst,
+                      Kernel, Kind, Property, Target, build, constant, encode_each, rows, sgpr,
+                      vgpr)
 
-GFX9, GFX10, GFX11 = Target("gfx900"), Target("gfx1030", 32), Target("gfx1100", 32)
+GFX8, GFX9, GFX10 = Target("gfx803"), Target("gfx900"), Target("gfx1030", 32)
+GFX11, GFX11_5, GFX12 = Target("gfx1100", 32), Target("gfx1150", 32), Target("gfx1200", 32)
+SHARE = 1 if EXHAUSTIVE else 0.4
 UNITS = ("SALU", "VALU", "SMEM", "VMEM", "DS", "EXPORT", "PARAM_LOAD")
 MIRRORED = {"LT": "GT", "GT": "LT", "LE": "GE", "GE": "LE", "NLT": "NGT", "NGT": "NLT",
             "NLE": "NGE", "NGE": "NLE", "SUB": "SUBREV", "SUBREV": "SUB"}
 COMMUTES = re.compile(
-    r"[SV]_(ADDC?3?|MUL|MA[CD]|FMAC?|MED3|MIN3?|MAX3?|AND|OR3?|XOR|XNOR)_(?!NOT|SAVE).*"
+    r"[SV]_(PK_)?(ADDC?3?|MUL|MA[CD]|FMAC?|MED3|MIN3?|MAX3?|AND|OR3?|XOR|XNOR)_(?!NOT|SAVE).*"
     r"|[SV]_CMP_(EQ|NE|LG|O|U|NEQ|NLG)_.*")
 
 
@@ -40,7 +44,7 @@ def exchanged(name):
     """The opcode that means the same with its first two sources exchanged, going by its name."""
     if COMMUTES.fullmatch(name):
         return name
-    if name.startswith("S_SUB"):
+    if re.match("S_SUB|V_PK_SUB|S_CMP_L[TE]_F32", name):
         return ""
     mirrored = "_".join(MIRRORED.get(part, part) for part in name.split("_"))
     return mirrored if mirrored != name and re.match("[SV]_", name) else ""
@@ -57,18 +61,26 @@ def everything(target, *insts):
     return Kernel(insts).with_all_registers(target)
 
 
+def chosen_samples(target, row):
+    """The first two, which are the plainest, and the same share of the rest on every run."""
+    chance = random.Random(f"{target} {row.name}")
+    return [sample for place, sample in enumerate(samples(target, row))
+            if place < 2 or chance.random() < SHARE]
+
+
 def units(row):
     return [unit for unit in UNITS if row.properties & Property[unit]]
 
 
 @pytest.mark.parametrize("target, unit", [
     (target, unit) for target in GENERATIONS for unit in UNITS
-    if unit != "PARAM_LOAD" or target.major >= 11], ids=str)
+    if unit != "PARAM_LOAD" or target.major >= 11] + [(GFX11_5, "SALU")] * (not EXHAUSTIVE),
+    ids=str)
 def test_rows_encode_as_llvm_does_and_refuse_what_it_refuses(target, unit):
     table = {name: row for name, row in rows(target).items()
              if units(row)[-1:] == [unit]
              and not row.properties & Property.BRANCH and name != "CALL"}
-    cases = [sample for row in table.values() for sample in samples(target, row)]
+    cases = [sample for row in table.values() for sample in chosen_samples(target, row)]
     ours = encode_each(target, everything(target, *(case.inst for case in cases)))
     direct = assemble_each(target, [case.text for case in cases])
     mirrored = assemble_each(target, [exchanged_text(target, case.inst) for case in cases])
@@ -110,10 +122,13 @@ def test_mnemonics_are_those_of_the_generation():
     assert {"v_add_u32", "ds_read_b32"} <= set(mnemonics("gfx900"))
     assert {"v_add_nc_u32", "ds_read_b32"} <= set(mnemonics("gfx1030"))
     assert {"v_add_nc_u32", "ds_load_b32"} <= set(mnemonics("gfx1100"))
+    assert {"v_add_u32", "flat_load_dword"} <= set(mnemonics("gfx803"))
+    assert {"v_min_num_f32", "ds_load_b32"} <= set(mnemonics("gfx1200"))
     assert "s_clause" not in mnemonics("gfx900")
+    assert "s_add_f32" in set(mnemonics("gfx1150")) - set(mnemonics("gfx1100"))
 
 
-@pytest.mark.parametrize("target", (GFX10, GFX11), ids=str)
+@pytest.mark.parametrize("target", (GFX10, GFX11, GFX12), ids=str)
 def test_literals_that_look_like_inline_constants_stay_literals(target):
     insts = [Inst("V_LDEXP_F16", (vgpr(0),), (vgpr(1), constant(0x3C00)))]
     for value in (1, 64, -1, -16):
@@ -138,6 +153,8 @@ def test_calls_reach_their_labels_from_either_side(target):
     check_roundtrip(built.asm, built.elf)
     assert built.facts["instructions"] == len(re.findall(r"^\ts_", built.asm, re.M))
     assert ("s_waitcnt_depctr" in built.asm) == (target == Target("gfx1100", 64))
+    assert ("s_sext_i32_i16 s31, s31" in built.asm) == (target.major >= 12)
+    assert built.asm.count("s_wait_alu") == (3 * 4 if target.major >= 12 else 0)
 
 
 V, S, V2, S4 = vgpr(1), sgpr(1), vgpr(2, 2), sgpr(4, 4)
@@ -199,6 +216,17 @@ S8, X_2D = sgpr(8, 8), 0x11
     (GFX11, Inst("V_INTERP_P10_F32", (V,), (V, V, V), 8), "out of range"),
     (GFX11, Inst("LDS_PARAM_LOAD", (V,), (), 16 << 8), "out of range"),
     (GFX11, Inst("EXP", (), (V, V, V), PACKED), "too many"),
+    (GFX11, Inst("S_ADD_F32", (S,), (S, S)), "no such opcode"),
+    (GFX11, Inst("S_SENDMSG_RTN_B64", (sgpr(2, 2),), imm=256), "no such message"),
+    (GFX11, Inst("V_PK_ADD_U16", (V,), (V._replace(modifiers=NEG), V)), "modifier"),
+    (GFX11_5, Inst("S_ADD_F32", (S,), (S._replace(modifiers=NEG), S)), "modifier"),
+    (GFX11_5, Inst("S_FMAC_F32", (S,), (S, S, sgpr(2))), "accumulate"),
+    (GFX9, Inst("V_PK_ADD_F16", (V,), (constant(0x3C00), V)), "no literal"),
+    (GFX8, Inst("V_ADD_NC_U32", (V,), (V, V)), "no such opcode"),
+    (GFX12, Inst("S_WAITCNT"), "no such opcode"),
+    (GFX12, Inst("GLOBAL_INV", flags=Flag.SLC), "flag"),
+    (GFX12, Inst("IMAGE_SAMPLE_C_D", (V,), (S8, NONE, NONE, S4), 0x41, addresses=(V,) * 5),
+     "wrong length"),
 ], ids=lambda value: value.op if isinstance(value, Inst) else str(value))
 def test_refusals_that_llvm_cannot_judge(target, inst, reason):
     (message,) = encode_each(target, everything(target, inst))

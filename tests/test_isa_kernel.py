@@ -14,10 +14,12 @@ from isa.roundtrip import assemble, read_object, sections
 from isa.tool import (GENERATIONS, Argument, Inst, Kernel, Property, Target, ToolError, build, rows,
                       run_tool)
 
-CHIPS = ("gfx900", "gfx902", "gfx906", "gfx90c", *(f"gfx103{n}" for n in range(7)),
-         *(f"gfx110{n}" for n in range(4)))
-TARGETS = (*(Target(chip + xnack) for chip in CHIPS[:4] for xnack in ("", ":xnack-", ":xnack+")),
-           *(Target(chip, wave) for chip in CHIPS[4:] for wave in (32, 64)))
+GFX9_CHIPS = ("gfx900", "gfx902", "gfx906", "gfx90c")
+RDNA_CHIPS = tuple(f"gfx{family}{n}" for family, count in ((103, 7), (110, 4), (115, 4), (120, 2))
+                   for n in range(count))
+TARGETS = (Target("gfx803"),
+           *(Target(chip + xnack) for chip in GFX9_CHIPS for xnack in ("", ":xnack-", ":xnack+")),
+           *(Target(chip, wave) for chip in RDNA_CHIPS for wave in (32, 64)))
 OCCUPANCY_TARGETS = (*GENERATIONS, Target("gfx906:xnack-"), Target("gfx1102", 32))
 END = Inst("S_ENDPGM")
 ARGUMENTS = (Argument("set0", 0, 8, True), Argument("push_constants", 8, 300),
@@ -48,11 +50,18 @@ def nops(count):
 
 
 def test_chips():
-    assert tuple(run_tool("chips")) == CHIPS
+    assert tuple(run_tool("chips")) == ("gfx803", *GFX9_CHIPS, *RDNA_CHIPS)
+
+
+@pytest.mark.parametrize("alias, chip", [("fiji", "gfx803"), ("polaris11", "gfx803"),
+                                         ("steamdeck", "gfx1033"), ("vega10", "gfx900")])
+def test_an_alias_names_its_chip(alias, chip):
+    assert build(Target(alias), Kernel()).elf == build(Target(chip), Kernel()).elf
 
 
 @pytest.mark.parametrize("name, message", [
     ("gfx90", "no such GPU"), ("gfx9000", "no such GPU"), ("", "no such GPU"),
+    ("polaris1", "no such GPU"), ("vangogh steamdeck", "no such GPU"),
     ("gfx900:", "may follow"), ("gfx900:xnack", "may follow"), ("gfx1030:xnack+", "no XNACK")])
 def test_bad_target_names(name, message):
     with pytest.raises(ToolError, match=message):
@@ -221,8 +230,9 @@ def llvm_occupancies(target, kernels):
     return [int(waves) for waves in re.findall(r"; Occupancy: (\d+)", result.stdout)]
 
 
-@pytest.mark.parametrize("wgp_mode", (False, True), ids=("cu", "wgp"))
-@pytest.mark.parametrize("target", OCCUPANCY_TARGETS, ids=str)
+@pytest.mark.parametrize("target, wgp_mode", [
+    (target, wgp_mode) for target in OCCUPANCY_TARGETS for wgp_mode in (False, True)
+    if target.major > 9 or not wgp_mode], ids=str)
 def test_occupancy_equals_llvms(target, wgp_mode):
     base = Kernel(workgroup_size=(target.wave, 1, 1), sgprs=24, wgp_mode=wgp_mode)
     kernels = [replace(base, vgprs=count) for count in range(1, 257, 4)]
@@ -233,6 +243,13 @@ def test_occupancy_equals_llvms(target, wgp_mode):
                                                     (0, 1, 5, 20, 33, 64))]
     ours = [build(target, kernel).facts["waves"] for kernel in kernels]
     assert ours == llvm_occupancies(target, kernels)
+
+
+@pytest.mark.parametrize("chip", RDNA_CHIPS)
+def test_each_chip_has_llvms_vgpr_file(chip):
+    kernel = Kernel(workgroup_size=(32, 1, 1), vgprs=129)
+    assert [build(Target(chip, 32), kernel).facts["waves"]] == llvm_occupancies(Target(chip, 32),
+                                                                                [kernel])
 
 
 @pytest.mark.parametrize("target", OCCUPANCY_TARGETS, ids=str)

@@ -13,7 +13,6 @@ EXPORT_TARGETS = {0: "mrt0", 7: "mrt7", 8: "mrtz", 9: "null", 10: "invalid_targe
                   15: "pos3", 16: "pos4", 20: "prim", 21: "dual_src_blend0",
                   22: "dual_src_blend1", 23: "invalid_target_23", 32: "param0", 63: "param31"}
 PACKED, DONE, VALID_MASK = 1 << 6, 1 << 7, 1 << 8
-MAX_ADDRESSES = 5
 
 
 def address_dwords(row: Row, dimension: str) -> int:
@@ -38,19 +37,24 @@ def image_sample(target: Target, row: Row, dimension: str = "2D", dmask: int = 1
                 (image, NONE if addresses else run, data if stores else NONE, sampler),
                 dmask | list(DIMENSIONS).index(dimension) << 4, flags, addresses=addresses)
 
-    address = spell(run) if is_run else f"[{', '.join(map(spell, addresses))}]"
+    if target.major >= 12 and run.dwords > 1 and not addresses:
+        singles = min(run.dwords - 1, 3)
+        addresses = (*(vgpr(run.value + i) for i in range(singles)),
+                     vgpr(run.value + singles, run.dwords - singles))
+    is_listed = addresses and (target.major >= 12 or not is_run)
+    address = f"[{', '.join(map(spell, addresses))}]" if is_listed else spell(run)
     operands = [spell(data), address, spell(image), *([spell(sampler)] if has_sampler else [])]
     is_layered = dimension == "CUBE" or dimension.endswith("ARRAY")
     return Sample(inst, f"{row.mnemonic} {', '.join(operands)} dmask:{dmask}"
                         f"{f' dim:{dimension}' if target.major > 9 else ''}"
-                        f"{'' if has_sampler else ' unorm'}{policy}"
+                        f"{'' if has_sampler or target.major >= 12 else ' unorm'}{policy}"
                         f"{' tfe' if flags & Flag.TFE else ''}"
-                        f"{' da' if target.major == 9 and is_layered else ''}")
+                        f"{' da' if target.major <= 9 and is_layered else ''}")
 
 
 def scattered_addresses(target: Target, row: Row, dimension: str) -> list[tuple[Operand, ...]]:
     count = address_dwords(row, dimension)
-    if not 2 <= count <= MAX_ADDRESSES:
+    if not 2 <= count <= (4 if target.major >= 12 else 5):
         return []
     lists = [(255, 3, 3, 128, 0), *([(9, 10, 11, 12, 13)] if target.major > 9 else [])]
     return [tuple(map(vgpr, numbers[:count])) for numbers in lists]
@@ -107,10 +111,14 @@ def vinterp_samples(_: Target, row: Row) -> Iterator[Sample]:
                                f" wait_exp:{wait}")
 
 
-def ldsdir_samples(_: Target, row: Row) -> Iterator[Sample]:
+def ldsdir_samples(target: Target, row: Row) -> Iterator[Sample]:
     for result, wait, (imm, attribute) in zip((0, 5, 255, 1), (0, 6, 15, 1), attributes()):
-        yield Sample(Inst(row.name, (vgpr(result),), (), imm | wait << 8),
-                     f"{row.mnemonic} v{result}, {attribute} wait_vdst:{wait}")
+        for waits_for_vmem in (0, 1):
+            waits = f"wait_vdst:{wait}" + " wait_vm_vsrc:0" * waits_for_vmem
+            if target.major >= 12:
+                waits = f"wait_va_vdst:{wait} wait_vm_vsrc:{1 - waits_for_vmem}"
+            inst = Inst(row.name, (vgpr(result),), (), imm | wait << 8 | waits_for_vmem << 12)
+            yield Sample(inst, f"{row.mnemonic} v{result}, {attribute} {waits}")
 
 
 def export_sample(target: Target, number: int, srcs: tuple[Operand, ...], flags: int) -> Sample:

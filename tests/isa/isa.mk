@@ -8,3 +8,8 @@ build/isa-tool: $(ISA_TOOL_SOURCES) $(wildcard isa/*.h isa/*.def support/*.h)
 	$(CC) -std=c11 -I. -O1 -g -fsanitize=undefined -fno-sanitize-recover=all -Wall -Wextra \
 	    $(WERROR) -o $@.tmp $(ISA_TOOL_SOURCES)
 	@mv $@.tmp $@
+
+# Every sample of every row, where `make check` tries a share of them.
+.PHONY: check-isa
+check-isa: build/isa-tool
+	ISA_EXHAUSTIVE=1 $(PYTHON) -m pytest -q tests/test_isa_*.py

@@ -29,7 +29,10 @@ CONSTANTS = {
     Data.I16: [x & 0xFFFF for x in INTEGERS],
     Data.F16: [x & 0xFFFF for x in INTEGERS] + HALVES,
     Data.MASK: [],
+    Data.I16X2: [0, 1, 0x10001, -1, 0x3F800000],
+    Data.F16X2: [0, 1, 0x3C00, 0x3C003C00, -1],
 }
+FLOAT_DATA = (Data.F16, Data.F32, Data.F64, Data.F16X2)
 DPP_CONTROLS = {
     0x01B: "quad_perm:[3,2,1,0]", 0x0B1: "quad_perm:[1,0,3,2]", 0x101: "row_shl:1",
     0x111: "row_shr:1", 0x11F: "row_shr:15", 0x128: "row_ror:8", 0x130: "wave_shl:1",
@@ -42,7 +45,12 @@ DPP_CONTROLS = {
 def alu_text(target: Target, row: Row, inst: Inst) -> str:
     written = 0 if row.name == "V_SWAP_B32" else 2 if row.properties & Property.ACCUMULATES else 3
     operands = [*zip(inst.defs, row.results), *zip(inst.srcs[:written], row.sources)]
+    negations = [source.modifiers & NEG for source in inst.srcs]
+    if row.format == Format.VOP3P:
+        operands = [(x._replace(modifiers=x.modifiers & ~NEG), kind) for x, kind in operands]
     text = ", ".join(spell(operand, kind.data, target.major >= 11) for operand, kind in operands)
+    if row.format == Format.VOP3P and any(negations):
+        text += f" neg_lo:{negations} neg_hi:{negations}"
     text += " clamp" if inst.flags & Flag.CLAMP else ""
     if inst.flags & Flag.DPP:
         text += f" {DPP_CONTROLS[inst.imm & 0xFFF]} row_mask:{inst.imm >> 12 & 15}"
@@ -50,7 +58,7 @@ def alu_text(target: Target, row: Row, inst: Inst) -> str:
         text += " bound_ctrl:1" if inst.flags & Flag.BOUND_CTRL else ""
     # Left to itself, the assembler would fold a modifier into its constant.
     folds = any(source.kind == Kind.CONSTANT and source.modifiers for source in inst.srcs)
-    return f"{row.mnemonic}{'_e64' if folds else ''} {text}"
+    return f"{row.mnemonic}{'_e64' if folds and row.format != Format.VOP3P else ''} {text}"
 
 
 def usual_operand(row: Row, kind: Type, place: int) -> Operand:
@@ -81,7 +89,7 @@ def one_operand_changed(row: Row, usual: Inst, free_sources: int) -> Iterator[In
                 yield usual._replace(defs=changed(usual.defs, place, operand))
     for place, kind in enumerate(row.sources[:free_sources]):
         operands = other_registers(kind) + [constant(x, kind.dwords) for x in CONSTANTS[kind.data]]
-        if kind.data in (Data.F16, Data.F32, Data.F64):
+        if kind.data in FLOAT_DATA and row.properties & Property.VALU:
             bases = (usual.srcs[place], sgpr(8, kind.dwords), constant(CONSTANTS[kind.data][-3]),
                      constant(0))
             operands += [x._replace(modifiers=m) for x in bases for m in (NEG, ABS, NEG | ABS)]
@@ -121,16 +129,21 @@ def alu_insts(row: Row) -> Iterator[Inst]:
     yield usual
     yield from one_operand_changed(row, usual, free)
     yield from crowded_bus(row, usual, free)
-    if row.properties & Property.SATURATES or any(
-            kind.data in (Data.F16, Data.F32, Data.F64) for kind in row.results):
+    if row.properties & Property.SATURATES or any(x.data in FLOAT_DATA for x in row.results):
         yield usual._replace(flags=Flag.CLAMP)
     # LLVM lets a few conversions to doubles have DPP on gfx9; we give it to no 64-bit operand.
     if row.format in (Format.VOP1, Format.VOP2) and row.results[0].dwords == 1:
         yield from with_dpp(row, usual)
 
 
+def looks_inline(operand: Operand) -> bool:
+    return operand.kind == Kind.CONSTANT and operand.value in (1, 0x3C00, 0x3F800000, 0xFFFFFFFF)
+
+
 def alu_samples(target: Target, row: Row) -> Iterator[Sample]:
     for inst in alu_insts(row):
+        if target.major == 9 and row.format == Format.VOP3P and any(map(looks_inline, inst.srcs)):
+            continue  # gfx9 has no such literal, but LLVM drops its word without a complaint
         if row.properties & Property.ACCUMULATES:
             inst = inst._replace(srcs=(*inst.srcs[:2], inst.defs[0]))
         if row.name == "V_SWAP_B32":
@@ -148,7 +161,28 @@ def immediate_samples(_: Target, row: Row) -> Iterator[Sample]:
         yield Sample(Inst(row.name, defs, imm=imm), f"{row.mnemonic} {register}{imm}")
 
 
-def smem_samples(_: Target, row: Row) -> Iterator[Sample]:
+def barrier_samples(_: Target, row: Row) -> Iterator[Sample]:
+    yield Sample(Inst(row.name), f"{row.mnemonic} -1")
+
+
+def message_samples(_: Target, row: Row) -> Iterator[Sample]:
+    for first, message in ((0, 128), (100, 131), (3, 131)):
+        result = sgpr(first, 2)
+        yield Sample(Inst(row.name, (result,), imm=message),
+                     f"{row.mnemonic} {spell(result)}, {message}")
+
+
+def clock_samples(_: Target, row: Row) -> Iterator[Sample]:
+    for result in (sgpr(0, 2), sgpr(100, 2), sgpr(3, 2), sgpr(VCC, 2)):
+        yield Sample(Inst(row.name, (result,)), f"{row.mnemonic} {spell(result)}")
+
+
+def invalidation_samples(_: Target, row: Row) -> Iterator[Sample]:
+    yield Sample(Inst(row.name), f"{row.mnemonic} scope:SCOPE_SE")
+    yield Sample(Inst(row.name, flags=Flag.GLC), f"{row.mnemonic} scope:SCOPE_DEV")
+
+
+def smem_samples(target: Target, row: Row) -> Iterator[Sample]:
     size, base_size = row.results[0].dwords, 4 if row.properties & Property.BUFFER else 2
 
     def sample(data: int = 16, base: int = 4, offset: Operand = NONE, imm: int = 0,
@@ -156,13 +190,14 @@ def smem_samples(_: Target, row: Row) -> Iterator[Sample]:
         inst = Inst(row.name, (sgpr(data, size),), (sgpr(base, base_size), offset), imm, flags)
         where = imm if offset == NONE else spell(offset) + (f" offset:{imm}" if imm else "")
         return Sample(inst, f"{row.mnemonic} {spell(inst.defs[0])}, {spell(inst.srcs[0])}, "
-                            f"{where}{policy_text(flags)}")
+                            f"{where}{policy_text(target, flags)}")
 
     yield from (sample(data=number) for number in (0, 1, 2, 84))
     yield from (sample(base=number) for number in (0, 1, 2, 96))
     yield from (sample(flags=flags) for flags in POLICIES)
     for offset in (NONE, sgpr(101), sgpr(M0), sgpr(VCC)):
-        for imm in (0, 4, 0xFFFFC, 0x100000, -4, -0x100000, -0x100004):
+        for imm in (0, 4, 0xFFFFC, 0x100000, -4, -0x100000, -0x100004, 0x7FFFFC, 0x800000,
+                    -0x800000, -0x800004):
             yield sample(offset=offset, imm=imm)
 
 
@@ -182,15 +217,17 @@ def each_once(addresses: list[Address],
     return [(address, plain) for address in addresses] + [(addresses[0], x) for x in others]
 
 
-def buffer_text(row: Row, inst: Inst, policy: str) -> str:
+def buffer_text(target: Target, row: Row, inst: Inst, policy: str) -> str:
     descriptor, vector, stored, scalar = inst.srcs
-    operands = [spell(vector), spell(descriptor), "0" if scalar == NONE else spell(scalar)]
+    zero = "null" if target.major >= 12 else "0"
+    operands = [spell(vector), spell(descriptor),
+                zero if scalar in (NONE, constant(0)) else spell(scalar)]
     if not row.properties & Property.LDS_DMA:
         operands.insert(0, spell(inst.defs[0] if stored == NONE else stored))
     indexed = bool(inst.flags & Flag.IDXEN)
     modes = f" format:{inst.imm >> 16}" if row.format == Format.MTBUF else ""
     modes += " idxen" * indexed + " offen" * (vector.dwords > indexed)
-    modes += f" offset:{inst.imm & 0xFFFF}"
+    modes += f" offset:{inst.imm & 0xFFFF if row.format == Format.MTBUF else inst.imm}"
     if row.name == "BUFFER_STORE_LDS_B32":
         return f"{row.mnemonic} {', '.join(operands[vector == NONE:])}{modes} lds{policy}"
     return (f"{row.mnemonic} {', '.join(operands)}{modes}{policy}"
@@ -206,7 +243,10 @@ def buffer_samples(target: Target, row: Row) -> Iterator[Sample]:
                  (8, vgpr(1), NONE, 0, 0), (8, NONE, constant(64), 16, 0),
                  (8, NONE, constant(65), 0, 0), (8, NONE, sgpr(M0), 1, 0), (6, vgpr(1), NONE, 0, 0),
                  (8, vgpr(3), NONE, 4, Flag.IDXEN), (8, vgpr(254, 2), sgpr(2), 0, Flag.IDXEN),
-                 (8, NONE, NONE, 0, Flag.IDXEN), (8, vgpr(2, 2), NONE, 0, 0)]
+                 (8, NONE, NONE, 0, Flag.IDXEN), (8, vgpr(2, 2), NONE, 0, 0),
+                 (8, NONE, constant(0), 0, 0)]
+    if target.major >= 12 and row.format == Format.MUBUF:
+        addresses += [(8, NONE, NONE, imm, 0) for imm in (0x7FFFFF, 0x800000)]
     if row.format == Format.MTBUF:
         addresses += [(8, vgpr(3), NONE, 8 | x << 16, Flag.IDXEN) for x in (1, 22, 77, 127, 128)]
     elif not row.properties & Property.MAY_STORE:
@@ -217,7 +257,7 @@ def buffer_samples(target: Target, row: Row) -> Iterator[Sample]:
             result = loaded._replace(dwords=loaded.dwords + bool(modes & Flag.TFE))
             inst = Inst(row.name, (result,), (sgpr(descriptor, 4), vector, stored, scalar), imm,
                         flags | modes)
-            yield Sample(inst, buffer_text(row, inst, policy))
+            yield Sample(inst, buffer_text(target, row, inst, policy))
 
 
 def flat_samples(target: Target, row: Row) -> Iterator[Sample]:
@@ -226,14 +266,16 @@ def flat_samples(target: Target, row: Row) -> Iterator[Sample]:
     else:
         bases = [(NONE, vgpr(253, 2)), (sgpr(100, 2), vgpr(1)), (sgpr(VCC, 2), vgpr(1)),
                  (sgpr(3, 2), vgpr(1)), (NONE, vgpr(1)), (sgpr(2, 2), vgpr(2, 2))]
-    offsets = (2047, 2048, 4095, 4096, -1, -2048, -2049, -4096, -4097)
+    offsets = (2047, 2048, 4095, 4096, -1, -2048, -2049, -4096, -4097, 0x7FFFFF, 0x800000,
+               -0x800000, -0x800001)
     addresses = [(*base, 0) for base in bases] + [(*bases[0], imm) for imm in offsets]
     lds = " lds" if row.properties & Property.LDS_DMA else ""
     for loaded, stored in data_variants(row, 131):
         loaded = loaded._replace(value=200) if loaded != NONE else NONE
         for (base, vector, imm), (flags, policy) in each_once(
                 addresses, policies(target, bool(row.results and row.sources), loaded, stored)):
-            operands = [*{loaded} - {NONE}, vector, *{stored} - {NONE}, base]
+            operands = [*{loaded} - {NONE}, vector, *{stored} - {NONE}]
+            operands += [base] if target.major > 8 or base != NONE else []
             yield Sample(Inst(row.name, (loaded,), (base, vector, stored), imm, flags),
                          f"{row.mnemonic} {', '.join(map(spell, operands))} offset:{imm}{policy}"
                          + lds)
@@ -255,8 +297,12 @@ SAMPLERS = {Format.SOPK: immediate_samples, Format.SOPP: immediate_samples,
             Format.SMEM: smem_samples, Format.MUBUF: buffer_samples, Format.MTBUF: buffer_samples,
             Format.GLOBAL: flat_samples, Format.SCRATCH: flat_samples, Format.DS: ds_samples,
             **GRAPHICS_SAMPLERS}
+UNUSUAL_ROWS = {"S_BARRIER_SIGNAL": barrier_samples, "S_BARRIER_WAIT": barrier_samples,
+                "S_SENDMSG_RTN_B64": message_samples, "S_MEMTIME": clock_samples,
+                "S_MEMREALTIME": clock_samples, "GLOBAL_INV": invalidation_samples}
 
 
 def samples(target: Target, row: Row) -> list[Sample]:
     """For any row but LABEL, CALL and the branches."""
-    return list(SAMPLERS.get(row.format, alu_samples)(target, row))
+    sampler = UNUSUAL_ROWS.get(row.name) or SAMPLERS.get(row.format, alu_samples)
+    return list(sampler(target, row))

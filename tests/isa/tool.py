@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import struct
 import subprocess
 import tempfile
@@ -14,10 +15,10 @@ from devices.make import make
 
 # These follow the enums of isa/inst.h and isa/format.h.
 Kind = IntEnum("Kind", "NONE SGPR VGPR CONSTANT", start=0)
-Data = IntEnum("Data", "UNUSED B32 B64 I16 F16 F32 F64 MASK", start=0)
+Data = IntEnum("Data", "UNUSED B32 B64 I16 F16 F32 F64 MASK I16X2 F16X2", start=0)
 Format = IntEnum(
-    "Format", "NONE SOP1 SOP2 SOPC SOPK SOPP VOP1 VOP2 VOPC VOP3 SMEM MUBUF GLOBAL SCRATCH DS "
-    "MTBUF MIMG VINTRP VINTERP LDSDIR EXP SEQUENCE", start=0)
+    "Format", "NONE SOP1 SOP2 SOPC SOPK SOPP VOP1 VOP2 VOPC VOP3 VOP3P SMEM MUBUF GLOBAL SCRATCH "
+    "DS MTBUF MIMG VINTRP VINTERP LDSDIR EXP SEQUENCE", start=0)
 Flag = IntFlag("Flag", "CLAMP GLC SLC DLC DPP BOUND_CTRL IDXEN TFE")
 Property = IntFlag(
     "Property",
@@ -49,8 +50,11 @@ class Target(NamedTuple):
         return int(self.chip[3:-2])
 
 
-GENERATIONS = (Target("gfx900"), Target("gfx1030", 32), Target("gfx1030"), Target("gfx1100", 32),
-               Target("gfx1100"))
+#: `make check-isa` tries every sample on every wave size; `make check` a share of them.
+EXHAUSTIVE = bool(os.environ.get("ISA_EXHAUSTIVE"))
+GENERATIONS = (Target("gfx803"), Target("gfx900"), Target("gfx1030", 32), Target("gfx1030"),
+               Target("gfx1100", 32), Target("gfx1100"), Target("gfx1200", 32),
+               *[Target("gfx1150", 32), Target("gfx1150"), Target("gfx1200")] * EXHAUSTIVE)
 
 
 class Type(NamedTuple):
@@ -131,7 +135,7 @@ class Kernel:
     float16_64: tuple[bool, bool] = (False, False)
 
     def with_all_registers(self, target: Target) -> "Kernel":
-        return replace(self, vgprs=256, sgprs=102 if target.major == 9 else 106, uses_vcc=True)
+        return replace(self, vgprs=256, sgprs=102 if target.major <= 9 else 106, uses_vcc=True)
 
 
 class Built(NamedTuple):
@@ -177,6 +181,12 @@ def mnemonics(chip: str) -> list[str]:
             if row.name not in ("LABEL", "CALL")]
 
 
+@functools.cache
+def enumerators() -> dict[str, int]:
+    """They are the same everywhere, so that a test can ask for one that the chip lacks."""
+    return {name: row.number for target in GENERATIONS for name, row in rows(target).items()}
+
+
 def describe(kernel: Kernel) -> str:
     def line(*words: object) -> str:
         return " ".join(str(int(word) if isinstance(word, int) else word) for word in words) + "\n"
@@ -186,8 +196,7 @@ def describe(kernel: Kernel) -> str:
                   *kernel.reads_workgroup_id, kernel.wgp_mode, kernel.uses_vcc, *kernel.float32,
                   *kernel.float16_64, kernel.local_id_axes, kernel.name)]
     lines += [line("argument", *argument[1:], argument.name) for argument in kernel.arguments]
-    # The enumerators are the same everywhere, so that a test can ask for one that the chip lacks.
-    known = {name: row.number for other in GENERATIONS for name, row in rows(other).items()}
+    known = enumerators()
     for inst in kernel.insts:
         operands = (*(*inst.defs, NONE, NONE)[:2], *(*inst.srcs, *[NONE] * 4)[:4], *inst.addresses)
         lines.append(line("inst", inst.repeats, known[inst.op], inst.flags, inst.imm,
