@@ -8,9 +8,10 @@ import pytest
 import sim
 from sim import draw
 
-TARGETS = ["-t gfx900", "-t gfx1030 --wave 32", "-t gfx1030 --wave 64 -O0", "-t gfx1100 --wave 32",
-           "-t gfx1100 --wave 64"]
-BUFFER_FORMAT_WORD = {"gfx9": 0x00027fac, "gfx10": 0x31016fac, "gfx11": 0x30016fac}
+TARGETS = ["-t gfx803", "-t gfx900", "-t gfx1030 --wave 32", "-t gfx1030 --wave 64 -O0",
+           "-t gfx1100 --wave 32", "-t gfx1100 --wave 64", "-t gfx1200"]
+BUFFER_FORMAT_WORD = {"gfx8": 0x00027fac, "gfx9": 0x00027fac, "gfx10": 0x31016fac,
+                      "gfx11": 0x30016fac, "gfx12": 0x30016fac}
 SIZE = 8
 # Two triangles that cover the framebuffer, the second facing the other way.
 SQUARE = """
@@ -58,6 +59,23 @@ def test_compute_with_dynamic_buffers_scratch_and_a_spill_table(shop, options, p
     constant = 1003 + sum((n + 1) * (n + 5) for n in range(pushed))
     assert np.frombuffer(results.read(), "u4").tolist() == \
         [i // 2 * group + constant for group in range(3) for i in range(80)]
+
+
+def test_the_three_workgroup_ids(shop, options):
+    shader = load(shop, "shader.spv", """#extension GL_EXT_buffer_reference : require
+        layout(local_size_x = 1) in;
+        layout(buffer_reference) buffer Results { uvec4 ids[4][3][2]; };
+        layout(push_constant) uniform P { Results results; };
+        void main() {
+            uvec3 id = gl_WorkGroupID;
+            results.ids[id.z][id.y][id.x] = uvec4(id, 9);
+        }""", options)
+    device = sim.Device()
+    results = device.allocate(16 * 24)
+    arguments = shader.pack_arguments({"push_constants": struct.pack("<Q", results.address)})
+    draw.dispatch(device, draw.Stage(shader, arguments), (2, 3, 4))
+    assert np.frombuffer(results.read(), "u4").reshape(-1, 4).tolist() == \
+        [[x, y, z, 9] for z in range(4) for y in range(3) for x in range(2)]
 
 
 def shade(shop, options, body, more="", state=None, declarations="", **framebuffer):
@@ -122,7 +140,7 @@ def test_barycentrics_and_per_vertex_inputs_are_in_the_primitives_order(shop, op
         void main() { color = vec4(gl_BaryCoordEXT, corner[1] + 3 * corner[2] - corner[0]); }""",
                     f"{options} -w")
     warnings = shop.run(f"shader.frag.spv {options} -o -").errors
-    assert ("any vertex" in warnings) == ("gfx9" in options)
+    assert ("any vertex" in warnings) == ("gfx8" in options or "gfx9" in options)
     stages = [draw.Stage(shader, shader.pack_arguments({})) for shader in (vertex, fragment)]
     # The simulator rotates each of the eight triangles at random.
     fragments = draw.render(sim.Device(), *stages, draw.Geometry(24), draw.Framebuffer(SIZE, SIZE),

@@ -10,8 +10,8 @@ import pytest
 import sim
 from sim import draw
 
-TARGETS = ["-t gfx900", "-t gfx1030", "-t gfx1030 --wave 64", "-t gfx1100",
-           "-t gfx1100 --wave 64 -O0"]
+TARGETS = ["-t gfx803", "-t gfx900", "-t gfx1030", "-t gfx1030 --wave 64", "-t gfx1100",
+           "-t gfx1100 --wave 64 -O0", "-t gfx1200"]
 POINTS = draw.Topology.POINT_LIST
 COUNT = 70  # more than a wave
 
@@ -150,6 +150,28 @@ def test_doubles_go_on_at_the_next_location(shop, options):
     assert np.hstack([vertices.varyings[n][:, :2] for n in range(4)]).tobytes() == values.tobytes()
 
 
+@pytest.mark.parametrize("stride", (0, 8, 44, 8192))
+def test_a_robust_fetch_is_zero_unless_all_of_the_attribute_is_in_the_buffer(shop, options, stride):
+    places = {"R32G32B32_UINT": 0, "R16G16B16A16_SINT": 12, "R8G8B8_UINT": 21,
+              "A2B10G10R10_SINT_PACK32": 24, "R32G32B32A32_UINT": 28, "R32G32_UINT": 4100}
+    formats = [Format(name) for name in places]
+    state = vertex_input({2: {"stride": stride}},
+                         {n: (2, *place) for n, place in enumerate(places.items())})
+    bench = Bench(shop, f"{options} --robust", passing_on(formats, 4), state)
+    # The last three wrap around to the buffer's start when they are multiplied by some stride.
+    indices = (0, 1, 2, 3, 2**19, 2**29, 2**30)
+    for size in (1, 11, 12, 23, 24, 43, 2 * stride + 19, 2 * stride + 20, 4107, stride + 4108):
+        data = np.random.default_rng(size).integers(1, 256, size, "u1").tobytes()
+        buffers = {2: bench.buffer(data, stride)}
+        vertices = bench.capture(
+            draw.Geometry(len(indices), POINTS, buffers, indices=indices, robust=True))
+        for n, (kind, offset) in enumerate(zip(formats, places.values())):
+            fields = [data[index * stride + offset:][:kind.size] for index in indices]
+            fetched = b"".join(field if len(field) == kind.size else bytes(kind.size)
+                               for field in fields)
+            check_attribute(kind, vertices.varyings[n], fetched, kind.size, 4)
+
+
 def test_instances_divisors_and_draw_parameters(shop, options):
     divisors = (1, 0, 2, 3, 7, 0xfffffffd)
     glsl = """layout(location = 0) in uint element[7];
@@ -202,7 +224,7 @@ def test_built_in_outputs(shop, options):
     assert (vertices.varyings[37][:, 0] == index & 15).all()
     assert vertices.varyings[9][:, 1::2].tolist() == [[2 * i, 7] for i in range(COUNT)]
     clamped = np.minimum(index % 3, 1) + np.minimum(index // 3 % 3, 1) * 4
-    assert "gfx9" in options or (vertices.shading_rate == clamped).all()
+    assert re.search("gfx[89]", options) or (vertices.shading_rate == clamped).all()
 
 
 def test_a_view_is_a_layer(shop, options):
