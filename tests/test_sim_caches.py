@@ -7,7 +7,7 @@ waits for the flag and copies the data to the outcome.
 import pytest
 
 from sim import SimError
-from sim.snippets import GFX9, GFX10, GFX11, assemble, assemble_pair
+from sim.snippets import GFX9, GFX10, GFX11, GFX12, assemble, assemble_pair
 
 SEEDS = range(1000)
 DATA, FLAG = "v3, s[12:13]", "v3, s[12:13] offset:128"
@@ -87,6 +87,18 @@ def case_id(value):
 ], ids=case_id)
 def test_between_workgroups(machine, parts, failure):
     assert_remedy_is_needed(machine, message(machine, **parts), failure, groups=2)
+
+
+@pytest.mark.parametrize("parts, failure", [
+    ({"release": "s_wait_<store|load>cnt 0"}, "stale"),
+    ({"bits": "scope:SCOPE_<DEV|SE>"}, "step-limit"),
+    ({"acquire": "global_inv scope:SCOPE_<DEV|SE>"}, "stale"),
+], ids=case_id)
+def test_gfx12_needs_device_scope_between_workgroups(parts, failure):
+    right = {"release": "s_wait_storecnt 0", "bits": "scope:SCOPE_DEV",
+             "acquire": "global_inv scope:SCOPE_DEV"}
+    template = message(GFX12, **right | parts).replace(LD, "s_wait_loadcnt 0").replace(DS, "")
+    assert_remedy_is_needed(GFX12, template, failure, groups=2)
 
 
 @pytest.mark.parametrize("machine", (CU10, CU11), ids=str)

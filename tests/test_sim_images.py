@@ -11,10 +11,12 @@ import pytest
 
 from sim import Device
 from sim.images import LINEAR, ImageType, Layout, image_descriptor, sampler_descriptor
-from sim.snippets import GENERATIONS, GFX9, GFX10, GFX11, assemble, assert_bites
+from sim.snippets import (GENERATIONS, GFX8, GFX9, GFX10, GFX11, GFX12, GFX1150, assemble,
+                          assert_bites)
 
 each_generation = pytest.mark.parametrize("machine", GENERATIONS, ids=str)
-R32_FLOAT = {9: 4 | 7 << 6, 10: 22, 11: 22}
+each_descriptor = pytest.mark.parametrize("machine", (GFX8, *GENERATIONS, GFX12), ids=str)
+R32_FLOAT = {8: 4 | 7 << 6, 9: 4 | 7 << 6, 10: 22, 11: 22, 12: 22}
 RED = (4, 0, 0, 1)
 DIMS = dict(zip(ImageType, ("1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA",
                             "2D_MSAA_ARRAY")))
@@ -22,6 +24,7 @@ MIPPED = Layout(4, 8, 8, levels=4)
 LD = "s_waitcnt vmcnt(0)"
 DESCRIPTORS = ("s_load_dwordx8 s[20:27], s[12:13], 0; s_load_dwordx4 s[28:31], s[12:13], 32;"
                "s_waitcnt lgkmcnt(0)")
+GFX12_WAITS = {LD: "s_wait_loadcnt 0; s_wait_samplecnt 0", "s_waitcnt lgkmcnt(0)": "s_wait_kmcnt 0"}
 SMOOTH = {"magnify": LINEAR, "minify": LINEAR, "mip": LINEAR}
 
 
@@ -40,22 +43,29 @@ class Scene:
                     row, layout.offset(level, layer) + (z * height + y) * layout.pitch(level))
         self.contents = list(struct.unpack("<12I", image_descriptor(
             machine.generation, self.image.address, layout, kind, formats[machine.generation],
-            swizzle, **view) + sampler_descriptor(**sampler or {})))
+            swizzle, **view) + sampler_descriptor(generation=machine.generation, **sampler or {})))
 
     def instruction(self, name, dwords, results=1, dmask=1, flags=""):
         sampler = ", s[28:31]" if name.startswith(("sample", "gather", "get_lod")) else ""
-        if self.machine.generation == 9:
+        if self.machine.generation <= 9:
             flags += " da" * (self.kind >= ImageType.CUBE and self.kind != ImageType.MULTISAMPLED)
         else:
             flags = f"dim:SQ_RSRC_IMG_{DIMS[self.kind]} {flags}"
-        return (f"image_{name} v[12:{11 + results}], v[2:{1 + dwords}], s[20:27]{sampler} "
+        address = f"v[2:{1 + dwords}]"
+        if self.machine.generation == 12:  # it lists registers, and the last takes the rest
+            last = min(dwords, 4 if sampler else 5) + 1
+            address = f"[{''.join(f'v{n}, ' for n in range(2, last))}v[{last}:{1 + dwords}]]"
+        return (f"image_{name} v[12:{11 + results}], {address}, s[20:27]{sampler} "
                 f"dmask:{dmask} {flags}")
 
     def run(self, body, code="f", **options):
         """Lane 0's v12 to v15."""
-        dwords, _ = assemble(self.machine, f"""{DESCRIPTORS}; {body}; {LD}; s_mov_b64 exec, 1
-            global_store_dwordx4 v1, v[12:15], s[12:13] offset:64""").run(
-                self.contents, device=self.device, **options)
+        source = f"""{DESCRIPTORS}; {body}; {LD}; s_mov_b64 exec, 1
+            buffer_store_dwordx4 v[12:15], off, s[8:11], s32 offset:64"""
+        for older, split in GFX12_WAITS.items() if self.machine.generation == 12 else ():
+            source = source.replace(older, split)
+        dwords, _ = assemble(self.machine, f"s_mov_b32 s32, 0; {source}").run(
+            self.contents, device=self.device, **options)
         return list(struct.unpack(f"<4{code}", struct.pack("<4I", *dwords[16:20])))
 
     def ask(self, name, *address, results=1, before="", code="f", **fields):
@@ -68,7 +78,7 @@ class Scene:
                      contents=self.contents, device=self.device)
 
 
-@each_generation
+@each_descriptor
 @pytest.mark.parametrize("kind, layout, view, name, address, expected", [
     (ImageType.PLANE, MIPPED, {"first_level": 1}, "load_mip", (1, 1, 1), 2011),
     (ImageType.PLANE, MIPPED, {}, "load_mip", (2, 1, 2), 0),
@@ -82,7 +92,7 @@ def test_load_finds_its_texel(machine, kind, layout, view, name, address, expect
     assert Scene(machine, kind, layout, **view).ask(name, *address) == [expected]
 
 
-@each_generation
+@each_descriptor
 def test_a_line_has_a_second_coordinate_only_on_gfx9(machine):
     scene = Scene(machine, ImageType.LINES, Layout(4, 8, layers=3))
     assert scene.ask("load", *((5, 0, 2) if machine == GFX9 else (5, 2))) == [205]
@@ -94,7 +104,7 @@ QUAD_STEPS = """v_and_b32 v10, 1, v0; v_and_b32 v11, 2, v0; v_cvt_f32_u32 v10, v
     v_add_f32 v{0}, v{0}, v10; v_add_f32 v{1}, v{1}, v11; s_mov_b64 exec, 1"""
 
 
-@each_generation
+@each_descriptor
 @pytest.mark.parametrize("sampler, name, address, before, expected", [
     (SMOOTH, "sample_lz", (0.25, 0.5), "", 36.5),
     (SMOOTH, "sample_l", (0.5, 0.5, 0.5), "", (38.5 + 1016.5) / 2),
@@ -254,3 +264,15 @@ def test_broken_rule_is_reported(machine, kind, message, template):
     scene = Scene(machine)
     scene.bites(f"{ZEROS}; " + template.format(
         load=scene.instruction("load", 2), sample=scene.instruction("sample_lz", 2)), kind, message)
+
+
+def test_gfx1150_needs_a_wait_between_two_samples_into_one_register():
+    scene = Scene(GFX1150)
+    sample = scene.instruction("sample_lz", 2)
+    scene.bites(f"{sample}; <{LD}|>; @{sample}", "pending-load", "writes v12")
+
+
+@pytest.mark.parametrize("machine, first", [(GFX8, 11), (GFX9, 0)], ids=str)
+def test_gfx803_gathers_integers_half_a_texel_further_on(machine, first):
+    scene = Scene(machine, formats=dict.fromkeys((8, 9), 4 | 4 << 6))  # the floats, read as UINT
+    assert scene.ask("gather4_lz", 1.25 / 8, 1.25 / 8, results=4)[3] == first

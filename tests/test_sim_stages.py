@@ -3,7 +3,8 @@
 import pytest
 
 from sim import SimError
-from sim.snippets import GENERATIONS, GFX9, GFX10, GFX11, GFX11_WAVE64, assemble, assert_bites
+from sim.snippets import (GENERATIONS, GFX9, GFX10, GFX11, GFX11_WAVE64, GFX1150, assemble,
+                          assert_bites)
 
 # Two primitives with two attributes. The second primitive begins at quad 2.
 MASK = 1 << 17
@@ -113,3 +114,19 @@ def test_cube_instructions_follow_vulkans_table_of_faces(direction, expected):
                      for i, name in enumerate(("id", "sc", "tc", "ma")))
     exports = assemble(GFX9, f"{moves}; {parts}; exp mrt0 v2, v3, v4, v5").run_as_stage()
     assert [source[0] for source in exports[0]] == expected
+
+
+EXPORTED = f"s_setprio 2; {POSITION.format(2)}; {POSITION.format(3)}"
+DRAIN = "s_waitcnt_expcnt null, 0"
+
+
+@pytest.mark.parametrize("needed, template", [
+    ("s_setprio 2", f"<s_setprio 2|>; @{COLOR.format(2)}; s_setprio 0; s_nop 0; s_nop 0"),
+    ("s_setprio 0", f"{EXPORTED}; <s_setprio 0|>; @s_nop 0; s_nop 0"),
+    ("two s_nop", f"{EXPORTED}; s_setprio 0; s_nop 0; <s_nop 0|>; @s_endpgm"),
+    ("s_waitcnt_expcnt", f"{EXPORTED}; s_setprio 0; <{DRAIN}|>; s_nop 0; s_nop 0; @s_setprio 2"),
+    ("s_setprio 2", f"{EXPORTED}; s_setprio 0; {DRAIN}; s_nop 0; s_nop 0; <s_setprio 2|>;"
+     "@v_mov_b32 v4, 0"),
+])
+def test_gfx1150_lowers_its_priority_after_exports(needed, template):
+    assert_bites(GFX1150, template, "hazard", f"export priority: it needs {needed}", as_stage=True)

@@ -182,6 +182,9 @@ void issue_vector_access(struct wave *wave, struct access *access)
         place_transfer(wave, access);
     if (access->touches_ring && access->lanes && wave->exports.position_done)
         report(wave->machine, "hazard", "attribute ring: the last position has already left");
+    if (access->touches_ring && wave->generation >= GFX12 && instruction->classes & STORES &&
+        !instruction->dlc)
+        report(wave->machine, "hazard", "attribute ring: pixel shaders see only a SCOPE_DEV store");
     access->queue = counts_as_load ? VM_QUEUE : VS_QUEUE;
     access->serial = count_event(wave, access->queue, instruction, destination_of(wave, access));
     if (takes_both_paths(wave, access))

@@ -1,4 +1,4 @@
-/* Registers chosen at run time: the movrel instructions, and gfx9's VGPR indexing mode.
+/* Registers chosen at run time: the movrel instructions, and GCN's VGPR indexing mode.
  *
  * The instruction is copied with its true registers, so the checks and the ALU need not know. The
  * copies form a ring, long enough that none is reused while a hazard history holds it. */

@@ -15,9 +15,9 @@ enum export_target {
     EXPORT_COLOR = 0, /* 8 of them */
     EXPORT_DEPTH = 8,
     EXPORT_NULL = 9,      /* before gfx11 */
-    EXPORT_POSITION = 12, /* 4 on gfx9, 5 on RDNA */
+    EXPORT_POSITION = 12, /* 4 on GCN, 5 on RDNA */
     EXPORT_PRIMITIVE = 20,
-    EXPORT_DUAL_SOURCE = 21, /* 2; gfx11 */
+    EXPORT_DUAL_SOURCE = 21, /* 2; from gfx11 */
     EXPORT_PARAMETER = 32,   /* 32; before gfx11 */
 };
 
@@ -37,7 +37,7 @@ struct stage {
     /* Its addresses, groups and group_size do not count. scratch_bytes is a lane's. */
     const struct sim_dispatch *dispatch;
     uint32_t entry_offset;
-    unsigned wave_size, vgprs, sgprs; /* sgprs: gfx9 only, with VCC and the other reserved ones */
+    unsigned wave_size, vgprs, sgprs; /* sgprs: GCN only, with VCC and the other reserved ones */
     uint32_t mode;                    /* FLOAT_MODE | MODE_DX10_CLAMP | MODE_IEEE */
     bool wgp_mode;
     bool unordered_samples; /* RDNA without MEM_ORDERED: samples and loads overtake each other */
