@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 
 from amber.shaders import cached
-from devices import (GENERATIONS, LAVAPIPE, UNOPTIMIZED, Binding, Color, Compare,
-                     Framebuffer, Geometry, Kind, Sampler, Shader, Shape, TexelBuffer, Texture,
-                     View, ViewType)
+from devices import (GENERATIONS, LAVAPIPE, OUTER_GENERATIONS, OUTER_TARGETS, UNOPTIMIZED, Binding,
+                     Color, Compare, Framebuffer, Geometry, Kind, Sampler, Shader, Shape,
+                     TexelBuffer, Texture, View, ViewType)
+from isa.tool import EXHAUSTIVE
 
 COUNT = 64
 OFFSET = (-3, 7, 2)
@@ -50,8 +51,12 @@ FORMS = [Form("1D", ViewType.D1, (WIDTH,)), Form("1DArray", ViewType.D1_ARRAY, (
          Form("Cube", ViewType.CUBE, (WIDTH, WIDTH), 6),
          Form("CubeArray", ViewType.CUBE_ARRAY, (WIDTH, WIDTH), LAYERS)]
 each_form = pytest.mark.parametrize("form", FORMS, ids=lambda form: form.name)
-pytestmark = pytest.mark.parametrize("target", (LAVAPIPE, *GENERATIONS[:2], GENERATIONS[-1],
-                                                UNOPTIMIZED[1]), ids=str)
+USUAL_TARGETS = (LAVAPIPE, *GENERATIONS[:2], GENERATIONS[-1], UNOPTIMIZED[1],
+                 *(OUTER_TARGETS if EXHAUSTIVE else ()))
+on_usual_targets = pytest.mark.parametrize("target", USUAL_TARGETS, ids=str)
+# For what gfx803 and gfx12 do their own way. `make check-isa` gives them the other tests too.
+on_each_layout = pytest.mark.parametrize(
+    "target", dict.fromkeys((*USUAL_TARGETS, *OUTER_GENERATIONS[::2])), ids=str)
 
 PREAMBLE = """#version 450
 #extension GL_ARB_sparse_texture2 : require
@@ -182,6 +187,7 @@ def each(value):
 
 
 @each_form
+@on_usual_targets
 def test_explicit_levels(device, form):
     picks = Picks(form)
     expected = {"textureLod(t, P, LEVEL)": picks.expected(),
@@ -197,6 +203,7 @@ def test_explicit_levels(device, form):
 
 
 @each_form
+@on_usual_targets
 def test_implicit_levels(device, form):
     picks = Picks(form, radial=False)
     axes = f"pick.point.{'xyz'[:form.axes]}"
@@ -211,6 +218,7 @@ def test_implicit_levels(device, form):
 
 
 @each_form
+@on_usual_targets
 def test_least_levels(device, form, target):
     if target.is_lavapipe:
         pytest.skip("lavapipe lacks shaderResourceMinLod")
@@ -228,6 +236,7 @@ def test_least_levels(device, form, target):
 
 
 @each_form
+@on_each_layout
 def test_queries(device, form, target):
     picks = Picks(form)
     layers = [form.layers // 6 if form.is_cube else form.layers] * form.is_array
@@ -244,6 +253,7 @@ def test_queries(device, form, target):
 
 
 @pytest.mark.parametrize("form", FORMS[2:4], ids=lambda form: form.name)
+@on_each_layout
 def test_gathers(device, form):
     def gathered(channel, x, y):
         corners = ((-1, 0), (0, 0), (0, -1), (-1, -1))
@@ -261,7 +271,42 @@ def test_gathers(device, form):
             (picks.texel[:, 1] + picks.level - 3) % HEIGHT})
 
 
+@pytest.mark.parametrize("form, texel_format, dtype", [
+    (FORMS[2], "R32G32B32A32_UINT", np.uint32), (FORMS[3], "R8G8B8A8_SINT", np.int8),
+    (FORMS[5], "R32G32B32A32_SINT", np.int32), (FORMS[5], "R8G8B8A8_UINT", np.uint8),
+    (FORMS[6], "R8G8B8A8_SINT", np.int8)],
+    ids=lambda value: getattr(value, "name", getattr(value, "__name__", value)))
+@on_each_layout
+def test_gathers_of_integers(device, form, texel_format, dtype):
+    """gfx803 gathers these half a texel off, and needs another remedy for a cube of bytes."""
+    def biased(shape, level):
+        return (places(shape, level) + bias).astype(dtype)
+
+    is_signed = "SINT" in texel_format
+    bias = -100 if is_signed else 150
+    picks = Picks(form)
+    # A footprint that leaves a cube's face takes texels of its neighbours.
+    inside = (picks.texel > 0).all(axis=1)
+    corners = [picks.expected(0, corner) + bias for corner in ((-1, 0), (0, 0), (0, -1), (-1, -1))]
+    texture = Texture(make_view(device, form, texel_format, biased), Sampler())
+    listed = ", ".join(map(str, inside.astype(int)))
+    check(device, picks, f"layout(binding = 2) uniform {'ui'[is_signed]}sampler{form.name} t;\n"
+          f"const float inside[] = float[]({listed});", [Binding(texture, 2)], {
+              f"inside[i] * vec4(textureGather(t, P, {channel}))":
+                  np.column_stack([corner[:, channel] * inside for corner in corners])
+              for channel in range(3)})
+
+
+@on_each_layout
+def test_a_cube_before_the_first_is_the_first(device):
+    picks = Picks(FORMS[6])
+    wanted = picks.expected(0)
+    wanted[:, 2] -= picks.layer // 6 * 6
+    check_texture(device, picks, {"textureLod(t, vec4(pick.point.xyz, -1.0 - i), 0)": wanted})
+
+
 @pytest.mark.parametrize("form", FORMS[2:4], ids=lambda form: form.name)
+@on_each_layout
 def test_references(device, form):
     def depths(shape, level):
         return (places(shape, level)[..., 0] / 64).astype(np.float32)
@@ -287,6 +332,7 @@ def test_references(device, form):
 
 
 @pytest.mark.parametrize("form", (FORMS[2], FORMS[5]), ids=lambda form: form.name)
+@on_usual_targets
 def test_each_lane_may_have_its_own_texture(device, form):
     def marked(number):
         return make_view(device, form, contents=lambda *place: places(*place) + 100 * number)
@@ -301,6 +347,7 @@ def test_each_lane_may_have_its_own_texture(device, form):
            "textureSize(t, 0).x": each(WIDTH)}, in_quads=True)
 
 
+@on_usual_targets
 def test_sparse_reads_give_the_texel_and_its_residency(device, target):
     if target.is_lavapipe:
         pytest.skip("lavapipe crashes on this shader")
@@ -317,6 +364,7 @@ def test_sparse_reads_give_the_texel_and_its_residency(device, target):
 @pytest.mark.parametrize("form", (Form("2DMS", ViewType.D2, (WIDTH, HEIGHT)),
                                   Form("2DMSArray", ViewType.D2_ARRAY, (WIDTH, HEIGHT), 5)),
                          ids=lambda form: form.name)
+@on_each_layout
 def test_multisampled_images(device, form):
     picks = Picks(form)
     shape = Shape("R32G32B32A32_SFLOAT", WIDTH, HEIGHT, layers=form.layers, samples=4,
@@ -348,6 +396,7 @@ def writes_and_atomics():
 
 
 @each_form
+@on_usual_targets
 def test_storage_images(device, form):
     shape = Shape("R32_SINT", *(COUNT, 4, 3)[:len(form.size)], layers=form.layers, type=form.type)
     if form.is_cube:
@@ -364,6 +413,7 @@ def test_storage_images(device, form):
     np.testing.assert_array_equal(image.values()[..., 0], wanted)
 
 
+@on_usual_targets
 def test_64_bit_atomics(device, target):
     if target.is_lavapipe:
         pytest.skip("lavapipe lacks shaderImageInt64Atomics")
@@ -381,6 +431,7 @@ def test_64_bit_atomics(device, target):
     np.testing.assert_array_equal(np.frombuffer(image.read(), np.int64), lanes << 32)
 
 
+@on_usual_targets
 def test_texel_buffers(device):
     texels = np.arange(4 * COUNT, dtype=np.float32).reshape(-1, 4)
     numbers, copies = device.buffer(bytes(4 * COUNT)), device.buffer(bytes(texels.nbytes))
@@ -398,3 +449,14 @@ def test_texel_buffers(device):
                    "(imageStore(copies, AT, texelFetch(t, AT).wzyx), textureSize(t))": each(COUNT)})
     np.testing.assert_array_equal(numbers.array(np.int32), left)
     np.testing.assert_array_equal(copies.array(np.float32).reshape(-1, 4), texels[:, ::-1])
+
+
+@on_each_layout
+def test_sizes_of_texel_buffers(device):
+    """gfx803's descriptor counts bytes."""
+    sizes = {"R8_UNORM": 1, "R16_SFLOAT": 2, "R32G32B32_SFLOAT": 12, "R32G32B32A32_SFLOAT": 16}
+    buffers = [Binding(TexelBuffer(device.buffer(bytes(48 * 7)), name), 2, element=place)
+               for place, name in enumerate(sizes)]
+    check(device, Picks(FORMS[0]), "layout(binding = 2) uniform samplerBuffer t[4];", buffers,
+          {f"textureSize(t[{place}])": each(48 * 7 // size)
+           for place, size in enumerate(sizes.values())})

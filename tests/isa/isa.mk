@@ -9,7 +9,9 @@ build/isa-tool: $(ISA_TOOL_SOURCES) $(wildcard isa/*.h isa/*.def support/*.h)
 	    $(WERROR) -o $@.tmp $(ISA_TOOL_SOURCES)
 	@mv $@.tmp $@
 
-# Every sample of every row, where `make check` tries a share of them.
+# Every sample of every row, and every image test on every generation, where
+# `make check` tries a share of them.
 .PHONY: check-isa
-check-isa: build/isa-tool
-	ISA_EXHAUSTIVE=1 $(PYTHON) -m pytest -q tests/test_isa_*.py
+check-isa: build/isa-tool build/libsim.so $(BUILD)/spv2gcn
+	MAKEFLAGS= SPV2GCN=$(BUILD)/spv2gcn ISA_EXHAUSTIVE=1 $(PYTHON) -m pytest -q tests/test_isa_*.py \
+	    tests/test_image_forms.py

@@ -304,5 +304,5 @@ UNUSUAL_ROWS = {"S_BARRIER_SIGNAL": barrier_samples, "S_BARRIER_WAIT": barrier_s
 
 def samples(target: Target, row: Row) -> list[Sample]:
     """For any row but LABEL, CALL and the branches."""
-    sampler = UNUSUAL_ROWS.get(row.name) or SAMPLERS.get(row.format, alu_samples)
+    sampler = UNUSUAL_ROWS.get(row.name, SAMPLERS.get(row.format, alu_samples))
     return list(sampler(target, row))
