@@ -88,7 +88,7 @@ static const struct capability {
     {.capability = SpvCapabilityDemoteToHelperInvocation},
     {.capability = SpvCapabilityFragmentBarycentricKHR},
     {.capability = SpvCapabilityStencilExportEXT},
-    {.capability = SpvCapabilitySampleMaskPostDepthCoverage},
+    {SpvCapabilitySampleMaskPostDepthCoverage, .need = NEEDS_POST_DEPTH_COVERAGE},
     {.capability = SpvCapabilityStorageInputOutput16},
     {.capability = SpvCapabilityInputAttachment},
     {.capability = SpvCapabilitySampled1D},
