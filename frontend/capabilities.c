@@ -20,6 +20,8 @@ static const struct capability {
     {.capability = SpvCapabilityDotProductInputAll},
     {.capability = SpvCapabilityDotProductInput4x8Bit},
     {.capability = SpvCapabilityDotProductInput4x8BitPacked},
+    {.capability = SpvCapabilityDotProductFloat16AccFloat32VALVE},
+    {.capability = SpvCapabilityDotProductFloat16AccFloat16VALVE},
     {.capability = SpvCapabilityAtomicFloat32AddEXT},
     {.capability = SpvCapabilityAtomicFloat64AddEXT},
     {.capability = SpvCapabilityAtomicFloat32MinMaxEXT},

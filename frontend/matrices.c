@@ -19,6 +19,21 @@ ir_value spv_dot(struct reader *r, const ir_value *a, const ir_value *b, uint32_
     return strided_dot(r, a, 1, b, count);
 }
 
+/* The row's op is the type of the sum. Order and precision are left to the implementation. */
+void spv_read_dot_of_halves(struct reader *r)
+{
+    struct numbers a = spv_numbers(r, 0, BASE_FLOAT);
+    spv_require(r, a.type->scalar == IR_B16 && a.type->scalar_count == 2,
+                "the operands are not pairs of 16-bit floats");
+    const ir_value *b = spv_value(r, r->operands[1], a.type);
+    ir_value *sum = spv_define_numbers(r, BASE_FLOAT, r->row->op, 1);
+    *sum = spv_value(r, r->operands[2], r->result_type)[0];
+    for (uint32_t i = 0; i < 2; i++) {
+        ir_value factor = spv_convert_float(r, a.values[i], r->row->op);
+        *sum = fmad(r, factor, spv_convert_float(r, b[i], r->row->op), *sum);
+    }
+}
+
 void spv_read_times_scalar(struct reader *r)
 {
     struct numbers a = spv_numbers(r, 0, BASE_FLOAT);

@@ -9,21 +9,28 @@ static const struct {
     char name[88];
 } names[] = {
 #define NAME(enumeration, name) {SPIRV_##enumeration, Spv##enumeration##name, #name},
-    NAME(Op, ExtInstWithForwardRefsKHR)               //
-    NAME(Op, ConstantCompositeReplicateEXT)           //
-    NAME(Op, SpecConstantCompositeReplicateEXT)       //
-    NAME(Op, CompositeConstructReplicateEXT)          //
-    NAME(Op, TypeVectorIdEXT)                         //
-    NAME(Op, GroupNonUniformQuadAllKHR)               //
-    NAME(Op, GroupNonUniformQuadAnyKHR)               //
-    NAME(Capability, QuadControlKHR)                  //
-    NAME(Capability, ComputeDerivativeGroupQuadsKHR)  //
-    NAME(Capability, ComputeDerivativeGroupLinearKHR) //
-    NAME(Capability, LongVectorEXT)                   //
-    NAME(Capability, ReplicatedCompositesEXT)         //
-    NAME(Capability, FloatControls2)                  //
+    NAME(Op, ExtInstWithForwardRefsKHR)                //
+    NAME(Op, ConstantCompositeReplicateEXT)            //
+    NAME(Op, SpecConstantCompositeReplicateEXT)        //
+    NAME(Op, CompositeConstructReplicateEXT)           //
+    NAME(Op, TypeVectorIdEXT)                          //
+    NAME(Op, GroupNonUniformQuadAllKHR)                //
+    NAME(Op, GroupNonUniformQuadAnyKHR)                //
+    NAME(Op, FDot2MixAcc32VALVE)                       //
+    NAME(Op, FDot2MixAcc16VALVE)                       //
+    NAME(Capability, DotProductFloat16AccFloat32VALVE) //
+    NAME(Capability, DotProductFloat16AccFloat16VALVE) //
+    NAME(Capability, QuadControlKHR)                   //
+    NAME(Capability, ComputeDerivativeGroupQuadsKHR)   //
+    NAME(Capability, ComputeDerivativeGroupLinearKHR)  //
+    NAME(Capability, LongVectorEXT)                    //
+    NAME(Capability, ReplicatedCompositesEXT)          //
+    NAME(Capability, FloatControls2)                   //
 #include "frontend/spirv_names.inc"
 #undef NAME
+#define REFUSED(number, name) {SPIRV_Capability, number, #name},
+#include "frontend/refused_capabilities.def"
+#undef REFUSED
 };
 
 const char *spv_name(enum spirv_enumeration enumeration, uint32_t value)

@@ -42,7 +42,7 @@ struct opcode {
 };
 
 /* Opcodes are sparse, so a narrow index leads to the rows. */
-enum { SPV_OPCODE_LIMIT = 6400 };
+enum { SPV_OPCODE_LIMIT = 6920 };
 extern const uint16_t spv_row_of_opcode[SPV_OPCODE_LIMIT];
 extern const struct opcode spv_opcode_rows[];
 

@@ -14,6 +14,8 @@
 #define SpvOpGroupNonUniformQuadAllKHR 5110
 #define SpvOpGroupNonUniformQuadAnyKHR 5111
 #define SpvOpTypeVectorIdEXT 5288
+#define SpvOpFDot2MixAcc32VALVE 6916
+#define SpvOpFDot2MixAcc16VALVE 6917
 
 #define SpvCapabilityQuadControlKHR 5087
 #define SpvCapabilityComputeDerivativeGroupQuadsKHR 5288
@@ -21,6 +23,8 @@
 #define SpvCapabilityLongVectorEXT 5425
 #define SpvCapabilityReplicatedCompositesEXT 6024
 #define SpvCapabilityFloatControls2 6029
+#define SpvCapabilityDotProductFloat16AccFloat32VALVE 6912
+#define SpvCapabilityDotProductFloat16AccFloat16VALVE 6913
 
 #define SpvExecutionModeQuadDerivativesKHR 5088
 #define SpvExecutionModeRequireFullQuadsKHR 5089

@@ -21,6 +21,8 @@ TESTS = [
     ("extensions.subgroup_operations_on_every_type_in_graphics_stages",
      "Shader Float16 Float64 Int8 Int16 Int64 GroupNonUniform GroupNonUniformArithmetic "
      "GroupNonUniformBallot GroupNonUniformClustered GroupNonUniformQuad GroupNonUniformShuffle"),
+    ("extensions.dot_products_of_halves",
+     "DotProductFloat16AccFloat32VALVE DotProductFloat16AccFloat16VALVE"),
     ("extensions.atomics_of_64_bits", "Int64Atomics Int64ImageEXT"),
     ("extensions.float_atomics", "AtomicFloat32AddEXT AtomicFloat32MinMaxEXT"),
     ("extensions.float_atomics", "AtomicFloat64AddEXT AtomicFloat64MinMaxEXT",
@@ -71,7 +73,7 @@ TESTS = [
     ("frontend_stages.samples", "InterpolationFunction SampleRateShading"),
     ("frontend_stages.narrow_and_wide_values", "StorageInputOutput16"),
     ("floats.no_contraction", "RoundingModeRTE SignedZeroInfNanPreserve"),
-    ("floats.rounding_mode", "RoundingModeRTZ"),
+    ("floats.rounding_mode", "RoundingModeRTZ", dict(mode="RoundingModeRTZ")),
     ("floats.denormals_are_flushed", "DenormFlushToZero"),
     ("floats.denormals_are_preserved", "DenormPreserve"),
     ("run_vertex.layer_and_viewport", "MultiViewport ShaderLayer ShaderViewportIndex"),
@@ -79,7 +81,7 @@ TESTS = [
     ("run_vertex.multiview", "MultiView"),
     ("run_vertex.draw_parameters", "DrawParameters"),
     ("run_fragment.barycentrics", "FragmentBarycentricKHR"),
-    ("run_fragment.depth_stencil_and_mask_exports", "StencilExportEXT"),
+    ("run_fragment.depth_stencil_and_mask_exports", "StencilExportEXT", dict(tested="stencil")),
     ("run_stage_frames.frames", "DemoteToHelperInvocation"),
     ("run_textures.minimum_level_and_residency", "ImageGatherExtended MinLod SparseResidency"),
     ("run_textures.level_queries", "Sampled1D ImageQuery", dict(dimension="1D")),
@@ -94,7 +96,8 @@ TESTS = [
 # The capabilities that Debian's spirv-as cannot name.
 NEWER = {"QuadControlKHR": 5087, "ComputeDerivativeGroupQuadsKHR": 5288, "LongVectorEXT": 5425,
          "ComputeDerivativeGroupLinearKHR": 5350, "ReplicatedCompositesEXT": 6024,
-         "FloatControls2": 6029}
+         "FloatControls2": 6029, "DotProductFloat16AccFloat32VALVE": 6912,
+         "DotProductFloat16AccFloat16VALVE": 6913, "CooperativeMatrixKHR": 6022}
 OP_CAPABILITY = 0x20011
 
 
@@ -183,5 +186,5 @@ def test_a_target_takes_what_it_lists_and_names_the_rest(shop, name):
     others = set(shop.succeed("--list-capabilities").decode().split()) - set(listed)
     assert others == ({"SampleMaskPostDepthCoverage"} if name in ("gfx803", "gfx900") else set())
     shop.succeed(declare(listed))
-    for capability in *others, "AtomicFloat16AddEXT":
+    for capability in *others, "AtomicFloat16AddEXT", "CooperativeMatrixKHR":
         assert f"capability {capability} " in shop.fail(3, declare([capability]))
