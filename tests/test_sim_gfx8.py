@@ -49,3 +49,8 @@ def test_result_differs_from_gfx9s(body, on_gfx8, on_gfx9):
     results = [assemble(machine, f"{body}; {STORE_V2}").run([3 << 30, 0, 7])[0][128]
                for machine in (GFX8, GFX9)]
     assert results == [on_gfx8, on_gfx9]
+
+
+def test_a_minimum_takes_omod_though_it_keeps_denormals():
+    snippet = assemble(GFX8.where(ieee_mode=0), f"v_min_f32 v2, 1.0, 2.0 mul:4; {STORE_V2}")
+    assert snippet.run()[0][128] == single(4)

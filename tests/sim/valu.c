@@ -11,10 +11,14 @@ static unsigned denormal_mode(const struct wave *wave, const struct operation *o
 {
     if (operation->traits & (type == F32 ? FLUSHES_F32 : type == F16 ? FLUSHES_F16 : 0))
         return 0;
-    if (operation->traits & PICKS_A_SOURCE && wave->generation == GFX8)
-        return KEEP_DENORMAL_SOURCES | KEEP_DENORMAL_RESULTS;
     unsigned mode = field(wave->mode, type == F32 ? 4 : 6, 2);
     return operation->traits & KEEPS_DENORMAL_SOURCES ? mode | KEEP_DENORMAL_SOURCES : mode;
+}
+
+/* gfx803's minima and maxima hand a source on as it is, whatever the mode says. */
+static bool never_flushes(const struct wave *wave, const struct operation *operation)
+{
+    return operation->traits & PICKS_A_SOURCE && wave->generation == GFX8;
 }
 
 static void extend(union lane *values, unsigned count, unsigned bits, bool with_sign)
@@ -58,7 +62,8 @@ static void interpret(const struct wave *wave, const struct operation *operation
         extend(values, count, bits, is_signed(operand->type));
     if (!is_float(operand->type))
         return;
-    bool flush = !(denormal_mode(wave, operation, operand->type) & KEEP_DENORMAL_SOURCES);
+    bool flush = !(denormal_mode(wave, operation, operand->type) & KEEP_DENORMAL_SOURCES) &&
+                 !never_flushes(wave, operation);
     if (bits == 32) /* the common width gets a loop of its own */
         widen_all(values, count, 32, flush);
     else
@@ -119,6 +124,7 @@ static void finish_floats(const struct wave *wave, const struct instruction *ins
     unsigned bits = lanes->bits;
     if (instruction->omod || instruction->clamp)
         apply_output_modifiers(wave, instruction, lanes, flush);
+    flush &= instruction->omod || !never_flushes(wave, operation);
     for_each_lane(i, lanes->active)
     {
         uint64_t value = narrow(lanes->result[i].real, bits, lanes->rounding);
