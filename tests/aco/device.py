@@ -27,8 +27,9 @@ FIRST_ATTRIBUTE = 15  #: in NIR's numbers
 TABLE_SPACING = 1 << 20
 # Dword 3 of RADV's descriptors for vertex buffers: the identity swizzle, 32-bit integers, and on
 # RDNA a range check by index.
-VERTEX_WORD = {9: 0xfac | 4 << 12 | 4 << 15, 10: 0xfac | 20 << 12 | 1 << 24 | 1 << 28,
-               11: 0xfac | 20 << 12 | 1 << 28}
+VERTEX_WORD = {8: 0xfac | 4 << 12 | 4 << 15, 9: 0xfac | 4 << 12 | 4 << 15,
+               10: 0xfac | 20 << 12 | 1 << 24 | 1 << 28, 11: 0xfac | 20 << 12 | 1 << 28,
+               12: 0xfac | 20 << 12 | 1 << 28}
 RAW_RANGE_CHECK = 3 << 28
 ATTRIBUTE_RING_OFFSET = 160
 #: For 1, 2, 4 and 8 samples in turn, in sixteenths of a pixel. They follow the attribute ring.
@@ -36,11 +37,11 @@ SAMPLE_POSITIONS = (8, 8, 12, 12, 4, 4, 6, 2, 14, 6, 2, 10, 10, 14,
                     9, 5, 7, 11, 13, 9, 5, 3, 3, 13, 1, 7, 11, 15, 15, 1)
 
 
-def ring_table() -> bytes:
-    """The shader adds the attribute ring's stride. It also takes the swizzle bit off the scratch
-    address, and takes 1 from its top 16 bits, since RADV's addresses have them all set.
+def ring_table(generation: int) -> bytes:
+    """The shader adds the attribute ring's stride. From gfx9 on, it also takes the swizzle bit off
+    the scratch address, and takes 1 from its top 16 bits, since RADV's addresses have them all set.
     """
-    scratch = struct.pack("<Q", SCRATCH_RING | 1 << 63 | 1 << 48)
+    scratch = struct.pack("<Q", SCRATCH_RING | 1 << 63 | (generation > 8) << 48)
     ring = struct.pack("<QII", RING_ADDRESS | 3 << 62, 1 << 24, 0xfac | 63 << 12 | 2 << 21)
     return scratch.ljust(ATTRIBUTE_RING_OFFSET, b"\0") + ring + struct.pack(
         f"<{len(SAMPLE_POSITIONS)}f", *(place / 16 for place in SAMPLE_POSITIONS))
@@ -53,8 +54,9 @@ def vertex_buffer_table(generation: int, listing: Listing, geometry: Geometry) -
     for buffer, stride, attributes, _, offset in geometry.vertex_buffers:
         if any(attribute.location in locations for attribute in attributes):
             word = VERTEX_WORD[generation] | RAW_RANGE_CHECK * (generation > 9 and not stride)
+            unit = stride if stride and generation > 8 else 1
             table += struct.pack("<QII", buffer.address + offset | stride << 48,
-                                 -(-(buffer.size - offset) // (stride or 1)), word)
+                                 -(-(buffer.size - offset) // unit), word)
     return table
 
 
@@ -109,7 +111,7 @@ class AcoDevice(SimulatedDevice):
             layout, pipeline_state(geometry, framebuffer, state))
         per_sample = state.sample_shading or bool(listings[-1].fact("uses_sample_shading"))
         return listings, struct.pack(
-            "<Q3I", self._table(ring_table(), "RADV's rings"),
+            "<Q3I", self._table(ring_table(driver.generation), "RADV's rings"),
             self._table(vertex_buffer_table(driver.generation, listings[0], geometry),
                         "RADV's vertex buffers") & 0xffffffff,
             self._table(descriptor_table(driver, layout, flat), "RADV's set") & 0xffffffff,
@@ -124,7 +126,8 @@ class AcoDevice(SimulatedDevice):
                   for each in bindings)]
 
     def _table(self, data: bytes, name: str) -> int:
-        address = shim.LOW_ADDRESSES + TABLE_SPACING * len(self.machine.buffers)
+        base = shim.LOW_ADDRESSES if self._driver.generation > 8 else TABLE_SPACING
+        address = base + TABLE_SPACING * len(self.machine.buffers)
         return self.machine.allocate(data, name, writable=False, address=address).address
 
 
@@ -134,5 +137,7 @@ class AcoTarget(Target):
         return AcoDevice(self.name, self.wave or 64, self.seed)
 
 
+#: Without a GPU, RADV compiles for gfx1150 as for gfx1100, which breaks the export-priority rule.
 ACO_TARGETS = (AcoTarget("gfx900", 64), AcoTarget("gfx1030", 32), AcoTarget("gfx1030", 64),
-               AcoTarget("gfx1100", 32), AcoTarget("gfx1100", 64))
+               AcoTarget("gfx1100", 32), AcoTarget("gfx1100", 64), AcoTarget("gfx803", 64),
+               AcoTarget("gfx1200", 32), AcoTarget("gfx1200", 64))

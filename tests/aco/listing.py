@@ -1,16 +1,8 @@
-"""Reads a stage's machine code, arguments and interface out of the texts that RADV prints."""
+"""Reads a stage's arguments and interface out of the texts that RADV prints."""
 
 import re
-import struct
 from dataclasses import dataclass
 from typing import NamedTuple
-
-from devices import Unsupported
-
-S_CODE_END = 0xbf9f0000
-PADDING_DWORDS = 96
-ENCODING = re.compile(r"^\t?(.*?) *; ((?:[0-9a-f]{8} ?)+)$(?:\n\t\(then repeated (\d+) times\))?",
-                      re.MULTILINE)
 
 
 class Argument(NamedTuple):
@@ -39,28 +31,7 @@ class Listing:
     statistics: dict[str, int]
     nir: str
     ir: str
-    assembly: str
-
-    def code(self) -> bytes:
-        """The constant data goes where the code looks for it, after padding that is not listed."""
-        words: list[int] = []
-        constants_at = after_getpc = 0
-        for text, encoding, repeats in ENCODING.findall(self.assembly):
-            instruction = [int(word, 16) for word in encoding.split()]
-            if after_getpc and text.startswith("s_add_u32"):
-                distance = instruction[1] if len(instruction) > 1 else int(text.split()[-1])
-                constants_at = (after_getpc + distance) // 4
-            words += instruction * (1 + int(repeats or 0))
-            if text.startswith("s_getpc"):
-                after_getpc = 4 * len(words)
-            elif text.startswith("s_add_u32"):
-                after_getpc = 0
-        if 4 * len(words) != self.statistics["Code size"]:
-            raise Unsupported("RADV's listing does not have all the code")
-        constants = re.findall(r"\b[0-9a-f]{8}\b", self.assembly.partition("/* constant data")[2])
-        words += [S_CODE_END] * (constants_at - len(words)) + [int(word, 16) for word in constants]
-        words += [S_CODE_END] * PADDING_DWORDS
-        return struct.pack(f"<{len(words)}I", *words)
+    code: bytes
 
     def fact(self, name: str) -> str:
         """A line of NIR's header. One that is 0 or false is left out."""
@@ -88,7 +59,7 @@ class Listing:
 
     def pointers(self) -> set[int]:
         """The numbers of the arguments that are the low half of an address."""
-        halves = re.findall(r"pack_64_2x32_split (%\d+), %\d+ \(0xffff8000", self.nir)
+        halves = re.findall(r"pack_64_2x32_split (%\d+), %\d+ \(0x(?:ffff8000|0+)\b", self.nir)
         return {number for value, number in self.arguments_read("scalar").items()
                 if value in halves}
 

@@ -16,6 +16,7 @@ from devices.lavapipe_driver import VULKAN_1_3
 from devices.resources import Slot
 from devices.vulkan import Vulkan
 
+from .binaries import machine_code, pipeline_binaries
 from .listing import Listing
 
 #: The shim knows the arguments and the descriptor sizes of this release.
@@ -72,8 +73,9 @@ class Radv(Vulkan):
                                         pNext=state["pNext"], flags=VERTEX_INPUT_AND_SHADER)
         pipeline = self.handle("vkCreateGraphicsPipelines", self.device, 0, 1, info, None)
         executables = self._list("Properties", {"pipeline": pipeline})
-        listings = [self._listing({"pipeline": pipeline, "executableIndex": index}, executable)
-                    for index, executable in enumerate(executables)]
+        binaries = pipeline_binaries(self, self.device, pipeline)
+        listings = [self._listing({"pipeline": pipeline, "executableIndex": index}, *parts)
+                    for index, parts in enumerate(zip(executables, binaries, strict=True))]
         self.call("vkDestroyPipeline", self.device, pipeline, None)
         return listings
 
@@ -86,7 +88,7 @@ class Radv(Vulkan):
         self.call(command, self.device, subject, count, items)
         return items
 
-    def _listing(self, subject: dict[str, int], executable: Any) -> Listing:
+    def _listing(self, subject: dict[str, int], executable: Any, binary: bytes) -> Listing:
         texts = self._list("InternalRepresentations", subject)
         buffers = [ctypes.create_string_buffer(text.dataSize) for text in texts]
         for text, buffer in zip(texts, buffers):
@@ -95,8 +97,9 @@ class Radv(Vulkan):
                   ctypes.c_uint32(len(texts)), texts)
         statistics = {item.name.decode(): item.value.u64
                       for item in self._list("Statistics", subject)}
-        return Listing(executable.subgroupSize, statistics,
-                       *(buffer.value.decode(errors="replace") for buffer in buffers))
+        nir, ir, _ = (buffer.value.decode(errors="replace") for buffer in buffers)
+        return Listing(executable.subgroupSize, statistics, nir, ir,
+                       machine_code(binary, statistics["Code size"]))
 
     def _check_release(self, physical: int) -> None:
         properties = self.struct("VkPhysicalDeviceProperties")

@@ -7,17 +7,18 @@ import enum
 from collections.abc import Sequence
 
 from devices import Factor, Framebuffer, State, Unsupported
+from devices.descriptors import generation_of
 from sim import draw
 from sim.draw import launch
 from sim.draw.fragment import FORMAT_CHANNELS, INPUT_VGPRS, POINT_COORD_SLOT
-from sim.draw.registers import STAGES
+from sim.draw.registers import STAGES, place_registers
 from sim.draw.registers import Register as R
 
 from .listing import Export, Listing
 
 Values = dict[int, int]
 
-#: RADV's 32-bit pointers have this upper half, less the bits that hardware ignores.
+#: From gfx9 on, RADV's 32-bit pointers have this upper half, less the bits that hardware ignores.
 LOW_ADDRESSES = 0xffff8000 << 32
 #: The user data entries that the device fills in.
 Entry = enum.IntEnum("Entry", "RINGS_LOW RINGS_HIGH VERTEX_BUFFERS SET PIXEL_STATE", start=0)
@@ -30,6 +31,8 @@ SLOTS = {"CLIP_DIST0": 33, "CLIP_DIST1": 34, "LAYER": 36, "VIEWPORT": 37, "PRIMI
          "PNTC": POINT_COORD_SLOT, **{f"VAR{number}": number for number in range(32)}}
 NO_SLOT = -1
 SUBGROUP_THREADS = 128
+#: The simulator wants room for the instruction cache to fetch ahead: s_code_end.
+PADDING = (0xbf9f0000).to_bytes(4, "little") * 96
 MRTZ, FIRST_POSITION = 8, 12
 PACKED_FORMATS = {"UINT": 7, "SINT": 8, "UNORM": 5, "SNORM": 6}
 FP16_FORMAT = 4
@@ -38,25 +41,27 @@ FP16_FORMAT = 4
 def make_shader(listing: Listing, processor: str, stage: str, registers: Values,
                 user_data: Sequence[int], varyings: Sequence[int]) -> draw.Shader:
     layout, statistics, wave = STAGES[stage], listing.statistics, listing.wave_size
-    rdna, scratch_bytes = not processor.startswith("gfx9"), statistics["Scratch size"] // wave
+    generation, scratch_bytes = generation_of(processor), statistics["Scratch size"] // wave
     rings = [Entry.RINGS_LOW, Entry.RINGS_HIGH]
     if stage == "gs":
-        pair = (R.SPI_SHADER_PGM_LO_GS if processor.startswith("gfx11")
-                else R.SPI_SHADER_USER_DATA_ADDR_LO_GS)
+        pair = R.SPI_SHADER_PGM_LO_GS if generation >= 11 else R.SPI_SHADER_USER_DATA_ADDR_LO_GS
         registers.update(enumerate(rings, pair))
     else:
         user_data = [*rings, *user_data]
     registers.update(enumerate(user_data, layout.user_data))
-    # 32-bit denormals are flushed, and DX10_CLAMP is on.
-    rsrc1 = (min(statistics["VGPRs"], 256) * wave - 1) // 256 | 0xc0 << 12 | 1 << 21
-    rsrc1 |= 1 << layout.mem_ordered_bit if rdna else (statistics["SGPRs"] - 1) // 8 << 6
+    # 32-bit denormals are flushed, and DX10_CLAMP is on where it exists.
+    rsrc1 = (min(statistics["VGPRs"], 256) * wave - 1) // 256 | 0xc0 << 12
+    if generation < 12:
+        rsrc1 |= 1 << 21 | (1 << layout.mem_ordered_bit if generation > 9
+                            else (statistics["SGPRs"] - 1) // 8 << 6)
     rsrc2 = bool(scratch_bytes) | len(user_data) << 1
     if stage == "gs":
         rsrc2 |= -(-statistics["LDS size"] // 512) << 19
     for offset, bits in ((layout.rsrc1, rsrc1), (layout.rsrc1 + 1, rsrc2),
                          (layout.wave32[0], (wave == 32) << layout.wave32[1])):
         registers[offset] = registers.get(offset, 0) | bits
-    return draw.Shader(processor, stage, listing.code(), registers, scratch_bytes=scratch_bytes,
+    return draw.Shader(processor, stage, listing.code + PADDING,
+                       place_registers(generation, registers), scratch_bytes=scratch_bytes,
                        varyings=varyings, mesa_rules=True)
 
 
@@ -119,11 +124,11 @@ def output_registers(listing: Listing, rdna: bool, state: State) -> Values:
             | sum(on << bit for bit, on in enumerate([*vectors, side_bus], 21))}
 
 
-def ngg_registers(listing: Listing, has_primitive_id: bool) -> Values:
+def ngg_registers(listing: Listing, has_primitive_id: bool, gfx12: bool) -> Values:
     threads, silent = SUBGROUP_THREADS, "@sendmsg_amd" not in listing.nir
-    return {R.SPI_SHADER_PGM_RSRC1_GS: 2 * has_primitive_id << 29,
-            R.SPI_SHADER_PGM_RSRC2_GS: 3 << 16, R.SPI_SHADER_IDX_FORMAT: 1,
-            R.VGT_SHADER_STAGES_EN: 2 << 3 | 1 << 13 | 1 << 25 | silent << 26,
+    return {R.SPI_SHADER_PGM_RSRC1_GS: (1 if gfx12 else 2) * has_primitive_id << 29,
+            R.SPI_SHADER_PGM_RSRC2_GS: (1 if gfx12 else 3) << 16, R.SPI_SHADER_IDX_FORMAT: 1,
+            R.VGT_SHADER_STAGES_EN: (0 if gfx12 else 2 << 3 | 1 << 13 | 1 << 25) | silent << 26,
             R.GE_CNTL: threads | threads << 9 | 252 << 21, R.GE_MAX_OUTPUT_PER_SUBGROUP: threads,
             R.VGT_GS_ONCHIP_CNTL: threads | threads << 11 | threads << 22,
             R.GE_NGG_SUBGRP_CNTL: 1, R.VGT_ESGS_RING_ITEMSIZE: 1}
@@ -131,20 +136,24 @@ def ngg_registers(listing: Listing, has_primitive_id: bool) -> Values:
 
 def vertex_shader(processor: str, listing: Listing, fragment: Listing | None,
                   state: State) -> draw.Shader:
-    ngg = not processor.startswith("gfx9")
+    ngg, gfx12 = generation_of(processor) > 9, generation_of(processor) == 12
     per_vertex, per_primitive = parameters(listing, fragment, ngg)
     registers = output_registers(listing, ngg, state)
     exported = registers[R.PA_CL_VS_OUT_CNTL] >> 8 & 0xff
     if not fragment and exported.bit_count() < distance_counts(listing)[1]:
         raise Unsupported("RADV does not export a distance that is constant")
-    registers[R.SPI_VS_OUT_CONFIG] = (
-        max(len(per_vertex) - 1, 0) << 1 | (ngg and not per_vertex) << 7 | len(per_primitive) << 8)
+    last, none = max(len(per_vertex) - 1, 0), ngg and not per_vertex
+    if gfx12:
+        registers[R.SPI_SHADER_GS_OUT_CONFIG_PS] = last | len(per_primitive) << 5 | none << 10
+    else:
+        registers[R.SPI_VS_OUT_CONFIG] = last << 1 | none << 7 | len(per_primitive) << 8
     if ngg:
-        registers |= ngg_registers(listing, bool(per_primitive))
+        registers |= ngg_registers(listing, bool(per_primitive), gfx12)
     else:
         has_id = SLOTS["PRIMITIVE_ID"] in per_vertex
         registers[R.SPI_SHADER_PGM_RSRC1_VS] = 1 + has_id << 24
         registers[R.VGT_PRIMITIVEID_EN] = has_id
+        registers[R.VGT_REUSE_OFF] = VIEWPORT in listing.numbers("outputs_written")
     return make_shader(listing, processor, "gs" if ngg else "vs", registers,
                        vertex_user_data(listing, ngg, state), per_vertex + per_primitive)
 
@@ -164,7 +173,7 @@ def pixel_inputs(listing: Listing) -> int:
     return enabled
 
 
-def interpolants(listing: Listing, processor: str) -> tuple[Values, list[int]]:
+def interpolants(listing: Listing, generation: int) -> tuple[Values, list[int]]:
     inputs = listing.inputs()
     slots = [NO_SLOT] * max((each.attribute + 1 for each in inputs), default=0)
     registers: Values = {}
@@ -175,13 +184,16 @@ def interpolants(listing: Listing, processor: str) -> tuple[Values, list[int]]:
         control = 1 << 10 if is_flat else is_half * (1 << 19 | 3 << 24)
         if slot == "PNTC":
             control = 1 << 17 | 0x20
-        elif slot == "PRIMITIVE_ID" and processor.startswith("gfx11"):
+        elif slot == "PRIMITIVE_ID" and generation >= 11:
             control |= 1 << 12
         # A flat value may share an attribute with interpolated ones, which then decide.
         if not is_flat or R.SPI_PS_INPUT_CNTL_0 + attribute not in registers:
             registers[R.SPI_PS_INPUT_CNTL_0 + attribute] = control
-    apart = processor.startswith("gfx10") and SLOTS["PRIMITIVE_ID"] in slots
-    registers[R.SPI_PS_IN_CONTROL] = len(slots) - apart | apart << 9
+    if generation == 12:
+        registers[R.SPI_SHADER_GS_OUT_CONFIG_PS] = len(slots) << 11
+    else:
+        apart = generation == 10 and SLOTS["PRIMITIVE_ID"] in slots
+        registers[R.SPI_PS_IN_CONTROL] = len(slots) - apart | apart << 9
     return registers, slots
 
 
@@ -194,7 +206,7 @@ def color_format(export: Export, attachment: str, widest: int) -> int:
     return FP16_FORMAT
 
 
-def color_registers(listing: Listing, framebuffer: Framebuffer, gfx11: bool) -> Values:
+def color_registers(listing: Listing, framebuffer: Framebuffer, generation: int) -> Values:
     exports = {each.target: each for each in listing.exports() if each.channels not in ("", "0")}
     written = listing.numbers("outputs_written")
     colors = [(target, color) for target, color in enumerate(framebuffer.colors)
@@ -206,7 +218,7 @@ def color_registers(listing: Listing, framebuffer: Framebuffer, gfx11: bool) -> 
         shape = color.view.image.shape
         widest = max(channel.bits for channel in shape.texel.channels)
         export = exports.get(number, Export(number, "xyzw", False))
-        if gfx11:  # whose exports do not say that they are packed
+        if generation >= 11:  # whose exports do not say that they are packed
             export = export._replace(is_packed=widest < 32)
         export_format = color_format(export, shape.format, widest)
         formats |= export_format << 4 * number
@@ -228,15 +240,17 @@ def depth_registers(listing: Listing) -> Values:
 
 
 def fragment_shader(processor: str, listing: Listing, framebuffer: Framebuffer) -> draw.Shader:
-    registers, slots = interpolants(listing, processor)
-    per_sample, gfx11 = bool(listing.fact("uses_sample_shading")), processor.startswith("gfx11")
-    registers |= color_registers(listing, framebuffer, gfx11) | depth_registers(listing)
+    generation, per_sample = generation_of(processor), bool(listing.fact("uses_sample_shading"))
+    registers, slots = interpolants(listing, generation)
+    registers |= color_registers(listing, framebuffer, generation) | depth_registers(listing)
     registers[R.SPI_PS_INPUT_ENA] = registers[R.SPI_PS_INPUT_ADDR] = pixel_inputs(listing)
     registers[R.SPI_INTERP_CONTROL_0] = 3 | 2 << 2 | 3 << 5 | 1 << 11
     registers[R.SPI_BARYC_CNTL] = 2 * per_sample << 16
     registers[R.PA_SC_MODE_CNTL_1] = per_sample << 16
+    if generation == 12:
+        registers |= {R.PA_SC_SHADER_CONTROL: per_sample << 8, R.PA_SC_HISZ_CONTROL: 2}
     # The primitive mask comes after the user data, and before gfx11 the scratch offset too.
-    end = len(listing.arguments("s")) - (1 if gfx11 else 2)
+    end = len(listing.arguments("s")) - (1 if generation >= 11 else 2)
     user_data = [Entry.SET if number in listing.pointers() else Entry.PIXEL_STATE
                  for number in range(1, end)]
     return make_shader(listing, processor, "ps", registers, user_data, slots)

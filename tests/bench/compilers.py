@@ -12,8 +12,8 @@ TIMEOUT_SECONDS = 120
 EXIT_UNSUPPORTED = 3
 DRIVER_FOLDER = Path("/usr/share/vulkan/icd.d")
 #: The targets that RADV can pretend to be, by the names that it gives them.
-FAMILIES = {"gfx900": "vega10", "gfx902": "raven", "gfx906": "vega20", "gfx1030": "navi21",
-            "gfx1033": "vangogh", "gfx1100": "navi31"}
+FAMILIES = {"gfx803": "polaris10", "gfx900": "vega10", "gfx902": "raven", "gfx906": "vega20",
+            "gfx1030": "navi21", "gfx1033": "vangogh", "gfx1100": "navi31", "gfx1200": "gfx1200"}
 
 
 class CompileError(Exception):

@@ -71,11 +71,14 @@ class Vulkan:
         # What the structures that are being built point to. The next call lets go of it.
         self._pointees: list[Any] = []
 
+    def command_address(self, name: str) -> int:
+        return int(self._find(ctypes.c_void_p(self.instance), name.encode()))
+
     def call(self, name: str, *arguments: Any) -> Any:
         parameters = self._members_of(name, "param")
         result_type = self._declarations[name].findtext("proto/type", "")
         prototype = ctypes.CFUNCTYPE(self.type(result_type), *map(self._member_type, parameters))
-        function = prototype(self._find(ctypes.c_void_p(self.instance), name.encode()))
+        function = prototype(self.command_address(name))
         result = function(*(self._convert(parameter, argument)
                             for parameter, argument in zip(parameters, arguments, strict=True)))
         self._pointees.clear()
