@@ -16,7 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from devices import TARGETS, DeviceError, Target, compiler_path
+from devices import OUTER_TARGETS, TARGETS, DeviceError, Target, compiler_path
 from devices.make import BUILD
 from devices.parallel import ordered_map
 from programs.check import Trial
@@ -26,7 +26,8 @@ from programs.reduce import reduce
 from programs.script import amber_script
 from programs.tree import Program, Undefined
 
-ROTATION = (*TARGETS, Target("gfx906:xnack-", 64), Target("gfx1103", 32))
+ROTATION = tuple(dict.fromkeys(
+    (*TARGETS, *OUTER_TARGETS, Target("gfx906:xnack-", 64), Target("gfx1103", 32))))
 FEW_VGPRS = 24
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import amber
 from amber.runner import OTHER_SUBGROUP_SIZE
-from devices import PAL_COMPUTE
+from devices import OUTER_GENERATIONS, PAL_COMPUTE
 
 CASES = sorted(Path(__file__).with_name("cases").glob("*.amber"))
 COMPUTE_CASES = [path for path in CASES if "PIPELINE graphics" not in path.read_text()]
@@ -28,6 +28,12 @@ def test_case(path, target):
     if target.is_lavapipe and path.stem in LAVAPIPE_FAULTS:
         pytest.skip(LAVAPIPE_FAULTS[path.stem])
     check(path, target)
+
+
+@pytest.mark.parametrize("gpu", OUTER_GENERATIONS, ids=str)
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+def test_case_on_the_other_generations(path, gpu):
+    check(path, gpu)
 
 
 @pytest.mark.parametrize("gpu", PAL_COMPUTE, ids=str)

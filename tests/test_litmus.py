@@ -1,19 +1,25 @@
 """The memory model, on caches that are really not coherent and accesses that complete late."""
 
+import itertools
 from dataclasses import replace
 
 import pytest
 
-from devices import Target
+from devices import ALL_TARGETS, OUTER_GENERATIONS, Target
 from litmus import LITMUS, Litmus, Program, without
 from litmus.programs import PUBLISH, await_flag
 
 GFX9, GFX10, GFX11 = Target("gfx900", 64), Target("gfx1030", 32), Target("gfx1100", 64)
+GFX8, GFX1150, GFX12 = OUTER_GENERATIONS
+#: gfx1150 has gfx11's caches, and gfx803 gfx9's, so a few of the programs will do for them.
+FEW = [name for name in LITMUS if name.startswith(("atomics", "barrier-workgroup"))]
+RUNS = [*itertools.product(LITMUS, (GFX9, GFX10, GFX11, GFX12)),
+        *itertools.product(LITMUS if ALL_TARGETS else FEW, (GFX8, GFX1150))]
+MACHINES = (GFX8, GFX9, GFX10, GFX11, GFX1150, GFX12)
 SEEDS, SEEDS_TO_FAIL = 300, 3000
 
 
-@pytest.mark.parametrize("machine", (GFX9, GFX10, GFX11), ids=str)
-@pytest.mark.parametrize("name", LITMUS)
+@pytest.mark.parametrize("name, machine", RUNS, ids=str)
 def test_no_forbidden_outcome(name, machine):
     program = Program(LITMUS[name], machine)
     seeds = SEEDS // 4 if "large" in name else SEEDS  # it has four times the waves
@@ -24,7 +30,7 @@ def test_no_forbidden_outcome(name, machine):
 UNSYNCHRONIZED = Litmus(f"data = 1; {PUBLISH}", await_flag(1, "RELAXED") + "bad = data != 1;")
 
 
-@pytest.mark.parametrize("machine", (GFX9, GFX10, GFX11), ids=str)
+@pytest.mark.parametrize("machine", MACHINES, ids=str)
 @pytest.mark.parametrize("qualifier, outcomes", [("nonprivate", {"allowed"}),
                                                  ("", {"allowed", "forbidden"})])
 def test_only_private_data_is_cached(machine, qualifier, outcomes):
@@ -38,14 +44,16 @@ NEXT_STORE = r"(\n(?:\s*(?:v_mov|s_waitcnt_vscnt).*\n)*\s*buffer_store.*)"
 VECTOR_WAIT = r"(s_waitcnt vmcnt\(0\))" + NEXT_STORE
 LDS_WAIT = r"(s_waitcnt.*lgkmcnt\(0\))" + NEXT_STORE
 STORE_WAIT = r"(s_waitcnt_vscnt.*)"
+DEVICE_SCOPE = r"( scope:SCOPE_DEV)"
 
 REMEDIES = [
-    *((machine, UNSYNCHRONIZED, LOAD_GLC) for machine in (GFX9, GFX10, GFX11)),
+    *((machine, UNSYNCHRONIZED, LOAD_GLC) for machine in (GFX8, GFX9, GFX10, GFX11)),
     (GFX10, UNSYNCHRONIZED, LOAD_DLC),
-    (GFX9, LITMUS["atomics-device"], VECTOR_WAIT),
-    (GFX9, LITMUS["atomics-device-cached"], "(buffer_wbinvl1)"),
+    *((machine, LITMUS[name], pattern) for machine in (GFX8, GFX9) for name, pattern in [
+        ("atomics-device", VECTOR_WAIT),
+        ("atomics-device-cached", "(buffer_wbinvl1)")]),
     *((machine, LITMUS["atomics-workgroup-shared-data"], LDS_WAIT)
-      for machine in (GFX9, GFX10, GFX11)),
+      for machine in (GFX8, GFX9, GFX10, GFX11)),
     *((machine, LITMUS[name], pattern) for machine in (GFX10, GFX11) for name, pattern in [
         ("atomics-device", STORE_WAIT),
         ("barrier-workgroup", STORE_WAIT),
@@ -53,6 +61,15 @@ REMEDIES = [
         ("atomics-device-cached", "(buffer_gl1_inv)"),
         ("atomics-device-cached", "(buffer_gl0_inv)"),
         ("barrier-large-workgroup-cached", "(buffer_gl0_inv)")]),
+    (GFX12, UNSYNCHRONIZED, "buffer_load.*" + DEVICE_SCOPE),
+    *((GFX12, LITMUS[name], pattern) for name, pattern in [
+        ("atomics-device", "(s_wait_storecnt.*)"),
+        ("barrier-workgroup", "(s_wait_storecnt.*)"),
+        ("write-after-read-device", "(s_wait_loadcnt 0)" + NEXT_STORE),
+        ("atomics-workgroup-shared-data", "(s_wait_dscnt 0)" + NEXT_STORE),
+        ("atomics-device-cached", "(global_inv.*)"),
+        ("atomics-device-cached", "global_inv" + DEVICE_SCOPE),
+        ("barrier-large-workgroup-cached", "(global_inv.*)")]),
 ]
 
 

@@ -20,8 +20,12 @@ SCOPES = {"Subgroup": "wavefront", "Workgroup": "workgroup", "Device": "agent"}
 OPERATIONS = {"load": ("relaxed", "acquire"), "store": ("relaxed", "release"),
               "exchange": tuple(ORDERINGS), "add": tuple(ORDERINGS),
               "fence": ("acquire", "release", "acq_rel")}
-MACHINES = [("gfx900", False), ("gfx1030", False), ("gfx1030", True), ("gfx1100", False),
-            ("gfx1100", True)]
+GCN = ("gfx803", "gfx900")
+MACHINES = [*((processor, False) for processor in GCN), ("gfx1150", True),
+            *itertools.product(("gfx1030", "gfx1100", "gfx1200"), (False, True))]
+#: On gfx12 an access or invalidate has a step for each level that its scope takes it beyond the CU.
+GFX12_SCOPES = ("engine", "device", "system")
+GFX12_WAITS = {"LOAD": "loads", "STORE": "stores", "DS": "lds"}
 
 
 class Case(NamedTuple):
@@ -76,28 +80,48 @@ def sequence(events):
     return steps
 
 
-def our_events(listing):
+def invalidates(scopes):
+    return [f"global_inv {scope}" for scope in scopes]
+
+
+def our_events(processor, listing):
+    """On gfx12, glc stands for device scope, and an invalidate without it has the engine's."""
     for line in listing.splitlines():
         code, _, facts = line.partition(";")
         words = code.split()
-        if " atomic" in facts:
+        if " atomic" in facts and processor == "gfx1200":
+            yield "access", GFX12_SCOPES[:2 * ("glc" in words)]
+        elif " atomic" in facts:
             yield "access", [bit for bit in ("glc", "slc", "dlc") if bit in words]
         elif words[:1] == ["fence"]:
             yield "wait", words[1:]
+        elif words[:1] == ["global_inv"]:
+            yield "invalidate", invalidates(GFX12_SCOPES[:1 + ("glc" in words)])
         elif words and "inv" in words[0]:
             yield "invalidate", words[:1]
 
 
 def llvm_waits(processor, counts):
-    vmcnt, lgkmcnt = (counts >> 10, counts >> 4 & 63) if processor == "gfx1100" else \
+    vmcnt, lgkmcnt = (counts >> 10, counts >> 4 & 63) if processor.startswith("gfx11") else \
         (counts & 15, counts >> 8 & 15)
-    vector = ["loads", "stores"] if processor == "gfx900" else ["loads"]
+    vector = ["loads", "stores"] if processor in GCN else ["loads"]
     return vector * (vmcnt == 0) + ["lds"] * (lgkmcnt == 0)
+
+
+def llvm_gfx12_events(body):
+    """Our "loads" include samples, so LLVM's waits for those add nothing."""
+    for line in body.splitlines():
+        if invalidate := re.search(r"GLOBAL_INV (\d+)", line):
+            yield "invalidate", invalidates(GFX12_SCOPES[:int(invalidate[1]) >> 3])
+        elif access := re.search(r"GLOBAL_\w+.*, (\d+), implicit \$exec", line):
+            yield "access", GFX12_SCOPES[:int(access[1]) >> 3]
+        elif wait := re.search(r"S_WAIT_(LOAD|STORE|DS)CNT_soft 0", line):
+            yield "wait", [GFX12_WAITS[wait[1]]]
 
 
 def llvm_events(processor, body):
     for line in body.splitlines():
-        if access := re.search(r"GLOBAL_(\w+).*, (\d+), implicit \$exec", line):
+        if access := re.search(r"(?:GLOBAL|FLAT)_(\w+).*, (\d+), implicit \$exec", line):
             bits = int(access[2]) & ~("RTN" in access[1])  # there glc only asks for the result
             yield "access", [bit for i, bit in enumerate(("glc", "slc", "dlc")) if bits >> i & 1]
         elif wait := re.search(r"S_WAITCNT_soft (\d+)", line):
@@ -110,13 +134,15 @@ def llvm_events(processor, body):
 
 @functools.cache
 def llvm_sequences(processor, wgp):
-    mode = [] if wgp or processor == "gfx900" else ["-mattr=+cumode"]
+    mode = [] if wgp or processor in GCN else ["-mattr=+cumode"]
     listing = subprocess.run(
         ["llc-22", "-mtriple=amdgcn--amdpal", f"-mcpu={processor}", *mode,
          "-amdgpu-atomic-optimizer-strategy=None", "-stop-after=si-memory-legalizer"],
         input="".join(map(llvm_function, CASES)), text=True, capture_output=True, check=True).stdout
     bodies = re.findall(r"^name: +(\w+)\n.*?^body:(.*?)^\.\.\.", listing, re.S | re.M)
-    return {name: sequence(llvm_events(processor, body)) for name, body in bodies}
+    events = (llvm_gfx12_events if processor == "gfx1200"
+              else functools.partial(llvm_events, processor))
+    return {name: sequence(events(body)) for name, body in bodies}
 
 
 def our_sequence(compiler, case, processor, wgp):
@@ -124,8 +150,8 @@ def our_sequence(compiler, case, processor, wgp):
         [compiler, "-t", processor, f"--spec=0={1024 if wgp else 128}", "-", "-o", "/dev/null",
          "--print-after", "memory-model"], input=compile_glsl(glsl(case)), capture_output=True,
         check=True)
-    steps = sequence(our_events((run.stdout + run.stderr).decode()))
-    if processor == "gfx900":  # one counter serves both
+    steps = sequence(our_events(processor, (run.stdout + run.stderr).decode()))
+    if processor in GCN:  # one counter serves both
         for side in ("before", "after"):
             if steps & {f"{side}:loads", f"{side}:stores"}:
                 steps |= {f"{side}:loads", f"{side}:stores"}
@@ -143,9 +169,12 @@ REASONS = {
     "a non-private load goes to L2 whatever its scope":
         lambda case, processor, wgp, step: case.operation == "load" and case.scope != "Device"
         and step in ("+glc", "+dlc"),
+    "on gfx12, where stores and updates have a scope too, the same holds for them":
+        lambda case, processor, wgp, step: case.operation != "fence" and case.scope != "Device"
+        and step in ("+engine", "+device"),
     "Mesa knows of stores without glc that stay within the CU, up to gfx10.3":
-        lambda case, processor, wgp, step: case.operation == "store" and processor != "gfx1100"
-        and step == "+glc",
+        lambda case, processor, wgp, step: case.operation == "store"
+        and processor in (*GCN, "gfx1030") and step == "+glc",
     "an acquire that covers LDS waits for its own atomic, since LDS is on another path":
         lambda case, processor, wgp, step: acquires(case) and case.scope == "Workgroup" and not wgp
         and step in ("+after:loads", "+after:stores", "+before:atomics"),
@@ -170,9 +199,12 @@ def test_each_difference_from_llvm_has_a_reason(compiler, processor, wgp):
     assert not unexplained
 
 
-def test_the_listings_are_understood(compiler):
+@pytest.mark.parametrize("processor, steps", [
+    ("gfx803", {"after:stores", "buffer_wbinvl1"}),
+    ("gfx1030", {"buffer_gl1_inv", "buffer_gl0_inv"}),
+    ("gfx1200", {"engine", "device", "global_inv engine", "global_inv device"})])
+def test_the_listings_are_understood(compiler, processor, steps):
     case = Case("exchange", "acq_rel", "Device")
-    expected = {"before:loads", "before:stores", "before:lds", "after:loads", "buffer_gl1_inv",
-                "buffer_gl0_inv"}
-    assert our_sequence(compiler, case, "gfx1030", True) == expected
-    assert llvm_sequences("gfx1030", True)[case.name] == expected
+    expected = {"before:loads", "before:stores", "before:lds", "after:loads", *steps}
+    assert our_sequence(compiler, case, processor, True) == expected
+    assert llvm_sequences(processor, True)[case.name] == expected

@@ -10,8 +10,9 @@ import sim
 from sim import draw
 from sim.draw import Compare, Factor
 from sim.draw.registers import Register as R
-from sim.draw.snippets import COVERING, fragment_stage, fragments, geometry, vertex_stage
-from sim.snippets import GENERATIONS, GFX9, GFX10, GFX11
+from sim.draw.snippets import (COVERING, GENERATIONS, fragment_stage, fragments, geometry,
+                               vertex_stage)
+from sim.snippets import GFX9, GFX10, GFX11, GFX12
 
 FULL = "exp mrt0 v4, v5, v6, v7 done vm"
 KILL, EARLY, FORCED_EARLY, RUN_IF_HIDDEN = 1 << 6, 1 << 4, 1 << 12, 1 << 9
@@ -44,15 +45,15 @@ def render(target, shader, formats, before, state=draw.State(), size=1, position
     (7, 0x00020001, 0x000400ff, "R8G8B8A8_UINT", bytes([1, 2, 255, 4])),
     (8, 0xfffe0001, 0, "R32G32_SINT", struct.pack("<2i", 1, -2))])
 def test_16_bit_exports(target, export_format, low, high, attachment, expected):
-    export = "v4, v5, off, off done" if target.generation == 11 else "v4, v4, v5, v5 done compr vm"
+    export = "v4, v5, off, off done" if target.generation >= 11 else "v4, v4, v5, v5 done compr vm"
     shader = fragment_stage(target, f"{constants(low, high)} exp mrt0 {export}",
                             {R.SPI_SHADER_COL_FORMAT: export_format})
     assert render(target, shader, [attachment], [bytes(len(expected))]) == [expected]
 
 
 @pytest.mark.parametrize("target", GENERATIONS, ids=str)
-def test_32_ar_has_its_alpha_in_w_on_gfx9_and_in_y_after(target):
-    sources = "v4, off, off, v5" if target.generation == 9 else "v4, v5, off, off"
+def test_32_ar_has_its_alpha_in_w_on_gcn_and_in_y_after(target):
+    sources = "v4, off, off, v5" if target.generation <= 9 else "v4, v5, off, off"
     shader = fragment_stage(target, f"{constants(7, 9)} exp mrt0 {sources} done vm",
                             {R.SPI_SHADER_COL_FORMAT: 3, R.CB_SHADER_MASK: 9})
     assert render(target, shader, ["R8G8B8A8_UINT"], [b"abcd"]) == [bytes([7, 0, 0, 9])]
@@ -68,7 +69,7 @@ def test_exports_skip_unused_targets_and_obey_write_masks():
 @pytest.mark.parametrize("target", GENERATIONS, ids=str)
 def test_two_sources_blend(target):
     body = "exp mrt0 v2, off, off, off; exp mrt1 v3, off, off, off done vm"
-    if target.generation == 11:
+    if target.generation >= 11:
         # Each export has a pixel's x in its even lane, and its y in the odd one.
         body = """s_mov_b32 s2, 0xaaaaaaaa; v_add_f32 v6, 1.0, v2
             v_cndmask_b32 v4, v2, v3, s2; v_cndmask_b32 v5, v6, v3, s2
@@ -181,6 +182,12 @@ def mistake(target, kind, message, body=FULL, inputs=2, **registers):
     mistake(GFX9, "bad-launch", "does not fit what", SPI_SHADER_Z_FORMAT=1, DB_SHADER_CONTROL=2),
     mistake(GFX9, "bad-launch", "counts 0 input(s)", SPI_PS_IN_CONTROL=0),
     mistake(GFX11, "bad-launch", "does not give to a primitive", SPI_PS_INPUT_CNTL_0=1 << 12),
+    mistake(GFX12, "bad-launch", "0 input(s) for 1", SPI_SHADER_GS_OUT_CONFIG_PS=0,
+            SPI_PS_IN_CONTROL=1),
+    mistake(GFX12, "bad-launch", "counts the vertex stage's", SPI_SHADER_GS_OUT_CONFIG_PS=0x801),
+    mistake(GFX12, "bad-launch", "differ in PS_ITER_SAMPLE", PA_SC_MODE_CNTL_1=1 << 16),
+    mistake(GFX12, "bad-launch", "differ in CONSERVATIVE_Z_EXPORT", DB_SHADER_CONTROL=1 << 13),
+    mistake(GFX12, "bad-launch", "ROUND below 2", PA_SC_HISZ_CONTROL=0),
 ])
 def test_mistakes(target, kind, message, body, inputs, registers):
     with pytest.raises(sim.SimError, match=re.escape(message)) as caught:

@@ -5,10 +5,10 @@ import pytest
 
 from sim import draw
 from sim.draw.registers import Register as R
-from sim.draw.snippets import COVERING, fragment_stage, fragments, vertex_stage
-from sim.snippets import GENERATIONS, GFX9, GFX10, GFX10_WAVE64, GFX11_WAVE64
+from sim.draw.snippets import COVERING, GENERATIONS, fragment_stage, fragments, vertex_stage
+from sim.snippets import GFX9, GFX10, GFX10_WAVE64, GFX11_WAVE64, GFX12_WAVE64
 
-ALL = (*GENERATIONS, GFX10_WAVE64, GFX11_WAVE64)
+ALL = (*GENERATIONS, GFX10_WAVE64, GFX11_WAVE64, GFX12_WAVE64)
 FIRST_INPUTS = "exp mrt0 v0, v1, v2, v3 done vm"
 LATER_INPUTS = "exp mrt0 v2, v3, v4, v5 done vm"
 PARAMETER = "".join(f"interpolate v{10 + i}, {channel}, v0; " for i, channel in enumerate("xyzw")) \
@@ -185,8 +185,8 @@ def test_points_have_a_size_and_coordinates():
 
 @pytest.mark.parametrize("target", GENERATIONS, ids=str)
 def test_each_view_goes_to_the_layer_and_viewport_that_it_exports(target):
-    vertex = vertex_stage(target, "v_mov_b32 v22, s36; v_lshl_or_b32 v22, v22, 16, v22",
-                          MISC | 3 << 18)
+    viewport = "v_mov_b32 v23, v22" if target.generation == 8 else "v_lshl_or_b32 v22, v22, 16, v22"
+    vertex = vertex_stage(target, f"v_mov_b32 v22, s36; {viewport}", MISC | 3 << 18)
     state = draw.State([draw.Viewport(x, 0, 1, 1) for x in (4, 5, 6)], view_mask=0b110)
     rows = fragments(vertex, fragment_stage(target, LATER_INPUTS, inputs=0x2002), state=state)
     assert (rows["layer"].tolist(), rows["x"].tolist()) == ([1, 2], [5, 6])

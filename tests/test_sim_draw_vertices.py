@@ -10,10 +10,10 @@ import sim
 from sim import draw
 from sim.draw import launch
 from sim.draw.registers import Register as R
-from sim.draw.snippets import ALLOCATE, ONE_POSITION, geometry, stage, vertex_stage
-from sim.snippets import GENERATIONS, GFX9, GFX10, GFX10_WAVE64, GFX11, GFX11_WAVE64
+from sim.draw.snippets import ALLOCATE, GENERATIONS, ONE_POSITION, geometry, stage, vertex_stage
+from sim.snippets import GFX8, GFX9, GFX10, GFX10_WAVE64, GFX11, GFX11_WAVE64, GFX12, GFX12_WAVE64
 
-ALL = (*GENERATIONS, GFX10_WAVE64, GFX11_WAVE64)
+ALL = (*GENERATIONS, GFX10_WAVE64, GFX11_WAVE64, GFX12_WAVE64)
 MISC = 1 << 21 | 1 << 24
 NUMBERED = np.arange(4 * 700, dtype=np.float32).reshape(-1, 4)
 
@@ -50,17 +50,36 @@ def test_instances_and_draw_values(target):
 
 
 @pytest.mark.parametrize("target, registers", [
-    (GFX9, {R.SPI_SHADER_PGM_RSRC1_VS: 0}), (GFX10, {R.SPI_SHADER_PGM_RSRC2_GS: 2 << 16})], ids=str)
+    (GFX9, {R.SPI_SHADER_PGM_RSRC1_VS: 0}), (GFX10, {R.SPI_SHADER_PGM_RSRC2_GS: 2 << 16}),
+    (GFX12, {R.SPI_SHADER_PGM_RSRC2_GS: 0})], ids=str)
 def test_an_instance_id_that_is_not_asked_for_is_garbage(target, registers):
     out = capture(vertex_stage(target, "v_mov_b32 v16, v8", registers=registers), count=3)
     assert out.varyings[0][:, 0].all()
 
 
-@pytest.mark.parametrize("target, rate", [(GFX10, 1 << 2), (GFX11, 4 << 2)], ids=str)
+@pytest.mark.parametrize("target, rate", [(GFX10, 1 << 2), (GFX11, 4 << 2), (GFX12, 4 << 2)],
+                         ids=str)
 def test_the_misc_vector(target, rate):
     body = f"v_mov_b32 v20, 2.0; v_mov_b32 v21, {rate}; v_mov_b32 v22, 0x30005"
     out = capture(vertex_stage(target, body, MISC | 0x100d0000), count=3)
     assert (out.point_size[0], out.shading_rate[0], out.layer[0], out.viewport[0]) == (2, 4, 5, 3)
+
+
+def test_gfx803_has_the_viewport_in_w():
+    body = "v_mov_b32 v22, 0x20005; v_mov_b32 v23, 3"
+    out = capture(vertex_stage(GFX8, body, MISC | 3 << 18), count=3)
+    assert (out.layer[0], out.viewport[0]) == (5, 3)
+
+
+def test_gfx12_waits_for_a_store_to_the_ring_that_follows_the_position():
+    late = f"{ONE_POSITION}; buffer_store_b32 v12, v9, s[28:31], s5 idxen scope:SCOPE_DEV"
+    out = capture(vertex_stage(GFX12, edit=(ONE_POSITION, late)), count=3)
+    assert (out.varyings[0].view(np.float32)[:, 0] == NUMBERED[:3, 0]).all()
+
+
+def test_gfx12_refuses_a_register_at_its_earlier_offset():
+    with pytest.raises(sim.SimError, match="moved register 0xa2d5 to 0xa2a6"):
+        draw.Shader("gfx1200", "gs", bytes(4), {R.VGT_SHADER_STAGES_EN: 0})
 
 
 def mistake(target, kind, message, **options):
@@ -96,6 +115,16 @@ def mistake(target, kind, message, **options):
     mistake(GFX10, "bad-launch", "IDX_FORMAT", registers={R.SPI_SHADER_IDX_FORMAT: 0}),
     mistake(GFX10, "bad-launch", "PRIMGEN_EN", registers={R.VGT_SHADER_STAGES_EN: 0}),
     mistake(GFX11, "bad-launch", "GE_MAX_OUTPUT", registers={R.GE_MAX_OUTPUT_PER_SUBGROUP: 8}),
+    mistake(GFX8, "bad-export", "uses 0x8", outputs=MISC | 1 << 19, edit=("v23 done", "off done")),
+    mistake(GFX8, "bad-launch", "VGT_REUSE_OFF", outputs=MISC | 1 << 19,
+            registers={R.VGT_REUSE_OFF: 0}),
+    mistake(GFX8, "bad-launch", "counts 22 user SGPRs",
+            registers={R.SPI_SHADER_PGM_RSRC2_VS: 16 << 1}),
+    mistake(GFX12, "bad-export", "names vertex 4 of 3",
+            edit=("exp prim", "v_mov_b32 v0, 2 << 10; exp prim")),
+    mistake(GFX12, "bad-launch", "has more than", registers={R.VGT_SHADER_STAGES_EN: 0x2010}),
+    mistake(GFX12, "bad-launch", "counts the fragment stage's",
+            registers={R.SPI_SHADER_GS_OUT_CONFIG_PS: 1 << 11}),
     mistake(GFX11, "hazard", "needs vscnt(0)", edit=("s_waitcnt_vscnt null, 0", "")),
     mistake(GFX11, "attribute-ring", "after the position", outputs=MISC, edit=(
         "exp pos1", "buffer_store_dword v12, v9, s[28:31], s5 idxen; s_waitcnt_vscnt null, 0; "

@@ -21,14 +21,14 @@ from .drawing import Attribute, Color, Framebuffer, Geometry, VertexBuffer
 from .interface import Device, DeviceError, Shader, Unsupported
 from .resources import (Address, Binding, Border, Buffer, Filter, Image, Kind, Sampler, Shape,
                         TexelBuffer, Texture, View, ViewType)
-from .target import (GENERATIONS, LAVAPIPE, OUTER_GENERATIONS, OUTER_TARGETS, PAL_COMPUTE, TARGETS,
-                     UNOPTIMIZED, Target)
+from .target import (ALL_TARGETS, GENERATIONS, LAVAPIPE, OUTER_GENERATIONS, OUTER_TARGETS,
+                     PAL_COMPUTE, TARGETS, UNOPTIMIZED, Target)
 from .texels import texel_format
 
-__all__ = ["Address", "Attribute", "Binding", "Blend", "Border", "Buffer", "Color", "Compare",
-           "Cull", "Device", "DeviceError", "Factor", "Filter", "Framebuffer", "GENERATIONS",
-           "Geometry", "Image", "Kind", "LAVAPIPE", "OUTER_GENERATIONS", "OUTER_TARGETS",
-           "PAL_COMPUTE", "Sampler", "Shader", "Shape",
-           "State", "Stencil", "StencilOp", "TARGETS", "Target", "TexelBuffer", "Texture",
-           "Topology", "UNOPTIMIZED", "Unsupported", "VertexBuffer", "View", "ViewType", "Viewport",
-           "compiler_path", "texel_format"]
+__all__ = ["ALL_TARGETS", "Address", "Attribute", "Binding", "Blend", "Border", "Buffer", "Color",
+           "Compare", "Cull", "Device", "DeviceError", "Factor", "Filter", "Framebuffer",
+           "GENERATIONS", "Geometry", "Image", "Kind", "LAVAPIPE", "OUTER_GENERATIONS",
+           "OUTER_TARGETS", "PAL_COMPUTE", "Sampler", "Shader", "Shape", "State", "Stencil",
+           "StencilOp", "TARGETS", "Target", "TexelBuffer", "Texture", "Topology", "UNOPTIMIZED",
+           "Unsupported", "VertexBuffer", "View", "ViewType", "Viewport", "compiler_path",
+           "texel_format"]

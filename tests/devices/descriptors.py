@@ -105,9 +105,8 @@ def image_descriptor(generation: int, view: View, kind: Kind = Kind.SAMPLED_IMAG
 
 def sampler_descriptor(generation: int, sampler: Sampler) -> bytes:
     return images.sampler_descriptor(
-        **({"generation": generation} if generation == 12 else {}),
-        magnify=sampler.mag_filter, minify=sampler.min_filter, mip=sampler.mip_filter,
-        address_modes=[ADDRESS_MODES[mode] for mode in sampler.address],
+        generation=generation, magnify=sampler.mag_filter, minify=sampler.min_filter,
+        mip=sampler.mip_filter, address_modes=[ADDRESS_MODES[mode] for mode in sampler.address],
         compare=sampler.compare or 0, border=sampler.border // 2, unnormalized=sampler.unnormalized,
         min_lod=sampler.min_lod, max_lod=sampler.max_lod, bias=sampler.lod_bias)
 

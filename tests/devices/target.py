@@ -1,5 +1,6 @@
 """Which device to run on, and with which compiler options."""
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -52,12 +53,14 @@ class Target:
 
 
 LAVAPIPE = Target("lavapipe")
-#: gfx9, gfx10.3 and gfx11, in each wave size that they have.
+ALL_TARGETS = bool(os.environ.get("ALL_TARGETS"))
+#: To keep `make check` short, only some tests run on these, unless ALL_TARGETS is set.
+OUTER_GENERATIONS = (Target("gfx803", 64), Target("gfx1150", 32), Target("gfx1200", 32))
+OUTER_TARGETS = (*OUTER_GENERATIONS, Target("gfx1150", 64), Target("gfx1200", 64))
+#: One processor of each generation, in each wave size that it has.
 GENERATIONS = (Target("gfx900", 64), Target("gfx1030", 32), Target("gfx1030", 64),
-               Target("gfx1100", 32), Target("gfx1100", 64))
+               Target("gfx1100", 32), Target("gfx1100", 64),
+               *(OUTER_TARGETS if ALL_TARGETS else ()))
 TARGETS = (*GENERATIONS, Target("gfx902:xnack+", 64))
 UNOPTIMIZED = tuple(replace(target, optimize=False) for target in TARGETS)
 PAL_COMPUTE = tuple(replace(target, pal=True) for target in GENERATIONS)
-#: The other generations. To keep `make check` short, it runs fewer tests on them.
-OUTER_GENERATIONS = (Target("gfx803", 64), Target("gfx1150", 32), Target("gfx1200", 32))
-OUTER_TARGETS = (*OUTER_GENERATIONS, Target("gfx1150", 64), Target("gfx1200", 64))

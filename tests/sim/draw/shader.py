@@ -10,7 +10,7 @@ import msgpack
 
 from .. import library
 from ..elf import EM_AMDGPU, NT_AMDGPU_METADATA, SHT_RELA, padded
-from ..kernel import CODE_ADDRESS, PROCESSORS, may_be_on
+from ..kernel import CODE_ADDRESS, HIGH_CODE_ADDRESS, PROCESSORS, may_be_on
 from .registers import STAGES, read_registers, require
 
 ELFOSABI_AMDGPU_PAL = 65
@@ -30,8 +30,7 @@ class Shader:
     def __init__(self, processor: str, stage: str, code: bytes, registers: Mapping[int, int], *,
                  scratch_bytes: int = 0, varyings: Sequence[int] = (),
                  arguments: Sequence[Mapping[str, Any]] = (), xnack: bool = False,
-                 sram_ecc: bool = False, address: int = CODE_ADDRESS,
-                 mesa_rules: bool = False) -> None:
+                 sram_ecc: bool = False, mesa_rules: bool = False) -> None:
         self.processor = processor
         self.generation = int(processor[3:-2])
         self.stage = stage
@@ -42,11 +41,11 @@ class Shader:
         self.scratch_bytes = scratch_bytes
         self.varyings = list(varyings)
         self.arguments = arguments
-        self.address = address
+        self.address = HIGH_CODE_ADDRESS if self.generation == 12 else CODE_ADDRESS
         self.mesa_rules = mesa_rules
         self.program: int = library.load().sim_program_create(library.Code(
             processor.encode(), xnack, sram_ecc, code, len(code), len(code), NO_DESCRIPTOR,
-            address))
+            self.address))
         require(self.program, f"unknown processor {processor}", "unsupported")
         weakref.finalize(self, library.load().sim_program_destroy, self.program)
 

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..device import Device
-from ..snippets import S_CODE_END, Target
+from ..snippets import GFX8, GFX9, GFX10, GFX11, GFX12, S_CODE_END, Target
 from . import launch
 from .commands import render
 from .registers import STAGES, Register, place_registers
@@ -22,6 +22,8 @@ from .shader import SHF_EXECINSTR, Shader, Stage, read_sections
 from .state import Framebuffer, Geometry, State, VertexBuffer
 
 R = Register
+#: Not gfx1150: it launches as gfx11 does, and these stages ignore its rule for exports.
+GENERATIONS = (GFX8, GFX9, GFX10, GFX11, GFX12)
 VGPRS = 32
 VERTEX_USER_DATA = (launch.GLOBAL_TABLE, launch.VERTEX_BUFFER_TABLE, launch.BASE_VERTEX,
                     launch.BASE_INSTANCE, launch.VIEW_INDEX, launch.DRAW_INDEX)
@@ -41,7 +43,7 @@ NGG_START = """s_mov_b64 s[32:33], s[8:9]; s_mov_b64 s[34:35], s[10:11]
     v_add_nc_u32 v5, s34, v5"""
 STARTS = {8: HARDWARE_VS_START.replace("v5, s34", "v5, vcc, s34"), 9: HARDWARE_VS_START,
           10: f"{ALLOCATE}; {NGG_START}", 11: NGG_START,
-          12: f"v_mov_b32 v5, v3; v_mov_b32 v8, v4; {NGG_START}"}
+          12: NGG_START.replace("s34, v5", "s34, v3; v_mov_b32 v8, v4")}
 FETCH = """s_getpc_b64 s[20:21]; s_mov_b32 s20, s33; s_load_dwordx4 s[24:27], s[20:21], 0
     s_waitcnt lgkmcnt(0); buffer_load_dwordx4 v[12:15], v5, s[24:27], 0 idxen
     buffer_load_dwordx4 v[16:19], v5, s[24:27], 0 idxen offset:16
@@ -53,6 +55,7 @@ STORE_PARAMETER = """s_mov_b32 s20, s32; s_load_dwordx4 s[28:31], s[20:21], 176
 #: What gfx12 has in place of gfx11's text.
 GFX12_TEXT = {
     "s5 idxen; s_waitcnt_vscnt null, 0": "s5 idxen scope:SCOPE_DEV",
+    "s_getpc_b64 s[20:21]": "s_getpc_b64 s[20:21]; s_sext_i32_i16 s21, s21",
     "s_waitcnt expcnt(0)": "s_wait_expcnt 0", "s_waitcnt lgkmcnt(0)": "s_wait_kmcnt 0",
     "s_waitcnt vmcnt(0)": "s_wait_loadcnt 0", "], 0 idxen": "], null idxen",
     "lds_param_load": "ds_param_load", "wait_vdst:0": "wait_va_vdst:0 wait_vm_vsrc:0"}
