@@ -22,6 +22,8 @@ RECORDS = "s_mov_b32 s20, s8; s_or_b32 s21, s9, 4 << 16; s_mov_b32 s22, 8; s_mov
      "flat_load_dword v3, v[4:5]; s_waitcnt lgkmcnt(<0|1>); @v_mov_b32 v6, v2"),
     ("pending-load", "vmcnt(15)", f"{ADDRESS}; flat_load_dword v2, v[4:5]; .rept 15;"
      "flat_store_dword v[4:5], v0; .endr; s_waitcnt vmcnt(<14|15>); @v_mov_b32 v6, v2"),
+    ("pending-load", "writes v2", f"{ADDRESS}; flat_load_dword v2, v[4:5];"
+     "@<buffer_load_dword v2, off, s[8:11], 0|flat_load_dword v2, v[4:5]>"),
     ("illegal-operand", "no segment, offset",  # gfx9's flat_load_dword v2, v[4:5] offset:4
      f"{ADDRESS}; @.long <0xdc500000|0xdc500004>, 0x02000004"),
     ("illegal-operand", "one offset",  # gfx9's s_load_dword s20, s[12:13], s0 offset:0

@@ -88,16 +88,19 @@ bool store_is_pending(const struct wave *wave, enum destination destination)
     return false;
 }
 
-/* Two results reach a register in order if they take the same path. */
-static bool lands_after(const struct wave *wave, const struct instruction *older,
+/* Two results reach a register in order if they take the same path. A flat instruction's is known
+ * only on gfx803, and only once it has issued. */
+static bool lands_after(const struct wave *wave, const struct event *load,
                         const struct instruction *newer)
 {
-    if ((older->classes & VMEM && has_feature(wave, VMEM_WRITES_OUT_OF_ORDER)) ||
-        (older->classes & SAMPLES && has_feature(wave, SAMPLES_WRITE_OUT_OF_ORDER)))
+    uint64_t older = load->instruction->classes;
+    if (wave->generation == GFX8 && load->destination != TO_EITHER_PATH)
+        older &= ~(uint64_t)FLAT;
+    if ((older & VMEM && has_feature(wave, VMEM_WRITES_OUT_OF_ORDER)) ||
+        (older & SAMPLES && has_feature(wave, SAMPLES_WRITE_OUT_OF_ORDER)))
         return false;
-    return older->classes & newer->classes & (VMEM | DS) &&
-           !((older->classes | newer->classes) & FLAT) &&
-           !((older->classes ^ newer->classes) & SAMPLES);
+    return older & newer->classes & (VMEM | DS) && !((older | newer->classes) & FLAT) &&
+           !((older ^ newer->classes) & SAMPLES);
 }
 
 /* Before gfx11, ACO lets the other side of a branch use the lanes that a load does not write. */
@@ -118,7 +121,7 @@ static void check_queue(struct wave *wave, const struct instruction *instruction
             continue;
         bool reads = sets_meet(&load->writes, &instruction->reads);
         if (!reads && (!sets_meet(&load->writes, &instruction->writes) ||
-                       lands_after(wave, load, instruction)))
+                       lands_after(wave, event_at(queue, serial), instruction)))
             continue;
         unsigned reg =
             first_common(&load->writes, reads ? &instruction->reads : &instruction->writes, 0);
