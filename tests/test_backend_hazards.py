@@ -7,7 +7,7 @@ from backend import Code, compute, fragment
 from backend.listing import build
 from devices import (Binding, Color, Framebuffer, Geometry, Sampler, Shader, Shape, Texture, View)
 
-NOP, DEPCTR = r"\ts_nop \d+\n", r"\ts_waitcnt_depctr .*\n"
+NOP, DEPCTR = r"\ts_nop \d+\n", r"\ts_wait(?:cnt_depctr|_alu) .*\n"
 WIDE = "layout(binding = 2) buffer W { uvec4 wide[]; };"
 
 
@@ -34,6 +34,7 @@ COMPUTE = {
     "partial forwarding": ("gfx1100 --wave 64",
                            "uint x = i * i; if (i < 9) b[0] = x * (i + 99) ^ x; a[i] = x;"),
     "mask write": ("gfx1100 --wave 64", "b[i] = (i < 9 ? i * i : 7) + (i > 40 ? i ^ 5 : 3);"),
+    "SGPR read": ("gfx1200", "b[i] = (i < 9 ? i * i : 7) + (i > 40 ? i ^ 5 : 3);"),
 }
 DECLARATIONS = WIDE + """shared uint tile[128];
 #extension GL_EXT_shader_8bit_storage : require
@@ -107,6 +108,7 @@ def drawer(module):
 
 @pytest.mark.parametrize("rule, options, body, remedy, weakened", [
     ("SALU-written M0", "gfx900", "color = v;", NOP, ""),
+    ("export priority", "gfx1150", "color = v;", r"\ts_setprio .*\n", ""),
     ("LDS direct after VALU", "gfx1100 --disable-pass schedule", "color = vec4(v.x * v.y + v.z);",
      r"wait_vdst:\d+", "wait_vdst:15"),
     ("LDS direct after VMEM", "gfx1100 --disable-pass schedule",
