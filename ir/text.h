@@ -14,7 +14,8 @@
  * A line holds one item, and `;` starts a comment. Facts are words or `name=value` pairs, and most
  * are left out when 0. A constant is its bits, `_` is an absent argument, and `aux` follows the
  * arguments. A phi's arguments are in the order of its block's predecessors, which is block order.
- * Predecessors, dominators and loops follow from the branches, so they are only comments.
+ * Predecessors, dominators and loops follow from the branches, so they are only comments. So are
+ * source lines, which parsing loses.
  * Callees come first, each under a line such as `callee0 name="f" frame=1 parameters=2 results=1`;
  * the entry point then follows the word `entry`. */
 #ifndef IR_TEXT_H

@@ -4,20 +4,23 @@ What Debian's glslang cannot say is spelt with GL_EXT_spirv_intrinsics, by numbe
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.testing import assert_array_equal
 from numpy.typing import NDArray
 
-from devices import GENERATIONS, Binding, Device, Geometry, Topology
+from devices import GENERATIONS, Binding, Device, Geometry, Target, Topology
+from devices.target import ALL_TARGETS
 from scenes import fragment, paint, shader, vertex
 
 LANES = 64
 INDEX = np.arange(LANES)
 WORDS = np.random.default_rng(7).integers(2**32, size=LANES, dtype=np.uint32)
-GPUS = (*GENERATIONS, replace(GENERATIONS[1], optimize=False))
+UNOPTIMIZED = Target("gfx1030", 32, optimize=False)
+GPUS = (UNOPTIMIZED, *(GENERATIONS if ALL_TARGETS else (
+    Target("gfx803", 64), Target("gfx900", 64), Target("gfx1030", 32), Target("gfx1100", 64),
+    Target("gfx1200", 32))))
 ALWAYS = ("EXT_shader_explicit_arithmetic_types", "EXT_spirv_intrinsics",
           "KHR_shader_subgroup_ballot")
 STARTS = {

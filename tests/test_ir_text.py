@@ -95,6 +95,9 @@ def test_parser_refuses(old, new, message):
     ("%1:b32x2", "%1:b16x2", "a size that the hardware has"),
     ("op=compare_exchange", "op=add", "only a compare-exchange"),
     ("op=compare_exchange", "", "only atomics have"),
+    ("op=compare_exchange", "op=fadd", "the target has the float atomic"),
+    ("= fadd", "= pk_fadd", "the target has packed math"),
+    ("pack64 %2, %3", "clock 3", "the target has the clock"),
     ("release atomic", "release", "marked atomic"),
     ("barrier {", "barrier {space=buffer ", "have no space"),
 ])

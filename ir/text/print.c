@@ -9,6 +9,7 @@ enum { LARGEST_DECIMAL = 4096 };
 
 struct printer {
     struct text *out;
+    const struct ir_module *module;
     const struct ir_function *function;
     uint32_t *numbers; /* by value; 0 for one that is in no block */
 };
@@ -147,6 +148,9 @@ static void print_inst(const struct printer *printer, const struct ir_block *blo
     }
     print_aux(printer, inst, count ? ", " : " ");
     print_fields(out, " ", inst, ir_inst_fields);
+    uint32_t position = ir_position(printer->function, value);
+    if (position && inst->op != IR_phi)
+        text_print(out, " ; line %" PRIu32, printer->module->positions.items[position].line);
     text_print(out, "\n");
 }
 
@@ -179,10 +183,12 @@ static void print_block_end(const struct printer *printer, const struct ir_block
     }
 }
 
-static void print_function(struct text *out, const struct ir_function *function)
+static void print_function(struct text *out, const struct ir_module *module,
+                           const struct ir_function *function)
 {
     struct printer printer = {
-        out, function, ARENA_NEW(&function->context->scratch, uint32_t, function->insts.count)};
+        out, module, function,
+        ARENA_NEW(&function->context->scratch, uint32_t, function->insts.count)};
     uint32_t count = 0;
     ir_for_each_block (function, block)
         ir_for_each_inst (function, block, value)
@@ -241,7 +247,8 @@ static void print_graphics(struct text *out, const struct ir_graphics *graphics)
 }
 
 /* The effects follow from the instructions, so they are only a comment. */
-static void print_callee(struct text *out, const struct ir_function *function, uint32_t index)
+static void print_callee(struct text *out, const struct ir_module *module,
+                         const struct ir_function *function, uint32_t index)
 {
     const struct ir_effects *effects = &function->effects;
     text_print(out, "\ncallee%" PRIu32, index);
@@ -250,7 +257,7 @@ static void print_callee(struct text *out, const struct ir_function *function, u
     if (ir_is_pure(effects))
         text_print(out, " %s", ir_is_const(effects) ? "Const" : "Pure");
     print_line(out, "", effects, ir_effects_fields);
-    print_function(out, function);
+    print_function(out, module, function);
 }
 
 void ir_print(const struct ir_module *module, struct text *out)
@@ -268,8 +275,8 @@ void ir_print(const struct ir_module *module, struct text *out)
     for (uint32_t i = 0; i < interface->functions.count; i++)
         print_summary(out, &interface->functions.items[i]);
     for (uint32_t i = 0; i < module->callees.count; i++)
-        print_callee(out, module->callees.items[i], i);
+        print_callee(out, module, module->callees.items[i], i);
     if (module->callees.count || module->main->max_memory_clause)
         print_line(out, "\nentry", module->main, ir_function_fields);
-    print_function(out, module->main);
+    print_function(out, module, module->main);
 }
