@@ -11,7 +11,9 @@ from amber.shaders import compile_glsl
 from devices import Target, compiler_path
 from devices.simulated import SimulatedDevice
 from sweep import Status, check, reference
+from sweep.check import SCENES
 from sweep.command import main
+from sweep.partner import HEIGHT, WIDTH
 from sweep.reflect import Module
 from sweep.scene import generate
 
@@ -132,7 +134,7 @@ def test_what_shows_nothing_is_not_compared(body, reason):
 def test_only_the_undefined_output_is_left_out():
     verdict = check(build(PIXEL + """layout(location = 1) out uint count;
         void main() { color = given; if (given.x > 5) count = 77; }"""), GFX900)
-    assert verdict.status is Status.COMPARED and verdict.tally.values == 4 * 12 * 8
+    assert verdict.status is Status.COMPARED and verdict.tally.values == SCENES * 4 * WIDTH * HEIGHT
 
 
 def test_lavapipe_is_started_again_after_a_crash():

@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from devices import (Address, Binding, Buffer, Device, Image, Kind, Sampler, TexelBuffer, Texture,
-                     View)
+from devices import Binding, Buffer, Device, Image, Kind, Sampler, TexelBuffer, Texture, View
 from devices.resources import Resource
 
 from .outputs import Output, Outputs, buffer_output, image_output, texel_values
@@ -21,7 +20,7 @@ class BoundScene:
     def __init__(self, device: Device, scene: Scene) -> None:
         self._device = device
         # Nearest filtering has no error of its own, so what follows it can be held to tight bounds.
-        self._sampler = Sampler(address=(Address.MIRRORED_REPEAT,) * 3, lod_bias=scene.lod_bias)
+        self._sampler = Sampler(lod_bias=scene.lod_bias)
         self._readers: dict[str, Callable[[], Output]] = {}
         self._addressed: list[Buffer] = []
         self.bindings = [Binding(self._resource(each), each.binding, each.set, each.element,

@@ -15,7 +15,8 @@ from .running import run
 from .scene import Scene, generate, without_levels
 
 SWEEP_TARGETS = (Target("gfx900"), Target("gfx1030"), Target("gfx1100"))
-ATTEMPTS = 4
+#: How many telling scenes a module is compared in, and how many are tried to find them.
+SCENES, MOST_SCENES = 2, 4
 MOST_EXCUSED = 0.1
 #: The simulator's reports of an index or address that is out of range.
 STRAYS = ("simulator: global-bounds", "simulator: scratch-bounds")
@@ -31,7 +32,7 @@ class Status(enum.Enum):
 class Verdict:
     status: Status
     reason: str = ""  #: for a compared module, what was left out of the comparison
-    tally: Tally = Tally()  #: of the target that came closest to differing
+    tally: Tally = Tally()  #: of the target that came closest to differing, in each scene
     constant: bool = False  #: every invocation wrote the same
     cycles: dict[Target, int] = field(default_factory=dict)
 
@@ -88,17 +89,33 @@ def attempt(module: Module, scene: Scene, targets: Sequence[Target]) -> Verdict:
             restart()
 
 
+def combine(verdicts: list[Verdict]) -> Verdict:
+    compared = [verdict for verdict in verdicts if verdict.status is Status.COMPARED]
+    if not compared:
+        return verdicts[0]
+    tallies = [verdict.tally for verdict in compared]
+    return Verdict(
+        Status.COMPARED, max(verdict.reason for verdict in compared),
+        Tally(sum(each.values for each in tallies), sum(each.widened for each in tallies),
+              sum(each.excused for each in tallies)),
+        all(verdict.constant for verdict in compared),
+        {target: sum(each.cycles[target] for each in compared) for target in compared[0].cycles})
+
+
 def check(binary: bytes, targets: Sequence[Target] = SWEEP_TARGETS, seed: int = 0) -> Verdict:
-    """Tries other inputs while they show little. A difference under any of them is final."""
+    """Tries more scenes while they show little. A difference in any of them is final."""
     module = Module(binary)
     if reason := obstacle(module):
         return Verdict(Status.NOT_COMPARED, reason)
-    verdicts = []
-    try:
-        for number in range(ATTEMPTS):
-            verdicts.append(verdict := attempt(module, generate(module, seed, number), targets))
-            if verdict.status is not Status.NOT_COMPARED and not verdict.constant:
-                return verdict
-    except Unsupported as error:
-        return Verdict(Status.NOT_COMPARED, str(error))
-    return max(verdicts, key=lambda verdict: verdict.status is Status.COMPARED)
+    verdicts: list[Verdict] = []
+    for number in range(MOST_SCENES):
+        try:
+            verdict = attempt(module, generate(module, seed, number), targets)
+        except Unsupported as error:
+            return Verdict(Status.NOT_COMPARED, str(error))
+        if verdict.status is Status.DIFFERS:
+            return verdict
+        verdicts.append(verdict)
+        if sum(each.status is Status.COMPARED and not each.constant for each in verdicts) == SCENES:
+            break
+    return combine(verdicts)

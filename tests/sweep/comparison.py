@@ -43,7 +43,7 @@ class Comparison:
         self._module, self._scene = module, scene
         self._bounds = {name: Bound(output)
                         for name, output in run_reference(module, scene).items()}
-        self._nudged = nudged_scenes(scene)
+        self._nudged = nudged_scenes(module, scene)
 
     def emptiness(self) -> str:
         """Why matching lavapipe's result would show nothing."""
@@ -83,7 +83,7 @@ class Comparison:
         if not difference(self._bounds, outputs):
             return self._bounds
         bounds = copy.deepcopy(self._bounds)
-        for nudged in itertools.islice(nudged_scenes(self._scene), OWN_NUDGES):
+        for nudged in itertools.islice(nudged_scenes(self._module, self._scene), OWN_NUDGES):
             for name, output in run(device, self._module.binary, self._module, nudged).items():
                 bounds[name].reach(outputs[name], output)
         return bounds

@@ -14,6 +14,8 @@ def obstacle(module: Module) -> str | None:
     if module.has_builtin("SubgroupId") or not alone and any(
             op.startswith("GroupNonUniform") for op in module.ops):
         return "its subgroup operations see a different subgroup size on lavapipe"
+    if {"ConvertUToPtr", "FDiv"} <= module.ops:
+        return "it divides floats from untyped memory, where small integers are denormals"
     if any("Dref" in op for op in module.ops):
         return "no depth textures are generated"
     if module.stage == "Vertex" and not module.ports("Output"):

@@ -55,4 +55,6 @@ def image_output(image: Image, channels: slice, before: NDArray[np.float64]) -> 
     texel, values = image.shape.texel, texel_values(image, channels)
     bits = texel.channels[0].bits
     step = 0.0 if bits == 32 else 2.0 ** -10 if texel.numeric == "SFLOAT" else 1 / (2 ** bits - 1)
-    return Output(values, np.full(values.shape, not texel.is_integer), values != before, step)
+    # A channel of a written texel can keep its value by chance.
+    changed = np.broadcast_to((values != before).any(axis=-1, keepdims=True), values.shape)
+    return Output(values, np.full(values.shape, not texel.is_integer), changed, step)

@@ -1,6 +1,5 @@
 """Changes that only lavapipe's copy of a module gets. spv2gcn compiles the module as it is."""
 
-import struct
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -12,8 +11,6 @@ from .spirv import Instruction
 UNINITIALIZED = ("Output", "Private", "Function")
 #: A float and an integer for what is undefined. An output that tells them apart is undefined too.
 FILLERS = ((np.nan, 0), (7.3, 1))
-LIBRARY_NAME, TRUNC = b"GLSL.std.450\0\0\0\0", 3
-WAY_BACK = {"ConvertFToU": "ConvertUToF", "ConvertFToS": "ConvertSToF"}
 
 
 def new_id(header: list[int]) -> int:
@@ -85,33 +82,6 @@ def without_sparse(module: Module, header: list[int]) -> Iterator[Instruction]:
             yield Instruction("CompositeConstruct", (*words[:2], code, texel))
 
 
-def scalar_bytes(of: Type) -> int:
-    return np.dtype(of.dtype or of.element.dtype).itemsize
-
-
-def spoil_conversions(module: Module, header: list[int],
-                      instructions: Iterable[Instruction]) -> Iterator[Instruction]:
-    """Changes what a float gives that is out of an integer's range, which is undefined.
-
-    It adds the bits of float(integer(x)) - trunc(x). They are zero for any other x.
-    """
-    types, library = module.value_types(), new_id(header)
-    for op, words in instructions:
-        if op == "MemoryModel":
-            yield Instruction("ExtInstImport", (library, *struct.unpack("<4I", LIBRARY_NAME)))
-        if op not in WAY_BACK or scalar_bytes(types[words[1]]) != scalar_bytes(types[words[2]]):
-            yield Instruction(op, words)
-            continue
-        (integer, result, source), real = words, types[words[2]].id
-        converted, back, whole, lost, bits = (new_id(header) for _ in range(5))
-        yield Instruction(op, (integer, converted, source))
-        yield Instruction(WAY_BACK[op], (real, back, converted))
-        yield Instruction("ExtInst", (real, whole, library, TRUNC, source))
-        yield Instruction("FSub", (real, lost, back, whole))
-        yield Instruction("Bitcast", (integer, bits, lost))
-        yield Instruction("IAdd", (integer, result, converted, bits))
-
-
 def decoration(place: tuple[int, ...], kind: str, value: int) -> Instruction:
     return Instruction("Decorate" if len(place) == 1 else "MemberDecorate",
                        (*place, spirv.number("Decoration", kind), value))
@@ -146,10 +116,7 @@ def add_feedback(module: Module, instructions: list[Instruction]) -> None:
 
 def for_lavapipe(module: Module, filler: int) -> bytes:
     header = module.header.copy()
-    changed = without_sparse(module, header)
-    if filler:
-        changed = spoil_conversions(module, header, changed)
-    instructions = fill_undefined(module, changed, Filling(header, filler))
+    instructions = fill_undefined(module, without_sparse(module, header), Filling(header, filler))
     if module.stage == "Vertex":
         add_feedback(module, instructions)
     return spirv.encode(header, instructions)

@@ -18,6 +18,7 @@ GREATEST_INTEGER = 3
 DESCRIPTORS = GREATEST_INTEGER + 1  #: in a run-time array
 VERTICES, INSTANCES = 12, 2
 GROUPS = 2
+RESOURCES = "UniformConstant", "Uniform", "StorageBuffer"
 LEAST_RUN_TIME_LENGTH = 128
 LAYERS, LEVELS, SAMPLES = 3, 3, 4
 #: The type of view, its type when arrayed, and the extent. A 2D image covers the frame.
@@ -113,7 +114,7 @@ def descriptor_contents(source: Source,
 
 def generate_descriptors(module: Module, source: Source) -> list[Descriptor]:
     bindings = defaultdict(list)
-    for variable in module.variables_in("UniformConstant", "Uniform", "StorageBuffer"):
+    for variable in module.variables_in(*RESOURCES):
         place = variable.decorations["DescriptorSet"], variable.decorations["Binding"]
         bindings[place].append(variable)
     return [Descriptor(*place, element, *descriptor_contents(source, aliases))
@@ -155,10 +156,19 @@ def without_levels(scene: Scene) -> Scene:
         if isinstance(picture := each.contents, Picture) else each for each in scene.descriptors])
 
 
+def needs_uniform_indices(module: Module) -> bool:
+    """Without NonUniform, an index into an array of descriptors must be one for the whole draw."""
+    return "ShaderNonUniform" not in module.capabilities and any(
+        descriptor_type(variable)[1] > 1 for variable in module.variables_in(*RESOURCES))
+
+
 def generate(module: Module, seed: int, attempt: int) -> Scene:
     source = source_for(module, seed, attempt)
     inputs = {port: partner.varying_values(source, port) if module.stage == "Fragment"
               else source.signed_numbers(port.dtype, (VERTICES, port.size))
               for port in module.located("Input")}
+    for rows in inputs.values():
+        if rows.dtype.kind != "f" and needs_uniform_indices(module):
+            rows[:] = rows[0]
     blocks = [source.parameters(each.type) for each in module.variables_in("PushConstant")]
     return Scene(generate_descriptors(module, source), blocks[0] if blocks else None, inputs)

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import spirv
 from .outputs import Mask, Output
+from .reflect import Module
 from .scene import Picture, Scene
 from .values import Block
 
@@ -15,8 +17,9 @@ from .values import Block
 RELATIVE = 2.0 ** -14
 #: Vulkan bounds log2 near 1 only absolutely, by 2^-21, and terms near 1 cancel to a few of these.
 ABSOLUTE = 2.0 ** -20
-#: Vulkan lets the scale factor lie anywhere from the greatest derivative to the sum of them.
-LOD_ERRORS = 0.0, 0.25, 0.5
+#: Of a level of detail. Vulkan lets the scale factor lie anywhere from the greatest derivative to
+#: the sum of them, and keeps as few as four bits of a given level's fraction.
+DERIVED_LOD_ERROR, GIVEN_LOD_ERROR = 0.5, 2.0 ** -4
 NUDGES = 24
 #: Either side may be as far from the true result as a nudge moves it.
 MOVEMENT_FACTOR = 2
@@ -88,12 +91,19 @@ def nudge_block(block: Block, random: np.random.Generator, sign: int) -> None:
         nudge_block(pointee, random, sign)
 
 
-def nudged_scenes(scene: Scene) -> Iterator[Scene]:
+def derives_lod(module: Module) -> bool:
+    gradients = 1 << spirv.number("ImageOperands", "Grad")
+    return any("ImplicitLod" in op or op.endswith("ExplicitLod") and words[4] & gradients
+               for op, words in module.instructions)
+
+
+def nudged_scenes(module: Module, scene: Scene) -> Iterator[Scene]:
     """Copies in which each float is off by up to RELATIVE. They come in opposite pairs."""
+    lod_error = DERIVED_LOD_ERROR if derives_lod(module) else GIVEN_LOD_ERROR
     for number in range(NUDGES):
         pair, sign = number // 2, 1 - number % 2 * 2
         random, nudged = np.random.default_rng(pair), copy.deepcopy(scene)
-        nudged.lod_bias = sign * LOD_ERRORS[pair % len(LOD_ERRORS)]
+        nudged.lod_bias = sign * lod_error * (pair % 3) / 2
         for contents in [nudged.push_constants, *(each.contents for each in nudged.descriptors)]:
             if isinstance(contents, Block):
                 nudge_block(contents, random, sign)
