@@ -1,19 +1,23 @@
 # make                    the program and the library, in BUILD
+# make library            the library alone, for cross-compiling; see docs/building-shaders.md
 # make setup GOAL...      installs the missing Debian or Ubuntu packages first
 # make demo               compiles the examples and shows their statistics
 # make check              a build without warnings, the linters and the tests; with
 #                         CORPUS=DIR and GLSLANG=PROGRAM, also those that need the corpus or a
 #                         newer glslang than Debian 12's
+# make check-builds       builds the tarball with clang, at -O0 and for Windows
+# make golden             accepts a change in the examples' binaries
 # make lint, make format
 # make bench CORPUS=DIR   compares with Mesa; see tests/bench/bench.mk
 # make corpus CORPUS=DIR  compiles a folder of modules for each generation, and checks the encoding
 # make install            honours PREFIX and DESTDIR
+# make dist               the source tarball, in BUILD
 # make clean
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := all
-.PHONY: all setup demo check test-programs lint format install clean
+.PHONY: all library setup demo check test-programs lint format clean
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
@@ -32,7 +36,11 @@ BUILD ?= build
 PREFIX ?= /usr/local
 # Link-time optimization is left off: it changes the times of `make bench` by less than 1%.
 CFLAGS ?= -O2 -g
-OBJCOPY ?= objcopy
+# Asking the compiler finds a cross-compiler's own tools.
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
+ifeq ($(origin AR),default)
+AR = $(shell $(CC) -print-prog-name=ar)
+endif
 # Debian's Python modules are visible only to Debian's interpreter.
 PYTHON ?= /usr/bin/python3
 # Loading these as shared objects would take longer than compiling a shader does.
@@ -45,6 +53,16 @@ sources_in = $(sort $(shell find $(wildcard $1) -name '$2'))
 # A fragment may add to GENERATED_HEADERS, GENERATED_SOURCES (of the library) and TEST_PROGRAMS.
 -include $(wildcard frontend/*.mk)
 
+# SPIRV_HEADERS is a folder that has spirv/. Only that is linked in, because a cross-compiler must
+# not see the host's other headers.
+ifdef SPIRV_HEADERS
+$(GENERATED_HEADERS): | $(BUILD)/generated/spirv
+$(BUILD)/generated/spirv:
+	@mkdir -p $(@D)
+	ln -sfn '$(abspath $(SPIRV_HEADERS))/spirv' $@
+override CPPFLAGS += -I$(BUILD)/generated
+endif
+
 CLI_SOURCES := $(call sources_in,driver/cli,*.c)
 LIBRARY_FOLDERS := support ir frontend isa backend driver
 LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(call sources_in,$(LIBRARY_FOLDERS),*.c))
@@ -54,7 +72,8 @@ LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(GENERATED_SOURCES:.c=.o
 # A folder changes when a file leaves it, and the archives must then lose that file's code.
 SOURCE_FOLDERS := $(sort $(dir $(LIBRARY_SOURCES)))
 
-all: $(BUILD)/spv2gcn $(BUILD)/libspv2gcn.a
+all: $(BUILD)/spv2gcn library
+library: $(BUILD)/libspv2gcn.a
 
 $(BUILD)/%.o: %.c | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
@@ -76,11 +95,11 @@ $(BUILD)/libinternal.a: $(LIBRARY_OBJECTS) $(SOURCE_FOLDERS)
 
 # Renamed into place, because tests may be running the old one.
 $(BUILD)/spv2gcn: $(CLI_OBJECTS) $(BUILD)/libspv2gcn.a
-	$(CXX) $(LDFLAGS) -o $@.tmp $^ $(CLI_LIBS) -lm && mv $@.tmp $@
+	$(CXX) $(LDFLAGS) -o $@.tmp $^ $(CLI_LIBS) -pthread -lm && mv $@.tmp $@
 
 -include $(LIBRARY_OBJECTS:.o=.d) $(CLI_OBJECTS:.o=.d)
 -include $(wildcard tests/*/*.mk)
-include tools/lint.mk
+include packaging/install.mk tools/builds.mk tools/lint.mk
 
 DEMO_TARGETS ?= gfx900 gfx1030 gfx1100
 DEMO_SOURCES := $(wildcard $(addprefix examples/*.,comp vert frag))
@@ -111,12 +130,6 @@ check:
 	@$(MAKE) $(PARALLEL) --silent --always-make WERROR=-Werror test-programs
 	@$(MAKE) $(PARALLEL) --silent lint
 	MAKEFLAGS= SPV2GCN=$(BUILD)/spv2gcn $(PYTHON) -m pytest -q -n 2 --dist loadgroup $(PYTEST_FLAGS)
-
-install: all
-	install -D -m 755 $(BUILD)/spv2gcn '$(DESTDIR)$(PREFIX)/bin/spv2gcn'
-	install -D -m 644 $(BUILD)/libspv2gcn.a '$(DESTDIR)$(PREFIX)/lib/libspv2gcn.a'
-	install -D -m 644 driver/spv2gcn.h '$(DESTDIR)$(PREFIX)/include/spv2gcn.h'
-	install -D -m 644 man/spv2gcn.1 '$(DESTDIR)$(PREFIX)/share/man/man1/spv2gcn.1'
 
 clean:
 	rm -rf $(BUILD)

@@ -48,3 +48,44 @@ void driver_enforce_budgets(const struct compilation *compilation)
              options->min_waves, occupancy.waves_per_simd, occupancy.limiter, kernel->vgprs,
              kernel->sgprs, kernel->lds_bytes);
 }
+
+/* Leaves through fail() in any case, since that is what sets the message. */
+_Noreturn static void fail_with_needs(const struct compilation *failed, const char *message)
+{
+    struct context *context = failed->context;
+    struct compilation unlimited = {
+        .context = context,
+        .words = failed->words,
+        .word_count = failed->word_count,
+        .output.arena = &context->shader,
+    };
+    struct spv2gcn_options options = failed->options;
+    options.struct_size = sizeof options;
+    options.max_vgprs = options.min_waves = 0;
+    options.flags &= ~(uint32_t)SPV2GCN_NO_SPILL;
+    options.emit = SPV2GCN_EMIT_RAW;
+    options.print_after = NULL;
+    arena_reset(&context->scratch);
+    driver_accept_options(&unlimited, &options);
+    driver_run_passes(&unlimited);
+    const struct isa_kernel *kernel = unlimited.kernel;
+    fail(context, FAILURE_BUDGET,
+         "%s; with no budget it takes %u VGPRs and %u SGPRs, spills %u VGPRs and %u SGPRs, and "
+         "fits %u waves on a SIMD",
+         message, kernel->vgprs, kernel->sgprs, kernel->spilled_vgprs, kernel->spilled_sgprs,
+         isa_occupancy(kernel).waves_per_simd);
+}
+
+void driver_explain_budget(const struct compilation *failed)
+{
+    struct context *context = failed->context;
+    if (!driver_has_budget(failed))
+        return;
+    char message[sizeof context->message];
+    memcpy(message, context->message, sizeof message);
+    const struct text warnings = context->warnings;
+    context->warnings = (struct text){.arena = &context->shader};
+    if (!setjmp(context->unwind))
+        fail_with_needs(failed, message);
+    context->warnings = warnings;
+}

@@ -26,6 +26,7 @@ struct compilation {
 
 /* Checks the caller's options, and sets `options`, `target` and `pipeline` from them. */
 void driver_accept_options(struct compilation *compilation, const struct spv2gcn_options *given);
+void driver_parse_target(struct context *context, const char *text, struct isa_target *target);
 /* Copies a caller's struct that opens with its size into a zeroed one of this version. */
 void driver_copy_struct(struct context *context, void *known, size_t known_bytes,
                         const void *given);
@@ -46,9 +47,13 @@ bool driver_has_budget(const struct compilation *compilation);
 /* The most VGPRs that the budgets allow, or 0 if they say nothing. */
 uint32_t driver_vgpr_budget(const struct compilation *compilation);
 void driver_enforce_budgets(const struct compilation *compilation);
+/* After a budget has failed, compiles the module without it, and adds what it then takes to the
+ * context's message. Unlike the others, this one always returns. */
+void driver_explain_budget(const struct compilation *failed);
 
 const struct spv2gcn_kernel *driver_describe_kernel(const struct compilation *compilation);
 /* Each fills in its share of the kernel. */
+void driver_describe_mix(const struct compilation *compilation, struct spv2gcn_kernel *out);
 void driver_describe_pipeline(const struct compilation *compilation, struct spv2gcn_kernel *out);
 void driver_describe_launch(const struct compilation *compilation, struct spv2gcn_kernel *out);
 

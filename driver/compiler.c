@@ -110,6 +110,8 @@ const struct spv2gcn_result *spv2gcn_compile(struct spv2gcn_compiler *compiler, 
     begin(compiler);
     if (!setjmp(compiler->context.unwind))
         compile(compiler, spirv, spirv_bytes, options);
+    if (compiler->context.failure == FAILURE_BUDGET)
+        driver_explain_budget(&compiler->compilation);
     return conclude(compiler);
 }
 
@@ -120,11 +122,6 @@ const struct spv2gcn_result *spv2gcn_check_options(struct spv2gcn_compiler *comp
     if (!setjmp(compiler->context.unwind))
         driver_accept_options(&compiler->compilation, options);
     return conclude(compiler);
-}
-
-const char *spv2gcn_target_name(size_t index)
-{
-    return index < isa_chip_count ? isa_chips[index].name : NULL;
 }
 
 const char *spv2gcn_capability_name(const char *target, size_t index)

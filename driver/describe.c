@@ -59,6 +59,16 @@ static void describe_functions(struct arena *arena, const struct ir_interface *i
     out->functions = functions;
 }
 
+static const char *target_name(struct arena *arena, const struct isa_target *target)
+{
+    const char *suffix = isa_xnack_suffix(target);
+    if (!*suffix)
+        return target->chip->name;
+    struct text name = {.arena = arena};
+    text_print(&name, "%s%s", target->chip->name, suffix);
+    return name.bytes;
+}
+
 const struct spv2gcn_kernel *driver_describe_kernel(const struct compilation *compilation)
 {
     struct arena *arena = &compilation->context->shader;
@@ -68,6 +78,7 @@ const struct spv2gcn_kernel *driver_describe_kernel(const struct compilation *co
     struct spv2gcn_kernel *out = ARENA_RAW(arena, struct spv2gcn_kernel, 1);
     *out = (struct spv2gcn_kernel){
         .name = kernel->name,
+        .target = target_name(arena, &kernel->target),
         .entry = interface->entry_name,
         .stage = stage_names[interface->stage],
         .wave_size = kernel->target.wave_size,
@@ -86,6 +97,7 @@ const struct spv2gcn_kernel *driver_describe_kernel(const struct compilation *co
     };
     memcpy(out->workgroup_size, kernel->workgroup_size, sizeof out->workgroup_size);
     describe_functions(arena, interface, out);
+    driver_describe_mix(compilation, out);
     driver_describe_pipeline(compilation, out);
     driver_describe_launch(compilation, out);
     return out;

@@ -42,6 +42,7 @@ void driver_read_spirv(struct compilation *compilation)
         .abilities = backend_abilities(&compilation->target),
         .optimize = !(options->flags & SPV2GCN_NO_OPTIMIZE),
         .robust = options->flags & SPV2GCN_ROBUST,
+        .debug_lines = options->flags & SPV2GCN_ANNOTATE,
     };
     compilation->module =
         frontend_read(compilation->context, compilation->words, compilation->word_count, &frontend);
@@ -79,6 +80,7 @@ void driver_select_instructions(struct compilation *compilation)
         .lds_dma = lds_dma[options->lds_dma],
         .export_primitive_id = compilation->pipeline.export_primitive_id,
         .no_spill = options->flags & SPV2GCN_NO_SPILL,
+        .annotate = options->flags & SPV2GCN_ANNOTATE,
     };
     compilation->function = mir_select(compilation->module, &compilation->backend);
 }

@@ -2,8 +2,8 @@
 #include "driver/compilation.h"
 
 enum {
-    KNOWN_FLAGS =
-        SPV2GCN_NO_OPTIMIZE | SPV2GCN_NO_SPILL | SPV2GCN_VERIFY | SPV2GCN_DESCRIBE | SPV2GCN_ROBUST,
+    KNOWN_FLAGS = SPV2GCN_NO_OPTIMIZE | SPV2GCN_NO_SPILL | SPV2GCN_VERIFY | SPV2GCN_DESCRIBE |
+                  SPV2GCN_ROBUST | SPV2GCN_ANNOTATE,
 };
 
 /* An older caller's missing fields are zero. A newer caller's extra fields must be. */
@@ -23,12 +23,7 @@ static void choose_target(struct compilation *compilation)
 {
     struct context *context = compilation->context;
     struct isa_target *target = &compilation->target;
-    const char *name = compilation->options.target;
-    if (!name)
-        fail(context, FAILURE_USAGE, "no target is given");
-    const char *problem = isa_parse_target(name, target);
-    if (problem)
-        fail(context, FAILURE_USAGE, "target '%s': %s", name, problem);
+    driver_parse_target(context, compilation->options.target, target);
 
     uint32_t narrowest = isa_has(target, ISA_WAVE32) ? 32 : 64;
     uint32_t wave_size = compilation->options.wave_size;

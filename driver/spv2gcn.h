@@ -66,7 +66,8 @@ enum spv2gcn_flag {
     SPV2GCN_NO_SPILL = 1 << 1, /* fail if a register of either kind must be spilled */
     SPV2GCN_VERIFY = 1 << 2,   /* check the compiler's own invariants after every pass */
     SPV2GCN_DESCRIBE = 1 << 3, /* fill in `kernel` even with SPV2GCN_EMIT_IR */
-    SPV2GCN_ROBUST = 1 << 4    /* as robustBufferAccess2 and robustImageAccess2 */
+    SPV2GCN_ROBUST = 1 << 4,   /* as robustBufferAccess2 and robustImageAccess2 */
+    SPV2GCN_ANNOTATE = 1 << 5 /* assembly shows source lines and live VGPRs; the code is the same */
 };
 
 struct spv2gcn_specialization {
@@ -147,7 +148,7 @@ struct spv2gcn_clause_limit {
 
 struct spv2gcn_options {
     size_t struct_size; /* sizeof(struct spv2gcn_options) */
-    const char *target; /* NAME[:xnack+|:xnack-]; required */
+    const char *target; /* a name or an alias, then optionally :xnack+ or :xnack-; required */
     const char *entry;  /* needed if the module has several entry points */
     const char *name;   /* the kernel's symbol; by default the entry point's name */
     const struct spv2gcn_specialization *specializations;
@@ -240,6 +241,19 @@ struct spv2gcn_varying {
     const char *mode;    /* "interpolated", "flat", "per_vertex", "point_coord", "per_primitive" */
 };
 
+/* What an instruction keeps busy. */
+enum spv2gcn_unit {
+    SPV2GCN_VALU,
+    SPV2GCN_SALU,
+    SPV2GCN_VMEM, /* buffers, images and scratch */
+    SPV2GCN_SMEM,
+    SPV2GCN_DS, /* LDS, and what else goes through it */
+    SPV2GCN_EXPORT,
+    SPV2GCN_BRANCH,
+    SPV2GCN_WAIT, /* also no-ops, and hints to the hardware's scheduler */
+    SPV2GCN_UNIT_COUNT
+};
+
 /* What the code needs from its loader, and what it costs. */
 struct spv2gcn_kernel {
     const char *name, *entry;
@@ -270,7 +284,9 @@ struct spv2gcn_kernel {
     size_t user_data_count;
     const struct spv2gcn_varying *varyings; /* in the hardware's order */
     size_t varying_count;
-    uint32_t fetched_locations; /* a bit for each vertex attribute that the code reads */
+    uint32_t fetched_locations;      /* a bit for each vertex attribute that the code reads */
+    const char *target;              /* by its gfx name, whichever was given */
+    const uint32_t *instruction_mix; /* by enum spv2gcn_unit; they add up to `instructions` */
 };
 
 struct spv2gcn_pass_time {
@@ -310,6 +326,59 @@ const struct spv2gcn_result *spv2gcn_check_options(struct spv2gcn_compiler *comp
 /* Each gives the names in turn from index 0, then NULL. */
 const char *spv2gcn_target_name(size_t index);
 const char *spv2gcn_pass_name(size_t index);
+/* For the target of that index: its other names, parted by spaces, and the products that have it.
+ */
+const char *spv2gcn_target_aliases(size_t index);
+const char *spv2gcn_target_products(size_t index);
+
+/* Descriptors, for the tables that docs/descriptors.md describes. The numbers are Vulkan's. */
+
+enum spv2gcn_image_flag {
+    SPV2GCN_IMAGE_STORAGE = 1 << 0, /* for a storage image, not a sampled one */
+    SPV2GCN_IMAGE_TILED = 1 << 1    /* laid out as `tile_mode` says; otherwise it is linear */
+};
+
+/* A view of an image that has no compression metadata. */
+struct spv2gcn_image_view {
+    uint64_t address;   /* of the whole image; a multiple of 256 */
+    uint32_t format;    /* a VkFormat */
+    uint32_t view_type; /* a VkImageViewType */
+    uint32_t width;
+    uint32_t height, depth, layers, levels, samples; /* of the whole image; 0 counts as 1 */
+    uint32_t first_level, level_count;               /* a count of 0 takes all that are left, */
+    uint32_t first_layer, layer_count;               /* or as many as the view's type has */
+    uint32_t components[4];                          /* each a VkComponentSwizzle */
+    uint32_t flags;                                  /* of enum spv2gcn_image_flag */
+    uint32_t tile_mode;    /* the hardware's swizzle mode; on gfx803, a tiling index */
+    uint32_t pitch_texels; /* 0 pads each row to 256 bytes; only GCN has a choice */
+};
+
+struct spv2gcn_sampler {
+    uint32_t mag_filter, min_filter; /* each a VkFilter */
+    uint32_t mipmap_mode;            /* a VkSamplerMipmapMode */
+    uint32_t address_modes[3];       /* each a VkSamplerAddressMode */
+    uint32_t compare_op;             /* a VkCompareOp */
+    uint32_t border_color;           /* a VkBorderColor, but not a custom one */
+    uint32_t reduction_mode;         /* a VkSamplerReductionMode */
+    uint32_t unnormalized_coordinates;
+    float min_lod, max_lod, lod_bias;
+    float max_anisotropy; /* below 2 for none */
+};
+
+/* Each fills `out` and returns NULL, or leaves it alone and returns why it cannot. A combined image
+ * and sampler is the one after the other. */
+const char *spv2gcn_buffer_descriptor(const char *target, uint64_t address, uint32_t size_bytes,
+                                      uint32_t out[4]);
+const char *spv2gcn_texel_buffer_descriptor(const char *target, uint64_t address,
+                                            uint32_t size_bytes, uint32_t format, uint32_t out[4]);
+/* `flags` are those with which the vertex shader was compiled. */
+const char *spv2gcn_vertex_buffer_descriptor(const char *target, uint64_t address,
+                                             uint32_t size_bytes, uint32_t stride_bytes,
+                                             uint32_t flags, uint32_t out[4]);
+const char *spv2gcn_image_descriptor(const char *target, const struct spv2gcn_image_view *view,
+                                     uint32_t out[8]);
+const char *spv2gcn_sampler_descriptor(const char *target, const struct spv2gcn_sampler *sampler,
+                                       uint32_t out[4]);
 /* Of one target, or of any if `target` is NULL. An unknown target has none. */
 const char *spv2gcn_capability_name(const char *target, size_t index);
 

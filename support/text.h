@@ -6,7 +6,12 @@
 
 #include "support/arena.h"
 
+/* To MinGW's gcc, `printf` means Microsoft's formats, though in C11 it links the standard ones. */
+#if defined __MINGW32__ && !defined __clang__
+#define PRINTF_LIKE(format_index, first) __attribute__((format(gnu_printf, format_index, first)))
+#else
 #define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))
+#endif
 
 struct text {
     struct arena *arena;

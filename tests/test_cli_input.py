@@ -56,7 +56,7 @@ def test_every_form_of_input_gives_the_same_code(shop):
 
     expected = shop.succeed("-t gfx900 scale.spv -o -")
     for name in "swapped.spv", "text.spvasm", "windows.spvasm":
-        assert shop.succeed(f"-t gfx900 {name} -o -") == expected, name
+        assert shop.succeed(f"-t gfx900 {name} --validate -o -") == expected, name
     for piped in spirv, text:
         assert shop.succeed("-t gfx900 - -o -", piped) == expected
 
@@ -71,6 +71,25 @@ def test_entry_point_is_chosen_by_name(shop):
                          ids=["empty", "byte", "glsl", "zeros", "elf"])
 def test_what_is_not_spirv(shop, contents):
     assert "not a SPIR-V module" in reject(shop, 1, contents)
+
+
+@pytest.mark.parametrize("name, contents, words", [
+    ("bad.spv", SCALE.encode(), "GLSL; compile it first: glslangValidator"),
+    ("a.spvasm", b"\xef\xbb\xbf" + SCALE.encode(), "-S comp a.spvasm"),
+    ("a.frag", b"void main() {}", "vulkan1.2 a.frag"),
+    ("a.comp", b"[numthreads(1, 1, 1)] void main() {}", "dxc -spirv -T cs_6_0"),
+    ("a.hlsl", b"half4 main() : SV_Target { return 1; }", "HLSL; compile it first: dxc -spirv -T ps"),
+    ("a.bin", b"DXBC" + bytes(60), "DXIL"),
+    ("a.spvasm", ASSEMBLY.encode("utf-16"), "UTF-16"),
+], ids=["glsl", "marked", "by-name", "hlsl", "pixel", "dxil", "utf-16"])
+def test_another_language_is_named(shop, name, contents, words):
+    assert words in reject(shop, 1, contents, name)
+
+
+def test_the_suggested_command_makes_spirv(shop):
+    command = reject(shop, 1, SCALE.encode(), "scale.glsl").partition("first: ")[2]
+    subprocess.run(command.split(), cwd=shop.folder, check=True, capture_output=True)
+    assert shop.succeed("-t gfx900 shader.spv -o -") == shop.succeed("-t gfx900 scale.spv -o -")
 
 
 def test_module_cut_short_anywhere(shop):

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 import sim
-from cli import crowded
+from cli import FRAGMENT, crowded
 
 COMPILE = "-t gfx1030 scale.spv"
 MUCH_LDS = """#version 450
@@ -91,7 +91,22 @@ def test_stats_show_the_figures_of_info(shop):
     assert run.errors.encode() == shop.succeed(f"{COMPILE} --stats")
     assert run.errors.splitlines()[1].split() == [str(figure) for figure in (
         32, info["instructions"], info["code_bytes"], info["vgprs"], info["sgprs"], "0+0", 0, 0,
-        info["waves_per_simd"], info["occupancy_limiter"], "scale.spv")]
+        info["waves_per_simd"], info["occupancy_limiter"], *info["instruction_mix"].values(),
+        "scale.spv")]
+
+
+@pytest.mark.parametrize("target", ["gfx900", "gfx1100", "gfx1200"])
+@pytest.mark.parametrize("name", ["scale.spv", "a.frag.spv"])
+def test_instruction_mix_counts_the_assembly(shop, target, name):
+    kinds = {"wait": "s_wait|s_nop|s_delay|s_clause", "jump": "s_c?branch", "exp": "exp",
+             "smem": "s_(buffer_)?load", "salu": "s_", "valu": "v_", "ds": "l?ds_",
+             "vmem": "buffer|image|global"}
+    shop.add("a.frag.spv", FRAGMENT)
+    assembly = shop.succeed(f"-t {target} {name} --emit asm -o -").decode()
+    expected = dict.fromkeys(kinds, 0)
+    for mnemonic in re.findall(r"^\t([a-z]\w+)", assembly, re.M):
+        expected[next(kind for kind, start in kinds.items() if re.match(start, mnemonic))] += 1
+    assert shop.info(f"-t {target} {name}")["instruction_mix"] == expected
 
 
 def test_raw_is_the_text_section(shop):
@@ -150,6 +165,15 @@ def test_budgets_steer_the_compiler(shop):
     limited = shop.info("-t gfx900 crowded.spv --max-vgprs 24")
     assert limited["vgprs"] <= 24 and limited["spilled_vgprs"] and limited["scratch_bytes"]
     assert shop.info("-t gfx900 crowded.spv --min-waves 8")["waves_per_simd"] >= 8
+
+
+@pytest.mark.parametrize("budget", ["--max-vgprs 24 --no-spill", "--min-waves 8 --no-spill"])
+def test_budget_failure_says_what_the_shader_needs(shop, budget):
+    shop.add("crowded.spv", crowded(40))
+    free = shop.info("-t gfx900 crowded.spv")
+    message = shop.fail(4, f"-t gfx900 crowded.spv {budget} -o out")
+    assert f"takes {free['vgprs']} VGPRs and {free['sgprs']} SGPRs" in message
+    assert f"fits {free['waves_per_simd']} waves" in message
 
 
 @pytest.mark.parametrize("arguments, figure", [

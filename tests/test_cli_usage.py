@@ -20,7 +20,7 @@ def manual_between(start, end):
 
 def test_help_and_manual_list_the_same_options(shop):
     in_help = options_in(shop.succeed("--help").decode())
-    headings = re.findall(r"^\.TP\n(.*)", manual_between(".SH OPTIONS", ".SS Reserved"), re.M)
+    headings = re.findall(r"^\.TP\n(.*)", manual_between(".SH OPTIONS", ".SH INFO"), re.M)
     assert len(in_help) > 25
     assert in_help == options_in("\n".join(headings))
 
@@ -41,9 +41,27 @@ def test_version_agrees_with_the_manual(shop):
 
 
 def test_every_listed_target_compiles(shop):
-    targets = shop.succeed("--list-targets").decode().split()
+    targets = [line.split()[0] for line in shop.succeed("--list-targets").decode().splitlines()]
     assert {"gfx900", "gfx90c", "gfx1036", "gfx1103"} <= set(targets)
     assert len({shop.succeed(f"-t {name} scale.spv -o -") for name in targets}) == len(targets)
+
+
+def test_an_alias_means_the_target_that_lists_it(shop):
+    listing = shop.succeed("--list-targets").decode()
+    assert re.search(r"^gfx1033 +Steam Deck \(vangogh steamdeck\)$", listing, re.M)
+    for name, aliases in re.findall(r"^(\w+) .*\((.*)\)$", listing, re.M):
+        expected = shop.succeed(f"-t {name} scale.spv --emit c -o -")
+        for alias in aliases.split():
+            assert shop.succeed(f"-t {alias} scale.spv --emit c -o -") == expected, alias
+    assert shop.info("-t vega10:xnack- scale.spv")["target"] == "gfx900:xnack-"
+
+
+@pytest.mark.parametrize("given, nearest", [
+    ("gxf1030", "gfx1030"), ("1100", "gfx1100"), ("Navi21", "navi21"), ("steam-deck", "steamdeck"),
+    ("vgea10:xnack+", "vega10"), ("rtx4090", None), ("x" * 100, None), ("navi21:xnack+", None)])
+def test_a_misspelt_target_gets_the_nearest_name(shop, given, nearest):
+    message = shop.fail(2, f"-t {given} scale.spv -o out")
+    assert re.findall(r"nearest name is '(\w+)'", message) == ([nearest] if nearest else [])
 
 
 def test_capabilities_are_listed(shop):
@@ -93,6 +111,13 @@ def test_spellings_mean_the_same(shop, spelling):
     (f"{COMPILE} --max-vgprs -8", "positive"),
     (f"{COMPILE} --max-vgprs 4294967304", "positive"),
     (f"{COMPILE} --min-waves 4x", "positive"),
+    (f"{COMPILE} -j0", "positive"),
+    (f"{COMPILE} -MT out", "-MD"),
+    (f"{COMPILE} -MF out", "both"),
+    (f"{COMPILE} -MD -MT a;b", "cannot hold"),
+    (f"{COMPILE} --check out", "replace the input"),
+    ("-t gfx1030 scale.spv -o - -MD", "needs an output"),
+    ("-t gfx1030 a.spv b.spv --check scale.spv", "folder"),
     (f"{COMPILE} --print-after lunch", "lunch"),
     (f"{COMPILE} --disable-pass lunch", "no pass is called 'lunch'"),
     (f"{COMPILE} --disable-pass waits", "cannot be disabled"),
@@ -104,10 +129,3 @@ def test_spellings_mean_the_same(shop, spelling):
 ])
 def test_wrong_usage(shop, arguments, words):
     assert words in shop.fail(2, arguments)
-
-
-@pytest.mark.parametrize("option", [
-    "--check golden", "--check=golden", "-g", "-MD", "-MF out.d", "-MT out", "-j 2",
-    "-j2", "@arguments"])
-def test_reserved_options_are_refused(shop, option):
-    assert "not implemented" in shop.fail(2, f"{COMPILE} {option}")

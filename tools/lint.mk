@@ -28,8 +28,20 @@ lint-tidy: $(TIDY_STAMPS)
 
 $(TIDY_STAMPS): $(BUILD)/tidy/%.ok: % .clang-tidy $(H_FILES) | $(GENERATED_HEADERS)
 	@mkdir -p $(@D)
-	$(CLANG_TIDY) --quiet $< -- $(PROJECT_FLAGS)
+	$(CLANG_TIDY) --quiet $< -- $(PROJECT_FLAGS) $(EXAMPLE_FLAGS)
 	@touch $@
+
+# The example programs include the public header, and the headers that spv2gcn writes for them.
+EXAMPLE_STAMPS := $(filter $(BUILD)/tidy/examples/%,$(TIDY_STAMPS))
+$(EXAMPLE_STAMPS): private EXAMPLE_FLAGS = -Idriver -I$(BUILD)/example-headers
+$(EXAMPLE_STAMPS): | example-headers
+
+.PHONY: example-headers
+example-headers: $(BUILD)/spv2gcn
+	@for project in make cmake; do \
+	    $(MAKE) --silent -C examples/$$project -f ../make/Makefile SPV2GCN=$(abspath $<) \
+	        BUILD=$(abspath $(BUILD))/example-headers headers || exit; \
+	done
 
 format:
 	$(CLANG_FORMAT) -i $(C_FILES) $(H_FILES)

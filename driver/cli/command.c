@@ -23,8 +23,8 @@ struct option {
     const char *name, *letter;
     const char *value; /* what --help calls its value; NULL if it takes none */
     void (*apply)(const struct use *);
-    size_t detail;    /* for a shared `apply`: the offset of a field, or a flag */
-    const char *help; /* NULL for a reserved option */
+    size_t detail; /* for a shared `apply`: the offset of a field, or a flag */
+    const char *help;
 };
 
 static const struct output_format formats[] = {
@@ -39,11 +39,6 @@ static const struct output_format formats[] = {
 _Noreturn static void reject_value(const struct use *use, const char *wanted)
 {
     exit_with_usage_error("%s takes %s, not '%s'", use->option->name, wanted, use->value);
-}
-
-_Noreturn static void reject_reserved(const char *what)
-{
-    exit_with_usage_error("%s is not implemented in this version", what);
 }
 
 /* Reads decimal digits that are followed by `terminator`. */
@@ -186,37 +181,14 @@ static void add_specialization(const struct use *use)
                            (struct spv2gcn_specialization){id, equals + 1});
 }
 
-static void refuse(const struct use *use)
-{
-    reject_reserved(use->option->name);
-}
-
 _Noreturn static void exit_after_printing(void)
 {
     exit(output_flush_standard() ? EXIT_DONE : EXIT_INVALID);
 }
 
-enum list { LIST_TARGETS, LIST_PASSES };
-
-static void show_list(const struct use *use)
+static void set_listing(const struct use *use)
 {
-    static const char *(*const name_at[])(size_t) = {
-        [LIST_TARGETS] = spv2gcn_target_name,
-        [LIST_PASSES] = spv2gcn_pass_name,
-    };
-    for (size_t i = 0; name_at[use->option->detail](i); i++)
-        puts(name_at[use->option->detail](i));
-    exit_after_printing();
-}
-
-/* This waits for all the options, since -t may come later. */
-static void show_capabilities(const char *target)
-{
-    if (!spv2gcn_capability_name(target, 0))
-        exit_with_usage_error("unknown target '%s'; see --list-targets", target);
-    for (size_t i = 0; spv2gcn_capability_name(target, i); i++)
-        puts(spv2gcn_capability_name(target, i));
-    exit_after_printing();
+    use->command->listing = (enum listing)use->option->detail;
 }
 
 static void show_version(const struct use *use)
@@ -232,7 +204,7 @@ static void show_help(const struct use *use);
 
 static const struct option options[] = {
     {"--target", "-t", "NAME[:xnack+|:xnack-]", set_string, FIELD(options.target),
-     "the GPU, such as gfx1030"},
+     "the GPU, such as gfx1030 or navi21"},
     {"--wave", NULL, "32|64", set_count, FIELD(options.wave_size),
      "wave size (32; fragment or GCN: 64)"},
     {"--entry", NULL, "NAME", set_string, FIELD(options.entry),
@@ -251,6 +223,13 @@ static const struct option options[] = {
      "the name of the kernel and the C array"},
     {"--info", NULL, "FILE", set_string, FIELD(info), "describe each kernel in a line of JSON"},
     {"--stats", NULL, NULL, set_true, FIELD(stats), "print a table of sizes and occupancy"},
+    {"-g", NULL, NULL, set_flag, SPV2GCN_ANNOTATE, "show source lines and live VGPRs in asm"},
+
+    {"--jobs", "-j", "N", set_count, FIELD(threads), "compile N inputs at a time"},
+    {"--check", NULL, "GOLDEN", set_string, FIELD(golden), "compare with a stored output"},
+    {"-MD", NULL, NULL, set_true, FIELD(writes_dependencies), "write a depfile beside each output"},
+    {"-MF", NULL, "FILE", set_string, FIELD(depfile), "write one depfile, with this name"},
+    {"-MT", NULL, "NAME", set_string, FIELD(depfile_target), "the target that the depfile names"},
 
     {"-O0", NULL, NULL, set_flag, SPV2GCN_NO_OPTIMIZE, "do not optimize"},
     {"-O2", NULL, NULL, clear_flag, SPV2GCN_NO_OPTIMIZE, "optimize (the default)"},
@@ -274,19 +253,12 @@ static const struct option options[] = {
     {"--verify", NULL, NULL, set_flag, SPV2GCN_VERIFY, "check the program after each pass"},
     {"--time-passes", NULL, NULL, set_true, FIELD(time_passes), "print each pass's time"},
 
-    {"--list-targets", NULL, NULL, show_list, LIST_TARGETS, "list the GPUs"},
-    {"--list-capabilities", NULL, NULL, set_true, FIELD(list_capabilities),
+    {"--list-targets", NULL, NULL, set_listing, LIST_TARGETS, "list the GPUs and their products"},
+    {"--list-capabilities", NULL, NULL, set_listing, LIST_CAPABILITIES,
      "list a target's SPIR-V capabilities"},
-    {"--list-passes", NULL, NULL, show_list, LIST_PASSES, "list the passes, in order"},
+    {"--list-passes", NULL, NULL, set_listing, LIST_PASSES, "list the passes, in order"},
     {"--version", NULL, NULL, show_version, 0, "print the version"},
     {"--help", "-h", NULL, show_help, 0, "print this summary"},
-
-    {"--check", .apply = refuse},
-    {"-g", .apply = refuse},
-    {"-MD", .apply = refuse},
-    {"-MF", .apply = refuse},
-    {"-MT", .apply = refuse},
-    {"-j", "-j", "N", .apply = refuse},
 };
 
 static void show_help(const struct use *use)
@@ -295,19 +267,20 @@ static void show_help(const struct use *use)
     puts("usage: " PROGRAM " [options] -t TARGET INPUT -o OUTPUT\n"
          "       " PROGRAM " [options] -t TARGET INPUT... --out-dir DIR\n\n"
          "Compiles SPIR-V to AMDGPU machine code. An input is a .spv or .spvasm file, and\n"
-         "- stands for standard input or output.\n");
-    for (const struct option *option = options; option->help; option++) {
+         "- stands for standard input or output. @FILE reads more arguments from FILE.\n");
+    for (const struct option *option = options; option < options + LENGTH(options); option++) {
         int width =
             printf("  %s%s%s %s", option->letter ? option->letter : "", option->letter ? ", " : "",
                    option->name, option->value ? option->value : "");
         printf("%*s%s\n", 38 - width, "", option->help);
     }
     puts("\nExit status: 0 done, 1 invalid input or file error, 2 wrong usage,\n"
-         "3 not supported, 4 over a budget, 70 a fault in " PROGRAM ".");
+         "3 not supported, 4 over a budget, 5 --check found a difference,\n70 a fault in " PROGRAM
+         ".");
     exit_after_printing();
 }
 
-/* Sets `attached` to the value in `--name=value` or `-lvalue`, if there is one. */
+/* Sets `attached` to the value in `--name=value`, `-lvalue` or `-MFvalue`, if there is one. */
 static bool matches(const struct option *option, char *argument, char **attached)
 {
     size_t length = strlen(option->name);
@@ -319,11 +292,13 @@ static bool matches(const struct option *option, char *argument, char **attached
         *attached = argument + length + 1;
     else if (option->letter && option->value && !strncmp(argument, option->letter, 2))
         *attached = argument + 2;
+    else if (option->name[1] != '-' && option->value && !strncmp(argument, option->name, length))
+        *attached = argument + length;
     return *attached != NULL;
 }
 
 /* Returns how many arguments the option took. The list ends with NULL. */
-static int apply_option(struct command *command, char **arguments)
+static size_t apply_option(struct command *command, char **arguments)
 {
     struct use use = {command, options, NULL};
     while (!matches(use.option, arguments[0], &use.value))
@@ -332,12 +307,22 @@ static int apply_option(struct command *command, char **arguments)
     bool takes_next = use.option->value && !use.value;
     if (takes_next)
         use.value = arguments[1];
-    if (use.option->help && use.option->value && (!use.value || !*use.value))
+    if (use.option->value && (!use.value || !*use.value))
         exit_with_usage_error("%s needs a value: %s", use.option->name, use.option->value);
-    if (use.option->help && !use.option->value && use.value)
+    if (!use.option->value && use.value)
         exit_with_usage_error("%s takes no value", use.option->name);
     use.option->apply(&use);
     return takes_next ? 2 : 1;
+}
+
+static void check_dependency_options(const struct command *command)
+{
+    bool names_output = command->out_dir || (command->output && strcmp(command->output, "-") != 0);
+    bool is_wanted = command->writes_dependencies || command->depfile;
+    if (command->depfile_target && !is_wanted)
+        exit_with_usage_error("-MT needs -MD or -MF");
+    if (is_wanted && !names_output && !(command->depfile && command->depfile_target))
+        exit_with_usage_error("a depfile needs an output file to name, or both -MF and -MT");
 }
 
 static void check_complete(const struct command *command)
@@ -350,39 +335,44 @@ static void check_complete(const struct command *command)
         exit_with_usage_error("give -o or --out-dir, not both");
     if (command->output && command->input_count > 1)
         exit_with_usage_error("-o takes one input; use --out-dir for several");
-    if (!command->output && !command->out_dir && !command->info && !command->stats)
+    if (!command->output && !command->out_dir && !command->info && !command->stats &&
+        !command->golden)
         exit_with_usage_error("no output; give -o FILE or --out-dir DIR");
+    check_dependency_options(command);
 }
 
-void command_parse(struct command *command, int argc, char **argv)
+void command_parse(struct command *command, char **argv)
 {
+    struct arguments arguments;
+    arguments_expand(&arguments, argv);
+    char **words = arguments.words.items;
+    size_t count = arguments.words.count;
     *command = (struct command){
+        .arguments = arguments,
+        .threads = 1,
         .options.struct_size = sizeof command->options,
-        .specializations = allocated(calloc((size_t)argc + 1, sizeof *command->specializations)),
-        .clause_limits = allocated(calloc((size_t)argc + 1, sizeof *command->clause_limits)),
-        .disabled_passes = allocated(calloc((size_t)argc + 1, sizeof *command->disabled_passes)),
-        .inputs = allocated(calloc((size_t)argc + 1, sizeof *command->inputs)),
+        .specializations = allocated(calloc(count + 1, sizeof *command->specializations)),
+        .clause_limits = allocated(calloc(count + 1, sizeof *command->clause_limits)),
+        .disabled_passes = allocated(calloc(count + 1, sizeof *command->disabled_passes)),
+        .inputs = allocated(calloc(count + 1, sizeof *command->inputs)),
         .format = &formats[0],
     };
     command->options.specializations = command->specializations;
     command->options.clause_limits = command->clause_limits;
     command->options.disabled_passes = command->disabled_passes;
     bool options_ended = false;
-    for (int i = 1; i < argc;) {
-        if (!options_ended && argv[i][0] == '@')
-            reject_reserved("@FILE");
-        if (options_ended || argv[i][0] != '-' || !argv[i][1]) {
-            command->inputs[command->input_count++] = argv[i++];
-        } else if (!strcmp(argv[i], "--")) {
+    for (size_t i = 0; i < count;) {
+        if (options_ended || words[i][0] != '-' || !words[i][1]) {
+            command->inputs[command->input_count++] = words[i++];
+        } else if (!strcmp(words[i], "--")) {
             options_ended = true;
             i++;
         } else {
-            i += apply_option(command, argv + i);
+            i += apply_option(command, words + i);
         }
     }
-    if (command->list_capabilities)
-        show_capabilities(command->options.target);
-    check_complete(command);
+    if (!command->listing)
+        check_complete(command);
     if (command->info || command->stats)
         command->options.flags |= SPV2GCN_DESCRIBE;
 }
@@ -393,4 +383,5 @@ void command_free(struct command *command)
     free(command->clause_limits);
     free(command->disabled_passes);
     free(command->inputs);
+    arguments_free(&command->arguments);
 }

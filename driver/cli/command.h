@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include "driver/cli/arguments.h"
+#include "driver/cli/listings.h"
 #include "driver/spv2gcn.h"
 
 /* A value of --emit. */
@@ -14,6 +16,8 @@ struct output_format {
 };
 
 struct command {
+    struct arguments arguments;
+    enum listing listing;
     struct spv2gcn_options options;
     /* The lists to which `options` points at first. */
     struct spv2gcn_specialization *specializations;
@@ -22,13 +26,15 @@ struct command {
 
     const char **inputs;
     size_t input_count;
-    const char *output, *out_dir, *info, *pipeline; /* each may be NULL */
+    /* Each may be NULL. */
+    const char *output, *out_dir, *info, *pipeline, *golden, *depfile, *depfile_target;
+    uint32_t threads;
     const struct output_format *format;
-    bool validate, stats, time_passes, hide_warnings, warnings_fail, list_capabilities;
+    bool validate, stats, time_passes, hide_warnings, warnings_fail, writes_dependencies;
 };
 
 /* Exits on wrong usage, and after an option such as --help. Strings point into `argv`. */
-void command_parse(struct command *command, int argc, char **argv);
+void command_parse(struct command *command, char **argv);
 void command_free(struct command *command);
 
 /* Each adds an entry to a list that has room for it, in place of any for the same constant or

@@ -5,6 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static _Thread_local FILE *diverted;
+
+void diagnostics_divert(FILE *stream)
+{
+    diverted = stream;
+}
+
 void *allocated(void *memory)
 {
     if (!memory) {
@@ -47,7 +54,7 @@ static void print_and_free(const char *place, const char *severity, char *messag
 {
     char *line = format_string("%s: %s: %s", place, severity, message);
     blank_control_characters(line);
-    fprintf(stderr, "%s\n", line);
+    fprintf(diverted ? diverted : stderr, "%s\n", line);
     free(line);
     free(message);
 }

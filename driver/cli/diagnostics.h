@@ -2,7 +2,7 @@
 #ifndef DRIVER_CLI_DIAGNOSTICS_H
 #define DRIVER_CLI_DIAGNOSTICS_H
 
-#include <stddef.h>
+#include <stdio.h>
 
 #define PROGRAM "spv2gcn"
 
@@ -12,6 +12,7 @@ enum exit_status {
     EXIT_USAGE = 2,
     EXIT_UNSUPPORTED = 3,
     EXIT_OVER_BUDGET = 4,
+    EXIT_DIFFERENT = 5,
     EXIT_FAULT = 70,
 };
 
@@ -19,6 +20,9 @@ enum exit_status {
 __attribute__((format(printf, 3, 4))) void diagnose(const char *place, const char *severity,
                                                     const char *format, ...);
 __attribute__((format(printf, 1, 2))) _Noreturn void exit_with_usage_error(const char *format, ...);
+
+/* Sends this thread's messages to `stream`, or with NULL to standard error again. */
+void diagnostics_divert(FILE *stream);
 
 /* Returns its argument, the result of an allocation, or exits if that is NULL. */
 void *allocated(void *memory);

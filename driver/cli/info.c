@@ -8,6 +8,7 @@
 #include "driver/cli/diagnostics.h"
 #include "driver/cli/json.h"
 #include "driver/cli/pipeline_file.h"
+#include "driver/cli/tables.h"
 
 /* Raised when a key changes its meaning or goes away, not when one is added. */
 enum { SCHEMA = 1 };
@@ -135,9 +136,18 @@ static json_t *functions(const struct spv2gcn_kernel *kernel)
     return array;
 }
 
+static json_t *instruction_mix(const struct spv2gcn_kernel *kernel)
+{
+    json_t *object = json_object();
+    for (enum spv2gcn_unit unit = 0; unit < SPV2GCN_UNIT_COUNT; unit++)
+        put_number(object, unit_names[unit], kernel->instruction_mix[unit]);
+    return object;
+}
+
 static void put_statistics(json_t *info, const struct spv2gcn_kernel *kernel)
 {
     put_number(info, "instructions", kernel->instructions);
+    put(info, "instruction_mix", instruction_mix(kernel));
     put_number(info, "code_bytes", kernel->code_bytes);
     put_number(info, "vgprs", kernel->vgprs);
     put_number(info, "sgprs", kernel->sgprs);
@@ -159,7 +169,7 @@ void info_write(FILE *stream, const char *file, const struct spv2gcn_options *op
     put_string(info, "entry", kernel->entry);
     put_string(info, "name", kernel->name);
     put_string(info, "stage", kernel->stage);
-    put_string(info, "target", options->target);
+    put_string(info, "target", kernel->target);
     put_string(info, "abi", kernel->abi == SPV2GCN_ABI_PAL ? "pal" : "hsa");
     put_number(info, "wave", kernel->wave_size);
     put(info, "workgroup_size",

@@ -3,11 +3,13 @@
 
 #include <errno.h>
 #include <spirv-tools/libspirv.h>
+#include <spirv/unified1/spirv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "driver/cli/diagnostics.h"
+#include "driver/cli/mistaken.h"
 #include "driver/cli/paths.h"
 
 /* Far beyond any shader; it stops an endless stream before memory runs out. */
@@ -40,9 +42,14 @@ bool input_read_bytes(struct input *input, const char *path)
     return done;
 }
 
-size_t input_byte_order_mark(const struct input *input)
+void input_clean_text(struct input *input)
 {
-    return strncmp(input->bytes, "\xef\xbb\xbf", 3) != 0 ? 0 : 3;
+    size_t kept = 0;
+    for (size_t i = strncmp(input->bytes, "\xef\xbb\xbf", 3) != 0 ? 0 : 3; i < input->size; i++)
+        if (input->bytes[i] != '\r' || input->bytes[i + 1] != '\n')
+            input->bytes[kept++] = input->bytes[i];
+    input->bytes[kept] = '\0';
+    input->size = kept;
 }
 
 bool input_is_utf16(const struct input *input)
@@ -50,7 +57,6 @@ bool input_is_utf16(const struct input *input)
     return !strncmp(input->bytes, "\xff\xfe", 2) || !strncmp(input->bytes, "\xfe\xff", 2);
 }
 
-/* A binary's version word has a zero byte, so the search ends within its header. */
 static bool looks_like_assembly(const struct input *input)
 {
     return strstr(input->bytes, "OpMemoryModel") != NULL;
@@ -96,11 +102,11 @@ static void report_assembly_error(const struct input *input, spv_diagnostic diag
 /* Numeric ids are kept, so that those in later messages can be found in the text. */
 static bool assemble(struct input *input)
 {
-    size_t skipped = input_byte_order_mark(input);
+    input_clean_text(input);
     spv_context context = allocated(spvContextCreate(assembly_version(input->bytes)));
     spv_binary binary = NULL;
     spv_diagnostic diagnostic = NULL;
-    bool done = spvTextToBinaryWithOptions(context, input->bytes + skipped, input->size - skipped,
+    bool done = spvTextToBinaryWithOptions(context, input->bytes, input->size,
                                            SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS, &binary,
                                            &diagnostic) == SPV_SUCCESS;
     if (done) {
@@ -116,9 +122,28 @@ static bool assemble(struct input *input)
     return done;
 }
 
+static bool starts_with_word(const struct input *input, uint32_t word)
+{
+    return input->size >= sizeof word && !memcmp(input->bytes, &word, sizeof word);
+}
+
+/* The library takes either order, but the validator misreads strings in the foreign one. */
+static void swap_byte_order(struct input *input)
+{
+    uint32_t *words = (uint32_t *)input->bytes;
+    for (size_t i = 0; i < input->size / 4; i++)
+        words[i] = __builtin_bswap32(words[i]);
+}
+
 bool input_read(struct input *input, const char *path)
 {
     if (!input_read_bytes(input, path))
+        return false;
+    if (starts_with_word(input, __builtin_bswap32(SpvMagicNumber)))
+        swap_byte_order(input);
+    if (starts_with_word(input, SpvMagicNumber))
+        return true;
+    if (!looks_like_assembly(input) && report_mistaken_language(input))
         return false;
     return path_is_assembly(path) || looks_like_assembly(input) ? assemble(input) : true;
 }

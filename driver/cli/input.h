@@ -16,8 +16,8 @@ bool input_read_bytes(struct input *input, const char *path);
 bool input_read(struct input *input, const char *path);
 bool input_validate(const struct input *input);
 
-/* The length of UTF-8's byte order mark if the input opens with one, as Windows' editors do. */
-size_t input_byte_order_mark(const struct input *input);
+/* Drops the byte order mark and the carriage returns that Windows' editors add. */
+void input_clean_text(struct input *input);
 bool input_is_utf16(const struct input *input);
 
 #endif

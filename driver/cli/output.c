@@ -3,7 +3,9 @@
 #include "driver/cli/output.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,19 +13,29 @@
 
 #include "driver/cli/diagnostics.h"
 
-/* Changed only while signals are blocked. */
-static struct output *volatile unfinished;
+/* A signal handler takes the lock too, so it cannot be a mutex, and its holder blocks signals. */
+static struct output *unfinished;
+static atomic_flag unfinished_lock = ATOMIC_FLAG_INIT;
 
-static sigset_t block_signals(void)
+static sigset_t lock_unfinished(void)
 {
     sigset_t all, before;
     sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    while (atomic_flag_test_and_set(&unfinished_lock))
+        sched_yield();
     return before;
+}
+
+static void unlock_unfinished(const sigset_t *before)
+{
+    atomic_flag_clear(&unfinished_lock);
+    pthread_sigmask(SIG_SETMASK, before, NULL);
 }
 
 void output_remove_unfinished(void)
 {
+    lock_unfinished();
     for (const struct output *output = unfinished; output; output = output->next_unfinished)
         unlink(output->temporary_path);
 }
@@ -44,17 +56,32 @@ bool output_is_standard(const char *path)
            file.st_dev == standard.st_dev && file.st_ino == standard.st_ino;
 }
 
-/* The name is short, so it fits wherever the final name does. Mode "x" never takes over a file. */
-static void create_temporary(struct output *output)
+/* The name is short, so it fits wherever the final name does. Mode "x" never takes over a file.
+ * Returns the error's number. */
+static int create_temporary(struct output *output)
 {
+    static atomic_uint serial;
     const char *slash = strrchr(output->final_path, '/');
     int folder_length = slash ? (int)(slash + 1 - output->final_path) : 0;
-    for (unsigned attempt = 0; !output->stream && (!attempt || errno == EEXIST); attempt++) {
-        free(output->temporary_path);
-        output->temporary_path = format_string("%.*s." PROGRAM "-%ld-%u", folder_length,
-                                               output->final_path, (long)getpid(), attempt);
-        output->stream = fopen(output->temporary_path, "wbx");
+    free(output->temporary_path);
+    output->temporary_path = format_string("%.*s." PROGRAM "-%ld-%u", folder_length,
+                                           output->final_path, (long)getpid(), serial++);
+    sigset_t before = lock_unfinished();
+    output->stream = fopen(output->temporary_path, "wbx");
+    int error = output->stream ? 0 : errno;
+    if (output->stream) {
+        output->next_unfinished = unfinished;
+        unfinished = output;
     }
+    unlock_unfinished(&before);
+    return error;
+}
+
+static void free_paths(struct output *output)
+{
+    free(output->temporary_path);
+    free(output->final_path);
+    output->temporary_path = output->final_path = NULL;
 }
 
 static bool open_replacement(struct output *output, const char *path, const struct stat *existing)
@@ -62,18 +89,13 @@ static bool open_replacement(struct output *output, const char *path, const stru
     /* Resolved, so that a symbolic link stays one. */
     char *resolved = existing ? realpath(path, NULL) : NULL;
     output->final_path = resolved ? resolved : allocated(strdup(path));
-    sigset_t before = block_signals();
-    create_temporary(output);
-    if (output->stream) {
-        output->next_unfinished = unfinished;
-        unfinished = output;
-    }
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    if (!output->stream) {
-        cannot_write(path);
-        free(output->temporary_path);
-        free(output->final_path);
-        return false;
+    int error = EEXIST;
+    while (error == EEXIST)
+        error = create_temporary(output);
+    if (error) {
+        free_paths(output);
+        errno = error;
+        return cannot_write(path);
     }
     if (existing)
         fchmod(fileno(output->stream), existing->st_mode & 0777);
@@ -109,41 +131,47 @@ bool output_flush_standard(void)
     return output_flush(&(struct output){.stream = stdout, .name = "<stdout>"});
 }
 
-static void forget(struct output *output)
+/* Returns whether `keep` still holds. */
+static bool close_stream(struct output *output, bool keep)
 {
-    struct output *volatile *link = &unfinished;
+    if (output->stream && output->stream != stdout && fclose(output->stream) && keep)
+        keep = cannot_write(output->name);
+    output->stream = NULL;
+    return keep;
+}
+
+bool output_close(struct output *output)
+{
+    return !output->stream || close_stream(output, output_flush(output));
+}
+
+/* Renames or removes the temporary file. Returns whether the output was kept. */
+static bool settle(struct output *output, bool keep)
+{
+    if (!output->temporary_path)
+        return keep;
+    sigset_t before = lock_unfinished();
+    int error = keep && rename(output->temporary_path, output->final_path) ? errno : 0;
+    if (!keep || error)
+        unlink(output->temporary_path);
+    struct output **link = &unfinished;
     while (*link != output)
         link = &(*link)->next_unfinished;
     *link = output->next_unfinished;
-    free(output->temporary_path);
-    free(output->final_path);
-}
-
-/* Returns whether the output was kept. */
-static bool close_output(struct output *output, bool keep)
-{
-    if (output->stream != stdout && fclose(output->stream) && keep)
-        keep = cannot_write(output->name);
-    if (!output->temporary_path)
-        return keep;
-    sigset_t before = block_signals();
-    if (keep && rename(output->temporary_path, output->final_path))
-        keep = cannot_write(output->name);
-    if (!keep)
-        unlink(output->temporary_path);
-    forget(output);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return keep;
+    unlock_unfinished(&before);
+    free_paths(output);
+    errno = error;
+    return error ? cannot_write(output->name) : keep;
 }
 
 bool output_commit(struct output *output)
 {
-    return close_output(output, output_flush(output));
+    return settle(output, output_close(output));
 }
 
 void output_discard(struct output *output)
 {
-    close_output(output, false);
+    settle(output, close_stream(output, false));
 }
 
 bool output_make_folder(const char *path)

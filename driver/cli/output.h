@@ -14,13 +14,17 @@ struct output {
     struct output *next_unfinished;
 };
 
-/* Follow a successful open with output_commit() or output_discard(). */
+/* Follow an open with output_commit() or output_discard(). Both do nothing to an output that is all
+ * zeros, failed to open, or has been through either. */
 bool output_open(struct output *output, const char *path);
 bool output_flush(struct output *output);
+/* Ends the writing, so that an output which awaits its turn holds no file descriptor. */
+bool output_close(struct output *output);
 bool output_commit(struct output *output);
 void output_discard(struct output *output);
 
-/* Removes the temporary files of all open outputs. Safe in a signal handler. */
+/* For a process that is ending: removes all temporary files, and halts any thread that would make
+ * another. Safe in a signal handler. */
 void output_remove_unfinished(void);
 
 bool output_is_standard(const char *path);

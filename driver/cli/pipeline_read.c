@@ -272,16 +272,15 @@ static void check_schema(const struct node *root)
                     node_positive(&schema), PIPELINE_SCHEMA);
 }
 
-static json_t *parse(const struct input *input)
+static json_t *parse(struct input *input)
 {
     if (input_is_utf16(input)) {
         diagnose(input->name, "error", "it is UTF-16; save it as UTF-8");
         exit(EXIT_USAGE);
     }
-    size_t skipped = input_byte_order_mark(input);
+    input_clean_text(input);
     json_error_t error;
-    json_t *document =
-        json_loadb(input->bytes + skipped, input->size - skipped, JSON_REJECT_DUPLICATES, &error);
+    json_t *document = json_loadb(input->bytes, input->size, JSON_REJECT_DUPLICATES, &error);
     if (document)
         return document;
     char *place = format_string("%s:%d:%d", input->name, error.line, error.column);

@@ -11,10 +11,12 @@
 
 enum { HANDLER_STACK_BYTES = 64 * 1024 };
 
-/* SA_RESETHAND has restored the default action, so the parent sees which signal it was. */
+/* The default action lets the parent see which signal it was. Restored any sooner, it would let a
+ * second signal end the process through another thread, before the files are gone. */
 static void on_interruption(int number)
 {
     output_remove_unfinished();
+    signal(number, SIG_DFL);
     raise(number);
 }
 
@@ -34,20 +36,40 @@ static void handle(int number, void (*handler)(int))
     struct sigaction action;
     if (sigaction(number, NULL, &action) || action.sa_handler != SIG_DFL)
         return;
-    action = (struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK | SA_RESETHAND};
+    action = (struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK};
     sigfillset(&action.sa_mask);
     sigaction(number, &action, NULL);
+}
+
+/* A stack of their own lets the handlers run when the thread's has overflowed. */
+static void offer_stack(void *stack)
+{
+    stack_t current;
+    if (!sigaltstack(NULL, &current) && (current.ss_flags & SS_DISABLE))
+        sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = HANDLER_STACK_BYTES}, NULL);
+}
+
+void *signals_enter_thread(void)
+{
+    void *stack = allocated(malloc(HANDLER_STACK_BYTES));
+    offer_stack(stack);
+    return stack;
+}
+
+void signals_leave_thread(void *stack)
+{
+    stack_t current;
+    if (!sigaltstack(NULL, &current) && current.ss_sp == stack)
+        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    free(stack);
 }
 
 void signals_install(void)
 {
     static const int interruptions[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, 0};
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, 0};
-    /* A stack of their own lets the handlers run when the main one has overflowed. */
     static char stack[HANDLER_STACK_BYTES];
-    stack_t current;
-    if (!sigaltstack(NULL, &current) && (current.ss_flags & SS_DISABLE))
-        sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    offer_stack(stack);
     for (const int *number = interruptions; *number; number++)
         handle(*number, on_interruption);
     for (const int *number = crashes; *number; number++)

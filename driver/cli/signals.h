@@ -4,4 +4,8 @@
 
 void signals_install(void);
 
+/* For each further thread. The first returns what the second takes. */
+void *signals_enter_thread(void);
+void signals_leave_thread(void *stack);
+
 #endif

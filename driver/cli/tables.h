@@ -6,6 +6,8 @@
 
 #include "driver/spv2gcn.h"
 
+extern const char *const unit_names[SPV2GCN_UNIT_COUNT];
+
 void print_statistics_heading(FILE *stream, const char *target);
 void print_statistics(FILE *stream, const char *file, const struct spv2gcn_kernel *kernel);
 void print_pass_times(FILE *stream, const char *file, const struct spv2gcn_result *result);
