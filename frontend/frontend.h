@@ -27,6 +27,7 @@ struct frontend_options {
     const struct ir_pipeline *pipeline; /* or NULL */
     uint32_t wave_size, shuffle_reach;
     uint32_t fragment_wave_size, fragment_shuffle_reach; /* for that stage, unless 0 */
+    uint32_t max_vgprs;                                  /* the user's budget, or 0 */
     struct ir_abilities abilities;
     bool optimize;
     bool robust;      /* as robustBufferAccess2 and robustImageAccess2 */

@@ -11,7 +11,12 @@
 #include "frontend/emit.h"
 #include "frontend/stage.h"
 
-enum { REGISTER_DWORDS = 16 };
+/* How many dwords go each way in registers. Those cannot be spilled, so a small budget gets fewer.
+ */
+static uint32_t register_dwords(const struct reader *r)
+{
+    return r->options->max_vgprs && r->options->max_vgprs < 32 ? 8 : 16;
+}
 
 struct dwords {
     VECTOR(ir_value) values;
@@ -93,24 +98,25 @@ static uint32_t count_dwords(struct reader *r, const struct type *type)
     return count;
 }
 
-static struct ir_access overflow_access(const struct routine *routine, uint32_t dword)
+static struct ir_access overflow_access(const struct reader *r, const struct routine *routine,
+                                        uint32_t dword)
 {
     return (struct ir_access){.space = IR_SPACE_PRIVATE,
                               .flags = IR_DEREFERENCEABLE,
                               .align_bytes = 4,
                               .object = routine->overflow,
-                              .offset_bytes = (int32_t)(4 * (dword - REGISTER_DWORDS))};
+                              .offset_bytes = (int32_t)(4 * (dword - register_dwords(r)))};
 }
 
 /* Returns the list of those that travel in registers. */
 static ir_value send(struct reader *r, const struct routine *routine, const struct dwords *dwords)
 {
-    for (uint32_t i = REGISTER_DWORDS; i < dwords->values.count; i++) {
-        struct ir_access access = overflow_access(routine, i);
+    for (uint32_t i = register_dwords(r); i < dwords->values.count; i++) {
+        struct ir_access access = overflow_access(r, routine, i);
         ir_store(r->builder, &access, 0, 0, dwords->values.items[i]);
     }
     return ir_list(r->builder, dwords->values.items,
-                   min_u32(dwords->values.count, REGISTER_DWORDS));
+                   min_u32(dwords->values.count, register_dwords(r)));
 }
 
 /* The results of a call, or with no call the parameters. */
@@ -118,12 +124,12 @@ static struct dwords receive(struct reader *r, const struct routine *routine, ir
                              uint32_t count)
 {
     struct dwords dwords = {0};
-    for (uint32_t i = 0; i < min_u32(count, REGISTER_DWORDS); i++)
+    for (uint32_t i = 0; i < min_u32(count, register_dwords(r)); i++)
         put(r, &dwords,
             call ? ir_extract(r->builder, call, i)
                  : ir_build(r->builder, IR_parameter, IR_B32, 0, i));
-    for (uint32_t i = REGISTER_DWORDS; i < count; i++) {
-        struct ir_access access = overflow_access(routine, i);
+    for (uint32_t i = register_dwords(r); i < count; i++) {
+        struct ir_access access = overflow_access(r, routine, i);
         put(r, &dwords, ir_load(r->builder, &access, IR_B32, 1, 0, 0));
     }
     return dwords;
@@ -278,8 +284,8 @@ static struct routine *new_routine(struct reader *r, struct function *function,
         if (is_copied_back(&targets[i], function->parameters.items[i]))
             routine->result_dwords += count_dwords(r, targets[i].pointee);
     uint32_t most = max_u32(arguments.values.count, routine->result_dwords);
-    if (most > REGISTER_DWORDS)
-        routine->overflow = spv_new_object(r, IR_SPACE_PRIVATE, 4 * (most - REGISTER_DWORDS));
+    if (most > register_dwords(r))
+        routine->overflow = spv_new_object(r, IR_SPACE_PRIVATE, 4 * (most - register_dwords(r)));
     return function->routines = routine;
 }
 
@@ -314,8 +320,8 @@ bool spv_call_routine(struct reader *r, struct function *function)
     }
     struct routine *routine = new_routine(r, function, targets, arguments);
     struct ir_builder *builder = ir_builder_start_callee(
-        r->module, routine_name(r, function), min_u32(arguments.values.count, REGISTER_DWORDS),
-        min_u32(routine->result_dwords, REGISTER_DWORDS));
+        r->module, routine_name(r, function), min_u32(arguments.values.count, register_dwords(r)),
+        min_u32(routine->result_dwords, register_dwords(r)));
     resume(r, (struct suspended){.routine = routine, .builder = builder});
     r->output->max_memory_clause = function->max_memory_clause;
     take_parameters(r, function);

@@ -58,8 +58,10 @@ def test_vectors_of_halves(device):
 def test_dot_products_of_halves(device):
     small, large = INDEX % 8, 1000 + INDEX
     check(device, {"narrow(f16vec2(i % 8, 3), f16vec2(5, i % 8), 1.hf)": 8 * small + 1,
-                   "wide(f16vec2(1000 + i, 3), f16vec2(1000 + i, i), 7.)": large**2 + 3 * INDEX + 7},
-          """spirv_instruction(capabilities = [6912], id = 6916) float wide(f16vec2, f16vec2, float);
+                   "wide(f16vec2(1000 + i, 3), f16vec2(1000 + i, i), 7.)":
+                       large**2 + 3 * INDEX + 7},
+          """spirv_instruction(capabilities = [6912], id = 6916)
+             float wide(f16vec2, f16vec2, float);
              spirv_instruction(capabilities = [6913], id = 6917)
              float16_t narrow(f16vec2, f16vec2, float16_t);""")
 
