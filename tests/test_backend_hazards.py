@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from backend import Code, compute, fragment
+from backend import Code, compute, fragment, not_inlined
 from backend.listing import build
 from devices import (Binding, Color, Framebuffer, Geometry, Sampler, Shader, Shape, Texture, View)
 
@@ -60,17 +60,6 @@ def test_a_hazard_is_followed_across_edges(body):
     drive = dispatcher(code.spirv)
     drive(code.device())
     assert any("VALU trans use" in report for report in code.reports_without(DEPCTR, drive))
-
-
-def not_inlined(module):
-    """Marks every function but the first as DontInline."""
-    words, position, seen = np.frombuffer(module, np.uint32).copy(), 5, 0
-    while position < len(words):
-        if words[position] & 0xffff == 54:  # OpFunction
-            words[position + 3] = 2 * (seen > 0)
-            seen += 1
-        position += words[position] >> 16
-    return words.tobytes()
 
 
 @pytest.mark.parametrize("function, argument",

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from backend import Code, compute
+from backend import Code, compute, not_inlined
 
 GENERATIONS = ["gfx900", "gfx1030", "gfx1100 --wave 64"]
 LANES = np.arange(64, dtype=np.uint32)
@@ -49,3 +49,18 @@ def test_a_cycle_of_spilled_phis(options, count, index, limit, spilled):
     source = np.arange(2048, dtype=np.uint32)
     _, b, _ = code.run(LANES, np.zeros((count, 64), np.uint32), source)
     assert (b == (np.arange(count)[:, None] + 3) % count + (LANES if index == "i" else 0)).all()
+
+
+@pytest.mark.parametrize("options", GENERATIONS)
+def test_a_call_with_many_arguments_fits_a_small_budget(options):
+    """Registers that carry arguments cannot be spilled, nor can those of a reduction."""
+    function = """#extension GL_ARB_gpu_shader_int64 : require
+        #extension GL_EXT_shader_subgroup_extended_types_int64 : require
+        uint f(mat4 m) {
+            uint64_t one = uint64_t(m[0][0] + m[1][1] + m[2][2] - m[3][3]) / 2;
+            return uint(subgroupExclusiveMul(one)) + gl_LocalInvocationIndex;
+        }"""
+    module = not_inlined(compute("b[i] = f(mat4(a[i]));", function, (4, 4, 4)))
+    code = Code(module, f"{options} --max-vgprs 24")
+    assert code.lines("s_swappc")
+    assert (code.run(np.ones(64, np.uint32), LANES)[1] == LANES + 1).all()

@@ -31,9 +31,11 @@ bool is_scalar_load(const struct selector *s, const struct ir_inst *inst)
         return false;
     if (inst->type != IR_B32 && isa_op_exists(s->target, S_LOAD_U8))
         return inst->type == IR_B8 || (access->align_bytes >= 2 && access->offset_bytes % 2 == 0);
+    /* The hardware drops the low two bits of each part of the address, not of their sum. */
+    if (inst->type == IR_B32)
+        return access->align_bytes >= 4 && access->offset_bytes % 4 == 0;
     /* A narrow value can be cut out of its dword if its place there is known. */
-    bool place_known = access->space != IR_SPACE_GLOBAL && !inst->args[1];
-    return inst->type == IR_B32 ? access->align_bytes >= 4 : place_known;
+    return access->space != IR_SPACE_GLOBAL && !inst->args[1];
 }
 
 /* Sizes are powers of two. Reading too much is harmless within the padded arguments, and through a
@@ -97,17 +99,6 @@ void select_scalar_load(struct selector *s, const struct ir_inst *inst, mir_oper
     mir_operand base = scalar_base(s, inst);
     mir_operand offset = scalar_offset(s, inst);
     uint32_t offset_bytes = (uint32_t)access->offset_bytes;
-    /* The hardware drops the low two bits of each part of the address, not of their sum. */
-    if (offset_bytes % 4 && inst->type == IR_B32) {
-        mir_operand odd[2] = {mir_constant(offset_bytes % 4), mir_constant(0)}, parts[2], sum[2];
-        if (offset.kind) {
-            offset = salu(s, S_ADD_U32, offset, odd[0]);
-        } else {
-            split(base, parts);
-            integer64_op(s, IR_iadd, parts, odd, sum);
-            base = to_sgprs(s, sum, 2);
-        }
-    }
     for (unsigned done = 0; done < inst->components;) {
         uint32_t start = (offset_bytes & ~3U) + 4 * done;
         unsigned dwords = piece_dwords(s, inst, start, inst->components - done);

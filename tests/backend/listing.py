@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from amber.shaders import cached
@@ -42,6 +43,17 @@ def compute(body: str, declarations: str = "", size: tuple[int, ...] = (64,)) ->
 def fragment(body: str, declarations: str = "") -> bytes:
     return build("frag", f"layout(location = 0) out vec4 color;\n{declarations}\n"
                          f"void main() {{ {body} }}")
+
+
+def not_inlined(module: bytes) -> bytes:
+    """Marks every function but the first as DontInline."""
+    words, position, seen = np.frombuffer(module, np.uint32).copy(), 5, 0
+    while position < len(words):
+        if words[position] & 0xffff == 54:  # OpFunction
+            words[position + 3] = 2 * (seen > 0)
+            seen += 1
+        position += int(words[position]) >> 16
+    return words.tobytes()
 
 
 class DamagedDevice(SimulatedDevice):
