@@ -47,7 +47,7 @@ bool driver_has_budget(const struct compilation *compilation);
 /* The most VGPRs that the budgets allow, or 0 if they say nothing. */
 uint32_t driver_vgpr_budget(const struct compilation *compilation);
 void driver_enforce_budgets(const struct compilation *compilation);
-/* After a budget has failed, compiles the module without it, and adds what it then takes to the
+/* After a budget has failed, finds out what the module does need, and adds that to the
  * context's message. Unlike the others, this one always returns. */
 void driver_explain_budget(const struct compilation *failed);
 

@@ -3,6 +3,7 @@
 
 #include "driver/descriptor_formats.h"
 #include "driver/spv2gcn.h"
+#include "ir/formats.h"
 #include "support/context.h"
 
 enum {
@@ -12,8 +13,6 @@ enum {
     FORMAT_SHIFT = 12,
     GCN_DATA_FORMAT_SHIFT = 15,
     RANGE_CHECK_SHIFT = 28,
-    VK_FORMAT_R32_UINT = 98,
-    VK_FORMAT_R32_SFLOAT = 100,
     LOD_STEPS = 256,
     MAX_LOD_BIAS = 16,
     MAX_ANISOTROPY_BITS = 4,
@@ -82,7 +81,7 @@ const char *spv2gcn_buffer_descriptor(const char *target_name, uint64_t address,
     uint64_t whole_dwords = ((uint64_t)size_bytes + 3) / 4 * 4;
     return fill_buffer(&target,
                        (struct buffer){address, whole_dwords, 0,
-                                       untyped(&target, VK_FORMAT_R32_SFLOAT), CHECK_BYTES},
+                                       untyped(&target, IR_FORMAT_R32_SFLOAT), CHECK_BYTES},
                        out);
 }
 
@@ -118,7 +117,7 @@ const char *spv2gcn_vertex_buffer_descriptor(const char *target_name, uint64_t a
     bool is_robust = flags & SPV2GCN_ROBUST;
     if (is_robust && size_bytes > UINT32_MAX - ROBUST_MARGIN_BYTES + 1)
         return "the buffer is too large for robust fetches";
-    struct buffer buffer = {address, size_bytes, stride_bytes, untyped(&target, VK_FORMAT_R32_UINT),
+    struct buffer buffer = {address, size_bytes, stride_bytes, untyped(&target, IR_FORMAT_R32_UINT),
                             stride_bytes ? CHECK_INDEX : CHECK_BYTES};
     if (stride_bytes && !is_robust && !generations[target.chip->generation].counts_bytes)
         buffer.records = (buffer.records + stride_bytes - 1) / stride_bytes;

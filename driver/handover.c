@@ -39,6 +39,7 @@ void driver_read_spirv(struct compilation *compilation)
         .shuffle_reach = backend_shuffle_reach(&compilation->target),
         .fragment_wave_size = fragment_target.wave_size,
         .fragment_shuffle_reach = backend_shuffle_reach(&fragment_target),
+        .max_vgprs = driver_vgpr_budget(compilation),
         .abilities = backend_abilities(&compilation->target),
         .optimize = !(options->flags & SPV2GCN_NO_OPTIMIZE),
         .robust = options->flags & SPV2GCN_ROBUST,

@@ -81,7 +81,7 @@ void driver_parse_target(struct context *context, const char *text, struct isa_t
     if (!problem)
         return;
     struct name given = name_before(text, ":");
-    struct suggestion best = {.distance = given.length / 2 + 1};
+    struct suggestion best = {.distance = max_u32(given.length / 2, 3) + 1};
     for (const struct isa_chip *chip = isa_chips; chip < isa_chips + isa_chip_count; chip++) {
         consider(&best, given, chip, chip->name);
         consider(&best, given, chip, chip->aliases);

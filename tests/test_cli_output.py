@@ -172,8 +172,18 @@ def test_budget_failure_says_what_the_shader_needs(shop, budget):
     shop.add("crowded.spv", crowded(40))
     free = shop.info("-t gfx900 crowded.spv")
     message = shop.fail(4, f"-t gfx900 crowded.spv {budget} -o out")
-    assert f"takes {free['vgprs']} VGPRs and {free['sgprs']} SGPRs" in message
-    assert f"fits {free['waves_per_simd']} waves" in message
+    assert f"takes {free['vgprs']} VGPRs and {free['sgprs']} SGPRs " \
+        f"({free['waves_per_simd']} waves" in message
+    least = int(re.search(r"fits in (\d+) VGPRs", message)[1])
+    shop.succeed(f"-t gfx900 crowded.spv --no-spill --max-vgprs {least} -o fits")
+    shop.fail(4, f"-t gfx900 crowded.spv --no-spill --max-vgprs {least - 1} -o out")
+
+
+def test_budget_failure_counts_the_spills_that_no_budget_avoids(shop):
+    shop.add("crowded.spv", crowded(300))
+    spilled = shop.info("-t gfx900 crowded.spv")["spilled_vgprs"]
+    message = shop.fail(4, "-t gfx900 crowded.spv --no-spill -o out")
+    assert f"spills {spilled} VGPRs" in message and "fits in" not in message
 
 
 @pytest.mark.parametrize("arguments, figure", [

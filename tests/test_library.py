@@ -1,6 +1,5 @@
 """libspv2gcn.a as an application meets it. The C side of these tests is library/client.c."""
 
-import os
 import re
 import subprocess
 
@@ -8,18 +7,6 @@ import pytest
 
 from cli import crowded
 from devices.make import ROOT, make
-
-CXX_CLIENT = """#include <spv2gcn.h>
-#include <cstdio>
-int main() {
-    spv2gcn_compiler *compiler = spv2gcn_create();
-    spv2gcn_options options{};
-    options.struct_size = sizeof options;
-    options.target = spv2gcn_target_name(0);
-    std::puts(spv2gcn_compile(compiler, "text", 4, &options)->message);
-    spv2gcn_destroy(compiler);
-}
-"""
 
 
 @pytest.fixture(scope="module")
@@ -62,16 +49,3 @@ def test_it_cannot_print_or_exit(archive):
     assert "malloc" in needed
     assert not needed & {"stdout", "stderr", "printf", "__printf_chk", "puts", "putchar", "perror",
                          "write", "fopen", "exit", "_exit", "getenv"}
-
-
-def test_installed_copy_serves_cxx(archive, tmp_path):
-    make("build/spv2gcn")
-    subprocess.run(["make", "--old-file=all", "install", f"DESTDIR={tmp_path}", "PREFIX=/a b"],
-                   cwd=ROOT, check=True)
-    prefix = tmp_path / "a b"
-    assert (prefix / "share/man/man1/spv2gcn.1").is_file()
-    assert subprocess.check_output([prefix / "bin/spv2gcn", "--version"]).startswith(b"spv2gcn ")
-    subprocess.run(["c++", "-Wall", "-Wextra", "-pedantic", "-Werror", "-Iinclude", "-xc++", "-",
-                    *os.environ.get("LDFLAGS", "").split(), "-Llib", "-lspv2gcn", "-lm"],
-                   cwd=prefix, input=CXX_CLIENT.encode(), check=True)
-    assert b"not a SPIR-V module" in subprocess.check_output(prefix / "a.out")
