@@ -46,4 +46,4 @@ def test_every_opcode_that_can_be_emitted_is_calibrated(processor):
 def test_opcodes_left_out_of_coverage_are_those_the_processor_lacks(processor):
     assert len(coverage.listed(processor)) > 100, "the opcode table was not understood"
     assert coverage.unknown_to_assembler(processor) == coverage.declared_absent(processor), (
-        "add the old name to calibration/spelling.py, or the absence to calibration/coverage.py")
+        "add the other name to calibration/spelling.py, or the absence to calibration/coverage.py")

@@ -7,9 +7,9 @@ import numpy
 import pytest
 
 from calibration import (assembly, coverage, harness, interpolation, pixels, real, sampling, scalar,
-                         texels, textures, vector)
+                         scalar_float, texels, textures, vector)
 from calibration.datatypes import TYPES, Error, Mode
-from calibration.targets import TARGETS, Outcome, Target
+from calibration.targets import Outcome, Target
 
 MACHINE = Target("gfx1030", 32)
 
@@ -62,8 +62,9 @@ def test_coverage_lists_a_new_row_and_an_opcode_whose_calibration_fails(monkeypa
 
 def test_every_row_and_every_form_assembles_for_some_target():
     proposed, kept = set(), set()
-    for target in (TARGETS[2], TARGETS[-1]):
-        cases = [*vector.cases(assembly.VECTOR_OPS, target), *scalar.cases(target)]
+    for target in (Target("gfx906", 64), Target("gfx1150", 64)):
+        cases = [*vector.cases(assembly.vector_ops(target), target), *scalar.cases(target),
+                 *scalar_float.cases(target)]
         proposed |= {case.form or case.name for case in cases}
         kept |= {case.form or case.name for case, _ in harness.encodable(target, cases)}
     assert kept == proposed

@@ -1,16 +1,16 @@
 """Ties the simulator to references that this project did not write.
 
 `compiled` runs what clang makes of the OpenCL C in kernels/ and compares it with the host.
-`harness` runs single instructions from the tables (`scalar`, `vector_integer`, `vector_float`,
-`memory`, `cross_lane`, `control`, `clocks`), whose expected values follow the pseudocode of AMD's
-ISA manuals.
+`harness` runs single instructions from the tables that `assembly` lists, whose expected values
+follow the pseudocode of AMD's ISA manuals.
 `graphics` runs what llc makes of AMDPAL shaders (`vertices`, `exports`, `lds_dma`, and
 in `pixels` the probes of `interpolation`, `sampling`, `texels` and `elements`) and compares it with
 Vulkan's formulas. `coverage` lists the opcodes that spv2gcn can emit and that none of them has run.
 
 LLVM knows nothing of descriptors, image layouts, NGG's launch state or the attribute ring. The
-shaders here take those from the project's own documents, so they do not confirm them.
+shaders here take those from the project's own documents, so they do not confirm them. The same goes
+for the places of gfx12's registers, and gfx803's two-bit alpha.
 
-To cover a new opcode, add a probe, or a row to its table under its gfx11 name. If it had
-another name before gfx11, add that to `spelling`.
+To cover a new opcode, add a probe, or a row to its table under its gfx11 name. If it has
+another name on another generation, add that to `spelling`.
 """

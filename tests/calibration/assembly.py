@@ -3,15 +3,19 @@
 import functools
 import itertools
 
-from . import (clocks, control, cross_lane, harness, lds_dma, memory, scalar, vector, vector_float,
-               vector_integer)
+from . import (clocks, control, cross_lane, harness, lds_dma, memory, scalar, scalar_float,
+               scalar_memory, vector, vector_float, vector_integer)
 
-VECTOR_OPS = vector_integer.OPS + vector_float.OPS
+TABLES = [scalar, scalar_float, scalar_memory, memory, cross_lane, control, clocks, lds_dma]
+
+
+def vector_ops(target):
+    changed = vector_float.GFX8_OPS * (target.generation == 8)
+    return {op.name: op for op in vector_integer.OPS + vector_float.OPS + changed}.values()
 
 
 @functools.cache
 def run(target):
     """Each case that the target can encode, with its outcome."""
     return harness.run(target, itertools.chain(
-        vector.cases(VECTOR_OPS, target),
-        *(table.cases(target) for table in (scalar, memory, cross_lane, control, clocks, lds_dma))))
+        vector.cases(vector_ops(target), target), *(table.cases(target) for table in TABLES)))

@@ -16,8 +16,14 @@ from .datatypes import TYPES, ones
 from .targets import Outcome
 
 KERNELS = Path(__file__).parent / "kernels"
-#: Each file with clang's options. At -O0 every value is spilled, lane masks too.
-FUNCTION_BUILDS = ["integers.cl", "floats.cl", "flow.cl", "flow.cl -O0"]
+#: Each file with clang's options.
+FUNCTION_BUILDS = ["integers.cl", "floats.cl", "flow.cl"]
+#: At -O0 every value is spilled, lane masks too.
+SPILLING_BUILD = "flow.cl -O0"
+#: For gfx803 that is wrong code: to make a flat pointer to its stack, a called function of LLVM 22
+#: loads the aperture from address 0xc0. So it gets only the register allocators of -O0.
+GFX8_SPILLING_BUILD = "flow.cl -mllvm -optimize-regalloc=0 " + " ".join(
+    f"-mllvm -{bank}-regalloc=fast" for bank in ("sgpr", "wwm", "vgpr"))
 #: Shader compilers reduce across a wave with DPP, where LLVM's default is a loop. CU mode has its
 #: own fences.
 WORKGROUP_BUILDS = ["workgroups.cl",
@@ -128,5 +134,6 @@ def run_workgroups(target, build):
 
 @functools.cache
 def run(target):
-    return [*(outcome for build in FUNCTION_BUILDS for outcome in run_functions(target, build)),
+    builds = [*FUNCTION_BUILDS, GFX8_SPILLING_BUILD if target.generation == 8 else SPILLING_BUILD]
+    return [*(outcome for build in builds for outcome in run_functions(target, build)),
             *(outcome for build in WORKGROUP_BUILDS for outcome in run_workgroups(target, build))]

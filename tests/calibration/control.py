@@ -19,6 +19,11 @@ BRANCHES = {
     "s_cbranch_execz": ("s_mov_{mask} {exec}, $", lambda state, wave: not state.a & ones(wave)),
     "s_cbranch_execnz": ("s_mov_{mask} {exec}, $", lambda state, wave: state.a & ones(wave)),
 }
+#: These change no register. The simulator's own tests show what they are needed for.
+WITHOUT_RESULT = [
+    "s_clause 1\nglobal_load_b32 v20, v1, s[4:5]\nglobal_load_b32 v21, v1, s[4:5]",
+    "s_delay_alu instid0(VALU_DEP_1)", "s_waitcnt_depctr 0xfffe", "buffer_wbinvl1",
+    "buffer_gl0_inv", "buffer_gl1_inv", "s_setprio 2", "s_waitcnt_expcnt null, 0"]
 
 
 def each(given, reference):
@@ -51,15 +56,16 @@ def branch(name, setup, is_taken, wave):
 
 
 def signalling_nan(name, kind, ieee):
-    """In IEEE mode a signalling NaN wins, quieted. Outside it, it loses like any NaN."""
+    """In IEEE mode a signalling NaN wins, quieted. Outside it, and on gfx12, it loses."""
     nan, number = kind.infinity | 1, kind.bits(2.5)
     pairs = [(nan, number), (number, nan)]
     given = Inputs([state._replace(a=pairs[lane % 2][0], b=pairs[lane % 2][1], d=0)
-                    for lane, state in enumerate(inputs(a="u32").states)])
+                    for lane, state in enumerate(inputs(a="u32", all_active=True).states)])
     operands = "v[16:17], v[4:5], v[8:9]" if kind.width == 64 else "v16, v4, v8"
-    return Case(f"{name} of a signalling NaN", f"{name} {operands}",
+    scalar = name.startswith("s_")
+    return Case(f"{name} of a signalling NaN", f"{name} {'s28, s16, s20' if scalar else operands}",
                 each(given, lambda state: state._replace(d=nan | kind.quiet if ieee else number)),
-                mode=Mode(ieee=ieee))
+                scalar, Mode(ieee=ieee))
 
 
 def fused_scale():
@@ -99,16 +105,14 @@ def cases(target):
     lanes = functools.partial(each, inputs(a="u32"))
     yield from (save_exec(*row, target.wave) for row in SAVE_EXEC.items())
     yield from (branch(name, *row, target.wave) for name, row in BRANCHES.items())
-    yield from (signalling_nan(f"v_{name}_{kind}", TYPES[kind], ieee) for name in ("min", "max")
-                for kind in ("f16", "f32", "f64") for ieee in (False, True))
+    yield from (signalling_nan(f"{unit}_{name}_{kind}", TYPES[kind], ieee)
+                for unit, kind in (("v", "f16"), ("v", "f32"), ("v", "f64"), ("s", "f32"))
+                for name in ("min", "max") for ieee in {False, target.generation < 12})
     yield Case("v_swap_b32", "v_swap_b32 v16, v12", lanes(exchanged))
     yield Case("v_dual_mov_b32", "v_dual_mov_b32 v12, v17 :: v_dual_add_nc_u32 v17, v12, v5",
                lanes(crossed_pair))
     yield fused_scale()
     if target.generation >= 11:
         yield release_vgprs()
-    # These change no register. The simulator's own tests show what they are needed for.
-    for code in ("s_clause 1\nglobal_load_b32 v20, v1, s[4:5]\nglobal_load_b32 v21, v1, s[4:5]",
-                 "s_delay_alu instid0(VALU_DEP_1)", "s_waitcnt_depctr 0xfffe", "buffer_wbinvl1",
-                 "buffer_gl0_inv", "buffer_gl1_inv", "s_setprio 2", "s_waitcnt_expcnt null, 0"):
+    for code in WITHOUT_RESULT:
         yield Case(code.split()[0], code + "\n{drain}", lanes(lambda state: state))

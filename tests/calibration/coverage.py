@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from . import assembly, compiled, graphics, llvm
+from . import assembly, compiled, graphics, lds_dma, llvm
 from .spelling import spell
 from .targets import GENERATIONS, TARGETS
 
@@ -19,13 +19,21 @@ BEFORE_GFX11 = [*BEFORE_GFX1150, "s_delay_alu", "v_permlane64_b32", "lds_param_l
 BEFORE_GFX10 = [*BEFORE_GFX11, r"s_\w+_saveexec_b32", "s_waitcnt_vscnt", "s_waitcnt_depctr",
                 "s_clause", "buffer_gl[01]_inv", "v_permlanex?16_b32", "v_fma[am]k_f32",
                 "s_waitcnt_expcnt", "(buffer|global)_atomic_(min|max)_f32"]
+BEFORE_GFX9 = [*BEFORE_GFX10, "v_fmac_f32", r"v_pk_\w+", "v_pack_b32_f16", r"v_\w+_nc_u32",
+               "v_(add3|lshl_add|add_lshl)_u32", "v_(lshl_or|and_or|or3|swap)_b32",
+               r"s_lshl\d_add_u32", "s_mul_hi_[iu]32", "s_and_not0_saveexec_b64",
+               "global_load_lds_b32"]
 AFTER_GFX9 = ["buffer_wbinvl1", "v_ma[cd]_f32", "buffer_store_lds_b32"]
+AFTER_GFX10 = [*AFTER_GFX9, r"\w+_load_lds_b32", "v_interp_(mov|p1|p2)_f32", "s_mem(real)?time"]
+AFTER_GFX11 = [*AFTER_GFX10, "s_waitcnt_(vs|exp)cnt", "s_barrier", "buffer_gl[01]_inv"]
 ABSENT = {
+    "gfx803": BEFORE_GFX9,
     "gfx900": [*BEFORE_GFX10, "v_fmac_f32"],
     "gfx906": BEFORE_GFX10,
     "gfx1030": [*BEFORE_GFX11, *AFTER_GFX9],
-    "gfx1100": [*BEFORE_GFX1150, *AFTER_GFX9, r"\w+_load_lds_b32", "v_interp_(mov|p1|p2)_f32",
-                "s_mem(real)?time"],
+    "gfx1100": [*BEFORE_GFX1150, *AFTER_GFX10],
+    "gfx1150": [*BEFORE_GFX12, *AFTER_GFX10],
+    "gfx1200": AFTER_GFX11,
 }
 #: Rows that share their mnemonic with another. Only operands tell the assembler which is meant.
 VARIANTS = {
@@ -38,9 +46,10 @@ VARIANTS = {
 #: Rows that are no instruction. A call is s_getpc_b64, two additions and s_swappc_b64.
 PSEUDO = ["LABEL", "CALL"]
 #: The rows that a generation has and spv2gcn does not use there. Before gfx11 it reaches
-#: scratch through buffer instructions. Its messages are NGG's and gfx11's; on gfx9 the simulator
-#: refuses them.
-UNUSED = {9: [r"SCRATCH_\w+", "S_SENDMSG"], 10: [r"SCRATCH_\w+"], 11: []}
+#: scratch through buffer instructions. Its messages are NGG's and gfx11's; on GCN the simulator
+#: refuses them, as it does gfx12's s_waitcnt.
+UNUSED = {**dict.fromkeys((8, 9), [r"SCRATCH_\w+", "S_SENDMSG"]), 10: [r"SCRATCH_\w+"], 11: [],
+          12: ["S_WAITCNT"]}
 #: By wave size, what makes sense only in the other.
 OTHER_WAVE = {32: r"s_\w+_saveexec_b64|v_permlane64_b32", 64: r"s_\w+_saveexec_b32"}
 
@@ -72,7 +81,8 @@ def calibrated(processor, wave):
     outcomes = [outcome for target in targets_of(processor) if target.wave == wave
                 for outcome in (*compiled.run(target), *graphics.run(target),
                                 *(o for _, o in assembly.run(target)))]
-    return set().union(*(outcome.opcodes for outcome in outcomes if not outcome.fault))
+    return set().union(*(outcome.opcodes | {outcome.name} & set(lds_dma.LOADS)
+                         for outcome in outcomes if not outcome.fault))
 
 
 def reported_name(name, processor):

@@ -4,8 +4,6 @@ A reference takes the states of a whole wave and a lane, and returns the new low
 lane's d, or None if the lane is not written.
 """
 
-import operator
-
 from .datatypes import ones
 from .harness import Case
 from .states import Check, inputs, insert
@@ -30,11 +28,11 @@ DPP = {
     "row_mirror": lambda lane: lane ^ 15,
     "row_half_mirror": lambda lane: lane ^ 7,
 }
-DPP_GFX9 = {
+DPP_GCN = {
     "wave_shl:1": in_wave(1), "wave_shr:1": in_wave(-1),
     "wave_rol:1": lambda lane: (lane + 1) % 64, "wave_ror:1": lambda lane: (lane - 1) % 64,
 }
-DPP_GFX10 = {
+DPP_RDNA = {
     **{f"row_share:{n}": lambda lane, n=n: lane & ~15 | n for n in (0, 15)},
     **{f"row_xmask:{n}": lambda lane, n=n: lane ^ n for n in (1, 8, 13)},
 }
@@ -85,14 +83,14 @@ def dpp(target, control, source_of, rows=15, banks=15, zero_fill=False, fetch_in
 
 
 def dpp_cases(target):
-    subtract = ("v_sub_nc_u32_dpp v16, v4, v8", operator.sub)
-    for control, source_of in (DPP | (DPP_GFX9 if target.generation == 9 else DPP_GFX10)).items():
+    shift = ("v_lshlrev_b32_dpp v16, v4, v8", lambda a, b: b << (a & 31))
+    for control, source_of in (DPP | (DPP_GCN if target.generation <= 9 else DPP_RDNA)).items():
         yield from dpp(target, control, source_of)
-        yield from dpp(target, control, source_of, zero_fill=True, instruction=subtract)
+        yield from dpp(target, control, source_of, zero_fill=True, instruction=shift)
         yield from dpp(target, control, source_of, rows=0b0110, banks=0b1101, zero_fill=True)
         if target.generation >= 10:
             yield from dpp(target, control, source_of, zero_fill=True, fetch_inactive=True)
-    for control, rows, source_of in BROADCASTS * (target.generation == 9):
+    for control, rows, source_of in BROADCASTS * (target.generation <= 9):
         yield from dpp(target, control, source_of, rows)
     if target.generation >= 10:
         picks = (7, 0, 0, 3, 6, 1, 2, 4)
@@ -111,7 +109,7 @@ def permlane(target, name, other_row, fetch_inactive, zero_fill):
 
 
 def permute_cases(target):
-    reach = 64 if target.generation == 9 else 32  # RDNA stays within each half of a wave64
+    reach = 64 if target.generation <= 9 else 32  # RDNA stays within each half of a wave64
 
     def backward(wave, lane):
         return fetch(wave, lane & -reach | (wave[lane].b + 12) // 4 % reach, zero_fill=True)

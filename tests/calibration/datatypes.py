@@ -76,11 +76,12 @@ class Integer:
 class Float:
     has_sign_modifiers = True
 
-    def __init__(self, width, fraction_bits, code, always_flushes=False):
+    def __init__(self, width, fraction_bits, code, flush=None):
+        """`flush`, if given, overrides the mode."""
         self.width = width
         self.fraction_bits = fraction_bits
         self.code = code
-        self.always_flushes = always_flushes
+        self.flush = flush
         self.sign = 1 << width - 1
         self.infinity = self.sign - (1 << fraction_bits)
         self.quiet = 1 << fraction_bits - 1
@@ -105,7 +106,7 @@ class Float:
         return rng.getrandbits(1) * self.sign | field << self.fraction_bits | fraction
 
     def flushes(self, mode):
-        return self.always_flushes or mode.flush[self.width != 32]
+        return mode.flush[self.width != 32] if self.flush is None else self.flush
 
     def decode(self, bits, mode):
         bits &= ones(self.width)
@@ -212,6 +213,9 @@ TYPES = {
        for letter in "iu" for width in (16, 32, 64)},
     "b32": Integer(32, False, has_sign_modifiers=True),
     "f16": Float(16, 10, "<e"), "f32": Float(32, 23, "<f"), "f64": Float(64, 52, "<d"),
-    "ftz32": Float(32, 23, "<f", always_flushes=True),
+    "ftz32": Float(32, 23, "<f", flush=True),
+    "unflushed16": Float(16, 10, "<e", flush=False),
+    "unflushed32": Float(32, 23, "<f", flush=False),
+    "unflushed64": Float(64, 52, "<d", flush=False),
 }
 TYPES |= {f"2{name}": Packed(TYPES[name]) for name in ("i16", "u16", "f16")}

@@ -29,8 +29,10 @@ def after_stores(before, rows):
 
 
 def describe(texel_format, stride):
+    """gfx803 counts bytes."""
     return lambda target, address: buffer_descriptor(
-        address, stride, RECORDS, formats.buffer_dword(target, texel_format))
+        address, stride, RECORDS * (stride if target.generation == 8 else 1),
+        formats.buffer_dword(target, texel_format))
 
 
 def load_probe(name, intrinsic, arguments, wanted, rows, texel_format, offset=0):
@@ -42,21 +44,28 @@ def load_probe(name, intrinsic, arguments, wanted, rows, texel_format, offset=0)
 
 
 @functools.cache
-def texels_of(texel_format):
-    """Their bytes, and their values. One that is out of range reads as if its bits were 0."""
+def texels_of(texel_format, is_gfx8):
+    """Their bytes, and their values. One that is out of range reads as if its bits were 0.
+
+    Mesa and LLPC have it that gfx803 reads a two-bit alpha as unsigned.
+    """
     fields = texel_format.random_fields(generator(f"buffer {texel_format}"), scene.PIXELS)
-    return texel_format.pack(fields), texel_format.decode(fields * INSIDE[:, None])
+    values = texel_format.decode(fields * INSIDE[:, None])
+    if is_gfx8 and texel_format.layout == "2_10_10_10":
+        unsigned = texel_format._replace(number="U" + texel_format.number[1:])
+        values[:, 3] = unsigned.decode(fields * INSIDE[:, None])[:, 3]
+    return texel_format.pack(fields), values
 
 
-def formatted_load(texel_format, count):
-    rows, values = texels_of(texel_format)
+def formatted_load(target, texel_format, count):
+    rows, values = texels_of(texel_format, target.generation == 8)
     return load_probe(f"buffer.load.format of {count} from {texel_format}", "buffer.load.format",
                       ["i32 0", "i32 0", "i32 0"], values[:, :count], rows, texel_format)
 
 
 def typed_load(target, texel_format):
     """An attribute at byte 16 of a vertex."""
-    rows, values = texels_of(texel_format)
+    rows, values = texels_of(texel_format, target.generation == 8)
     code = formats.buffer_codes(target)[texel_format]
     return load_probe(f"tbuffer.load of {texel_format}", "tbuffer.load",
                       ["i32 16", "i32 0", f"i32 {code}", "i32 0"],
@@ -98,11 +107,12 @@ def atomic(name):
 
 @functools.cache
 def common_probes():
-    return [*(formatted_load(each, 4) for each in formats.FORMATS),
-            *(formatted_load(formats.Format("8_8_8_8", "SNORM"), count) for count in (1, 2, 3)),
-            *map(formatted_store, formats.TEXEL_FORMATS), *map(plain_load, (1, 2, 3, 4)),
+    return [*map(formatted_store, formats.TEXEL_FORMATS), *map(plain_load, (1, 2, 3, 4)),
             *map(atomic, ("add", "smin", "cmpswap"))]
 
 
 def probes(target):
-    return common_probes() + [typed_load(target, each) for each in formats.FORMATS]
+    partial = formats.Format("8_8_8_8", "SNORM")
+    return [*common_probes(), *(formatted_load(target, partial, count) for count in (1, 2, 3)),
+            *(formatted_load(target, each, 4) for each in formats.FORMATS),
+            *(typed_load(target, each) for each in formats.FORMATS)]

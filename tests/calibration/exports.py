@@ -100,8 +100,8 @@ def draw_values(device, target, shader, values):
 
 
 def run(target):
-    shader = stages.build(target, function(target.generation), pixels.INPUT_REGISTERS | REGISTERS,
-                          range(2), vertices.VARYINGS)
+    shader = stages.build(target, function(target.generation),
+                          pixels.input_registers(target) | REGISTERS, range(2), vertices.VARYINGS)
     values = numpy.random.default_rng(0).uniform(-1.2, 1.2, (scene.PIXELS, 4)).astype("f4")
     # LLVM's code leaves by another export once a whole wave is dead.
     return [stages.outcome("exports", draw_values, target, shader, values),

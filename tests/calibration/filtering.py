@@ -39,8 +39,8 @@ class Sampler(NamedTuple):
     max_lod: float = 15.0
     bias: float = 0.0
 
-    def descriptor(self):
-        return sampler_descriptor(**self._asdict())
+    def descriptor(self, target):
+        return sampler_descriptor(**self._asdict(), generation=target.generation)
 
 
 class Lookup(NamedTuple):

@@ -98,14 +98,16 @@ TEXEL_FORMATS = [each for each in FORMATS if not each.number.endswith("SCALED")]
 
 @functools.cache
 def buffer_codes(target):
-    """Bits 25:19 of a typed buffer instruction that names the format."""
+    """Bits 25:19 of a typed buffer instruction that names the format; on gfx12, 61:55."""
+    soffset, low_bit = ("null", 55) if target.generation >= 12 else ("0", 19)
     spelling = "BUF_FMT_{}_{}" if target.generation > 9 else "BUF_DATA_FORMAT_{},BUF_NUM_FORMAT_{}"
-    source = "".join(f"tbuffer_load_format_x v0, off, s[0:3], 0 format:[{spelling.format(*each)}]\n"
-                     for each in FORMATS)
+    source = "".join(
+        f"tbuffer_load_format_x v0, off, s[0:3], {soffset} format:[{spelling.format(*each)}]\n"
+        for each in FORMATS)
     listing = llvm.run([*llvm.assembler(target), "-show-encoding"], source.encode()).decode()
-    halves = re.findall(r"encoding: \[\w+,\w+,(\w+),(\w+)", listing)
-    return {each: (int(high, 16) << 8 | int(low, 16)) >> 3 & 127
-            for each, (low, high) in zip(FORMATS, halves, strict=True)}
+    encodings = [int.from_bytes([int(byte, 16) for byte in text.split(",")], "little")
+                 for text in re.findall(r"encoding: \[(.*)\]", listing)]
+    return {each: bits >> low_bit & 127 for each, bits in zip(FORMATS, encodings, strict=True)}
 
 
 def image_code(target, texel_format):
@@ -116,7 +118,7 @@ def image_code(target, texel_format):
 def buffer_dword(target, texel_format):
     """The last dword of a texel buffer's descriptor, as docs/descriptors.md gives it."""
     code = buffer_codes(target)[texel_format]
-    if target.generation == 9:
+    if target.generation <= 9:
         code = code >> 4 | (code & 15) << 3
     swizzle = sum(select << 3 * place for place, select in enumerate(texel_format.swizzle))
     return swizzle | code << 12 | (target.generation == 10) << 24

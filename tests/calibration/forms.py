@@ -35,6 +35,7 @@ class Form(NamedTuple):
     modifiers: str = ""
     mode: Mode = Mode()
     exhaustive: bool = False  #: all pairs of edge values, instead of one workgroup of samples
+    all_active: bool = False  #: an exhaustive form's lanes always are
     fixed: Optional[Fixed] = None
     absolute: tuple = ()
     negated: tuple = ()
@@ -63,7 +64,8 @@ def operand_forms(op, rng):
     if op.reads_flag or op.writes_flag and not op.writes_exec:
         yield Form("lane mask in an sgpr", "_e64", spare_mask=True)
     if all(source.type.width <= 32 for source in op.sources):
-        yield Form("dpp", "_dpp", "quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf", dpp=True)
+        yield Form("dpp", "_dpp", "quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf", dpp=True,
+                   all_active=True)
 
 
 def modifier_forms(op, rng):

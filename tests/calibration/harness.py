@@ -8,10 +8,9 @@ A case is a few instructions, which a frame calls with a `State` in these regist
 
 A case may use v20 to v31 and s32 to s63. It may read v0, the lane's place in its workgroup of 64,
 and v1, the offset of the lane's record in the input at s[4:5] and in the output at s[6:7].
-Cases are written with gfx11's names, one instruction a line, and with the fields of `dialect`.
+Cases are written with gfx11's names, one instruction a line, and with the fields of `dialects`.
 """
 
-import functools
 import struct
 from typing import Callable, NamedTuple
 
@@ -19,11 +18,11 @@ import sim
 
 from . import llvm
 from .datatypes import Mode
-from .spelling import spell_line
-from .states import GROUP_SIZE, RECORD_BYTES, Check
+from .dialects import SGPRS, VGPRS, translate
+from .states import GROUP_SIZE, Check
 from .targets import Outcome
 
-CASE_BYTES = 256
+CASE_BYTES = 320
 LDS_BYTES = 4096
 SCRATCH_BYTES = 64
 
@@ -33,14 +32,16 @@ PROLOGUE = """
     s_waitcnt lgkmcnt(0)
     s_getpc_b64 s[10:11]
     {name}_here:
+    s_sext_i32_i16 s11, s11
     s_add_u32 s8, s8, cases-{name}_here
     s_add_u32 s10, s10, s8
     s_addc_u32 s11, s11, 0
-    s_mul_i32 s9, s15, {group_bytes}
+    s_mul_i32 s9, {group_id}, {group_bytes}
+    {unlimit_lds}
 """
 VECTOR_FRAME = """
     v_mul_u32_u24 v1, {record_bytes}, v0
-    v_add_nc_u32 v1, s9, v1
+    v_add_co_u32 v1, {spare_mask}, s9, v1
     global_load_b128 v[4:7], v1, s[4:5]
     global_load_b128 v[8:11], v1, s[4:5] offset:16
     global_load_b128 v[12:15], v1, s[4:5] offset:32
@@ -95,36 +96,16 @@ class Case(NamedTuple):
     form: str = ""
 
 
-@functools.cache
-def dialect(target):
-    wide = target.wave == 64
-    return {
-        "vcc": "vcc" if wide else "vcc_lo",
-        "exec": "exec" if wide else "exec_lo",
-        "spare_mask": "s[62:63]" if wide else "s62",
-        "saved_mask": "s[60:61]" if wide else "s60",
-        "mask": f"b{target.wave}",
-        # Outlasts every ALU hazard.
-        "settle": {9: "s_nop 4", 10: "s_nop 0", 11: "s_waitcnt_depctr 0"}[target.generation],
-        "drain": "s_waitcnt 0" + "\ns_waitcnt_vscnt null, 0" * (target.generation >= 10),
-        "record_bytes": RECORD_BYTES,
-        "group_bytes": RECORD_BYTES * GROUP_SIZE,
-    }
-
-
-def translate(code, target, **fields):
-    lines = code.format(**dialect(target), **fields).splitlines()
-    return [spell_line(line, target.generation) for line in lines if line.strip()]
-
-
 def descriptor(target, name, mode):
     fields = {
         "user_sgpr_kernarg_segment_ptr": 1, "kernarg_size": 24,
         "user_sgpr_count": 15,  # the padding that gfx1100 needs; the workgroup id follows in s15
-        "next_free_vgpr": 32, "next_free_sgpr": 64, "group_segment_fixed_size": LDS_BYTES,
+        "next_free_vgpr": VGPRS, "next_free_sgpr": SGPRS, "group_segment_fixed_size": LDS_BYTES,
         "float_round_mode_32": mode.rounding[0], "float_round_mode_16_64": mode.rounding[1],
         "float_denorm_mode_32": 0 if mode.flush[0] else 3,
-        "float_denorm_mode_16_64": 0 if mode.flush[1] else 3, "ieee_mode": int(mode.ieee)}
+        "float_denorm_mode_16_64": 0 if mode.flush[1] else 3}
+    if target.generation < 12:
+        fields["ieee_mode"] = int(mode.ieee)
     if target.generation >= 10:
         fields["wavefront_size32"] = int(target.wave == 32)
     if target.generation >= 11:
@@ -139,7 +120,7 @@ def metadata(target, names):
         f"  - {{.name: {name}, .symbol: {name}.kd, .kernarg_segment_size: 24,"
         f" .kernarg_segment_align: 8, .group_segment_fixed_size: {LDS_BYTES},"
         f" .private_segment_fixed_size: {scratch_bytes}, .wavefront_size: {target.wave},"
-        f" .sgpr_count: 64, .vgpr_count: 32, .max_flat_workgroup_size: {GROUP_SIZE}}}"
+        f" .sgpr_count: {SGPRS}, .vgpr_count: {VGPRS}, .max_flat_workgroup_size: {GROUP_SIZE}}}"
         for name in names]
     return [".amdgpu_metadata", "amdhsa.version: [1, 2]", "amdhsa.kernels:", *kernels,
             ".end_amdgpu_metadata"]

@@ -1,7 +1,7 @@
 """Transfers between memory and LDS that pass no VGPR.
 
-LLVM's intrinsics make the loads. It has none for gfx9's store, which is an assembly case. Both
-follow the formula in docs/simulator.md, which says how far that is confirmed.
+LLVM's intrinsics make the loads. It has none for gfx803's load or GCN's store, which are assembly
+cases. All follow the formula in docs/simulator.md, which says how far that is confirmed.
 """
 
 import struct
@@ -23,14 +23,14 @@ LDS_DWORDS = 2 * LANES
 START, OFFSET = 24, 3
 FILLER = 0xabc00000
 PLACE = "ptr addrspace(3) %place", "i32 4"
-#: By the names of the compiler's table: the mnemonic that it shares with a plain load, and the IR.
+#: By the names of the compiler's table. The simulator counts them as plain loads.
 LOADS = {
-    "buffer_load_lds_b32": ("buffer_load_dword", call(
+    "buffer_load_lds_b32": call(
         "void", "raw.buffer.load.lds", "<4 x i32> %buffer", *PLACE, "i32 %offset", "i32 0",
-        f"i32 {4 * OFFSET}", "i32 0")),
-    "global_load_lds_b32": ("global_load_dword", call(
+        f"i32 {4 * OFFSET}", "i32 0"),
+    "global_load_lds_b32": call(
         "void", "global.load.lds", "ptr addrspace(1) %source", *PLACE, f"i32 {4 * OFFSET}",
-        "i32 0")),
+        "i32 0"),
 }
 BARRIER = f"""fence syncscope("workgroup") release
     {call("void", "s.barrier")}
@@ -67,7 +67,7 @@ def function(target, transfer):
     }}"""
 
 
-def transfer(device, target, shader, row, seed):
+def transfer(device, target, shader, seed):
     values = numpy.random.default_rng(seed).integers(1 << 32, size=(LANES, 5), dtype="u4")
     given, output = device.allocate(values.tobytes(), "in"), device.allocate(4 * LDS_DWORDS, "out")
     arguments = stages.buffer_descriptor(
@@ -77,30 +77,41 @@ def transfer(device, target, shader, row, seed):
     wanted = numpy.full(LDS_DWORDS, FILLER, "u4")
     active = numpy.flatnonzero(numpy.arange(LANES) % 4 != 1)
     wanted[START + OFFSET + active] = values[active, OFFSET]
-    # The function has no other load from memory.
-    ran = {row} if LOADS[row][0] in opcodes else set()
-    return [stages.difference("LDS dword", stages.contents(output), wanted)], opcodes | ran
+    return [stages.difference("LDS dword", stages.contents(output), wanted)], opcodes
 
 
 def run(target):
-    if target.generation >= 11:
+    if target.generation not in (9, 10):
         return
     registers = {Register.COMPUTE_NUM_THREAD_X + axis: size
                  for axis, size in enumerate((LANES, 1, 1))}
-    for row, (_, code) in LOADS.items():
+    for row, code in LOADS.items():
         shader = stages.build(target, function(target, code), registers, range(8))
-        yield from (stages.outcome(row, transfer, target, shader, row, seed) for seed in range(4))
+        yield from (stages.outcome(row, transfer, target, shader, seed) for seed in range(4))
 
 
-def cases(target):
+def load_case(generation):
+    """Each lane sends its c to LDS, and d gets what arrived."""
+    code = f"""{memory.descriptor(generation, 4, -1)}
+        v_add_co_u32 v20, {{spare_mask}}, v1, {32 - 4 * OFFSET}
+        s_mov_b32 m0, {4 * START}
+        {{settle}}
+        buffer_load_b32 v20, s[32:35], 0 offen offset:{4 * OFFSET} lds
+        {{drain}}
+        {{unlimit_lds}}
+        v_lshlrev_b32 v20, 2, v0
+        ds_load_b32 v16, v20 offset:{4 * (START + OFFSET)}
+        {{drain}}"""
+    return Case("buffer_load_lds_b32", code,
+                each(inputs(a="u32"), lambda state: state._replace(d=insert(state.d, state.c, 32))))
+
+
+def store_case(generation):
     """Each lane puts a in LDS, and d gets what the store made of it. There is no VGPR address."""
-    if target.generation > 9:
-        return
-    given = inputs(a="u32")
     # With ADD_TID_ENABLE, a lane's number is its index, and the format's bits extend the stride.
     code = f"""v_lshlrev_b32 v20, 2, v0
         ds_store_b32 v20, v4 offset:{4 * (START + OFFSET)}
-        {memory.descriptor(9, 6, -1)}
+        {memory.descriptor(generation, 6, -1)}
         s_or_b32 s33, s33, {{record_bytes}}<<16
         s_mov_b32 s35, {1 << 23 | 0x7fac}
         s_mov_b32 m0, {4 * START}
@@ -109,5 +120,9 @@ def cases(target):
         {{drain}}
         global_load_b32 v16, v1, s[6:7] offset:{4 * OFFSET}
         {{drain}}"""
-    yield Case("buffer_store_lds_b32", code,
-               each(given, lambda state: state._replace(d=insert(state.d, state.a, 32))))
+    return Case("buffer_store_lds_b32", code,
+                each(inputs(a="u32"), lambda state: state._replace(d=insert(state.d, state.a, 32))))
+
+
+def cases(target):
+    return [case(target.generation) for case in (load_case, store_case) if target.generation <= 9]

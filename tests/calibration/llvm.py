@@ -64,6 +64,7 @@ def compile_for_gpu(target, source, options=()):
     wave = ["-mwavefrontsize64"] if target.wave == 64 else []
     return link(run([
         *OPENCL, "-O2", f"--target={TRIPLE}", f"-mcpu={target.id}", *wave, "-nogpulib",
+        "-Xclang", "-fdenormal-fp-math-f32=ieee",  # on gfx803, clang would flush
         "-mcode-object-version=5", f"-DWAVE={target.wave}", f"-DGENERATION={target.generation}",
         "-mllvm", "-amdgpu-internalize-symbols", *options, "-c", source, "-o", "-"]))
 

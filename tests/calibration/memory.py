@@ -5,18 +5,17 @@ into c. Filling and reading always use the space's plainest addressing, so that 
 has to agree with another.
 """
 
-import functools
 import operator
 import random
 from typing import NamedTuple
 
 from .datatypes import TYPES, Mode, ones, signed
 from .harness import Case
-from .states import GROUP_SIZE, RECORD_BYTES, Check, Inputs, inputs, insert
+from .states import RECORD_BYTES, Check, Inputs, inputs, insert
 from .vector import FIRST_VGPR
 
 #: The last dword of a raw buffer's descriptor, as docs/abi.md gives it.
-BUFFER_FORMAT = {9: 0x00027fac, 10: 0x31016fac, 11: 0x30016fac}
+BUFFER_FORMAT = {8: 0x00027fac, 9: 0x00027fac, 10: 0x31016fac, 11: 0x30016fac, 12: 0x30016fac}
 
 LOADS = {"u8": 8, "i8": 8, "u16": 16, "i16": 16, "b32": 32, "b64": 64, "b96": 96, "b128": 128}
 STORES = {"b8": 8, "b16": 16, "b32": 32, "b64": 64, "b96": 96, "b128": 128}
@@ -57,7 +56,7 @@ GLOBAL_64 = Space("global", """v_mov_b32 v21, s7
                                v_add_co_ci_u32 v21, {spare_mask}, 0, v21, {spare_mask}""",
                   "$, v[20:21], off offset:@-2000", "v[20:21], $, off offset:@-2000", GLOBAL)
 LDS = Space("ds", "v_lshlrev_b32 v20, 4, v0", "$, v20 offset:@+1024", "v20, $ offset:@+1024")
-LDS_NO_OFFSET = LDS._replace(setup=LDS.setup + "\nv_add_nc_u32 v21, 1024, v20",
+LDS_NO_OFFSET = LDS._replace(setup=LDS.setup + "\nv_or_b32 v21, 1024, v20",
                              load="$, v21 offset:@", store="v21, $ offset:@", plain=LDS)
 SCRATCH = Space("scratch", "v_mov_b32 v20, 12\ns_mov_b32 s32, 8",
                 "$, off, off offset:@+32", "off, $, off offset:@+32")
@@ -75,7 +74,7 @@ def buffer_space(generation, size=-1):
 
 def buffer_with_scalar_offset(generation):
     operands = "$, v20, s[32:35], s9 offen offset:@"
-    setup = descriptor(generation, 6, -1) + "v_subrev_nc_u32 v20, s9, v1"
+    setup = descriptor(generation, 6, -1) + "v_subrev_co_u32 v20, {spare_mask}, s9, v1"
     return Space("buffer", setup, operands, operands, GLOBAL)
 
 
@@ -212,7 +211,7 @@ def two_address_cases(width):
         second_only = insert(state.c, state.b, width)
         return state._replace(c=insert(second_only, state.a, width, last * width))
 
-    base = f"v_add_nc_u32 v22, -{5 * width // 8}, v21"
+    base = f"v_sub_co_u32 v22, {{spare_mask}}, v21, {5 * width // 8}"
     space = space._replace(setup=f"{space.setup}\n{base}")
     offsets = f"offset0:{5 + last} offset1:5"
     yield memory_case(space, f"ds_load_2addr_b{width} {vgprs('d', 2 * width)}, v22 {offsets}",
@@ -241,45 +240,10 @@ def out_of_range_cases(generation):
     return [memory_case(space, *access, inputs(a="u32")) for access in accesses.items()]
 
 
-def scalar_load_check(skip_bytes, width, size):
-    given = inputs(a="u32")
-    assert len(given.states) == GROUP_SIZE
-    visible = given.data[:size].ljust(len(given.data), b"\0")
-    wanted = []
-    for index, state in enumerate(given.states):
-        start = index * RECORD_BYTES + skip_bytes
-        loaded = int.from_bytes(visible[start:start + width // 8], "little")
-        both = insert(state.c | state.d << 128, loaded, width)
-        wanted.append(state._replace(c=both & ones(128), d=both >> 128))
-    return Check(given, wanted)
-
-
-def scalar_loads(generation):
-    """Each reads its own input record from byte 4 on, into c and d: 256 bits at a time."""
-    whole, part = GROUP_SIZE * RECORD_BYTES, 40 * RECORD_BYTES + 16
-    addressing = [
-        ("s_load", "s_add_u32 s36, s4, s9\ns_addc_u32 s37, s5, 0", "s[36:37], 4", whole),
-        ("s_load", "s_add_u32 s36, s9, 4", "s[4:5], s36", whole),
-        ("s_load", "", "s[4:5], s9 offset:4", whole),
-        ("s_buffer_load", descriptor(generation, 4, whole), "s[32:35], s9 offset:4", whole),
-        ("s_buffer_load", descriptor(generation, 4, part) + "s_add_u32 s36, s9, 4",
-         "s[32:35], s36", part),
-    ]
-    for prefix, setup, address, size in addressing:
-        for width, skip in ((32, 0), (64, 0), (128, 0), (256, 0), (512, 0), (512, 8)):
-            kept = min(width, 256)
-            moves = "".join(f"s_mov_b32 s{24 + n}, s{40 + skip + n}\n" for n in range(kept // 32))
-            code = (f"s_cselect_b32 s38, 1, 0\n{setup}\n"
-                    f"{prefix}_b{width} s[40:{39 + width // 32}], {address}\n"
-                    f"s_waitcnt lgkmcnt(0)\n{moves}s_cmp_lg_u32 s38, 0")
-            yield Case(f"{prefix}_b{width}", code,
-                       functools.partial(scalar_load_check, 4 + 4 * skip, kept, size), scalar=True)
-
-
 def cases(target):
     generation = target.generation
-    shared = [GLOBAL, GLOBAL_64, buffer_space(generation), buffer_with_scalar_offset(generation),
-              LDS, LDS_NO_OFFSET]
+    shared = [GLOBAL, *[GLOBAL_64] * (generation > 8), buffer_space(generation),
+              buffer_with_scalar_offset(generation), LDS, LDS_NO_OFFSET]
     for space in shared + SCRATCH_MODES * (generation >= 11):
         yield from (load(space, *row) for row in LOADS.items())
         yield from (store(space, *row) for row in STORES.items())
@@ -293,4 +257,3 @@ def cases(target):
     for width in (32, 64):
         yield from two_address_cases(width)
     yield from out_of_range_cases(generation)
-    yield from scalar_loads(generation)

@@ -25,9 +25,6 @@ IMAGE, SAMPLER, BUFFER = "<8 x i32> %image", "<4 x i32> %sampler", "<4 x i32> %b
 NO_RESULT = numpy.zeros((scene.PIXELS, 0), "u4")
 FLAT = 1 << 10
 RUN_EVEN_IF_HIDDEN = 3 << 9
-#: The first parameter is interpolated, and the second is flat.
-INPUT_REGISTERS = {Register.SPI_PS_IN_CONTROL: 2, Register.SPI_INTERP_CONTROL_0: 1,
-                   Register.SPI_PS_INPUT_CNTL_0 + 1: FLAT}
 OUTPUT_REGISTERS = {Register.SPI_SHADER_COL_FORMAT: 9, Register.CB_SHADER_MASK: 15,
                     Register.DB_SHADER_CONTROL: RUN_EVEN_IF_HIDDEN}
 #: llc enables those that the function uses, and gives only them registers.
@@ -52,6 +49,13 @@ class Probe(NamedTuple):
     describe: Callable = lambda target, address: b""
     written: Optional[bytes] = None  #: the memory afterwards, if the probe changes it
     tolerance: float = 0.0
+
+
+def input_registers(target):
+    """The first parameter is interpolated, and the second is flat."""
+    count = ({Register.SPI_SHADER_GS_OUT_CONFIG_PS: 2 << 11, Register.PA_SC_HISZ_CONTROL: 2}
+             if target.generation >= 12 else {Register.SPI_PS_IN_CONTROL: 2})
+    return count | {Register.SPI_INTERP_CONTROL_0: 1, Register.SPI_PS_INPUT_CNTL_0 + 1: FLAT}
 
 
 def arm(number, code, result_type, dwords):
@@ -118,7 +122,7 @@ def run(target, probes):
     """Probes that differ only in their data share their code."""
     keys = [(probe.code, probe.result_type, probe.wanted.shape[1]) for probe in probes]
     arms = list(dict.fromkeys(keys))
-    shader = stages.build(target, function(arms), INPUT_REGISTERS | OUTPUT_REGISTERS,
+    shader = stages.build(target, function(arms), input_registers(target) | OUTPUT_REGISTERS,
                           range(5), vertices.VARYINGS)
     return [stages.outcome(probe.name, draw_probe, target, shader, arms.index(key), probe)
             for probe, key in zip(probes, keys)]

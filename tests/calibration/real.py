@@ -106,6 +106,11 @@ def of_turns(function):
     return lambda a: function(math.tau * math.fmod(a, 1)) if math.isfinite(a) else math.nan
 
 
+def of_few_turns(function):
+    """The GCN3 manual: beyond 256 turns, the sine is 0 and the cosine 1."""
+    return lambda a: of_turns(function)(0.0 if 256 < abs(a) < math.inf else a)
+
+
 def class_bit(kind, bits):
     """The bit of v_cmp_class's mask that stands for this value."""
     magnitude = bits & kind.sign - 1

@@ -103,7 +103,7 @@ def sampler_call(intrinsic, result_type, dmask, arguments):
 def probe(name, code, texture, sampler, columns, reference):
     wanted = numpy.array([reference(pixel) for pixel in range(scene.PIXELS)], "f4")
     return Probe(name, code, vector_type(wanted.shape[1]), wanted, columns, texture.memory(),
-                 lambda target, address: texture.describe(target, address) + sampler.descriptor(),
+                 lambda target, base: texture.describe(target, base) + sampler.descriptor(target),
                  tolerance=TOLERANCE)
 
 

@@ -17,7 +17,7 @@ from .harness import Case
 from .states import Check, inputs, insert
 from .vector import registers
 
-FIRST_SGPR = {"a": 16, "b": 20, "d": 28}
+FIRST_SGPR = {"a": 16, "b": 20, "c": 24, "d": 28}
 CONSTANTS = (0, 1, 0x7fff, 0x8000, 0xffff)
 
 

@@ -1,4 +1,4 @@
-"""Turns a gfx11 mnemonic into the name that LLVM gives the instruction on an older processor."""
+"""Turns a gfx11 mnemonic into the name that LLVM gives the instruction on another generation."""
 
 import functools
 import re
@@ -27,14 +27,30 @@ BEFORE_GFX10 = [
     (r"^(v_add|v_sub|v_subrev)_nc_", r"\1_"), (r"^v_add_co_ci_", "v_addc_co_"),
     (r"^v_sub_co_ci_", "v_subb_co_"), (r"^v_subrev_co_ci_", "v_subbrev_co_"),
 ]
+#: gfx803's additions all write a carry, and have the names of gfx9's that do not.
+BEFORE_GFX9 = [
+    (r"^(v_add|v_sub|v_subrev)_([iu]32)", r"\1_nc_\2"), (r"_co_u32$", "_u32"),
+    (r"^global_(load|store|atomic)_", r"flat_\1_"),
+]
+FROM_GFX12 = [
+    (r"^s_(add|sub|addk)_([iu]32)", r"s_\1_co_\2"), (r"^s_(add|sub)[cb]_u32", r"s_\1_co_ci_u32"),
+    (r"^v_mad_([iu]64)", r"v_mad_co_\1"),
+    (r"_((?:min|max)+3?|med3)(_rtn)?_f", r"_\1_num\2_f"),
+    (r"^image_atomic_(add|sub)$", r"\g<0>_uint"),
+    (r"^image_atomic_s(min|max)", r"image_atomic_\1_int"),
+    (r"^image_atomic_u(min|max)", r"image_atomic_\1_uint"),
+    (r"^s_waitcnt_depctr", "s_wait_alu"), (r"^lds_param_", "ds_param_"), (r"^exp$", "export"),
+]
+RENAMES = {8: BEFORE_GFX11 + BEFORE_GFX10 + BEFORE_GFX9, 9: BEFORE_GFX11 + BEFORE_GFX10,
+           10: BEFORE_GFX11, 11: [], 12: FROM_GFX12}
 
 
 @functools.cache
 def spell(mnemonic, generation):
     """Names that gfx11 does not have pass through unchanged."""
     base, suffix = re.fullmatch(r"(.*?)(_e32|_e64|_e64_dpp|_dpp|_sdwa|)", mnemonic).groups()
-    for pattern, older in BEFORE_GFX11 * (generation < 11) + BEFORE_GFX10 * (generation < 10):
-        base = re.sub(pattern, older, base)
+    for pattern, other in RENAMES[generation]:
+        base = re.sub(pattern, other, base)
     return base + suffix
 
 

@@ -10,6 +10,8 @@ import numpy
 
 import sim
 from sim import draw
+from sim.draw.registers import place_registers
+from sim.draw.shader import SHF_EXECINSTR, SHT_NOTE, read_pipeline, read_sections
 
 from . import llvm
 from .targets import Outcome
@@ -42,8 +44,20 @@ def split(vector):
                      for channel, name in enumerate(names(vector)))
 
 
+def load(target, elf):
+    """llc names gfx12's registers by their earlier offsets, which `draw.load` refuses."""
+    if target.generation < 12:
+        return draw.load(elf)
+    sections = read_sections(elf)
+    [code] = [data for _, flags, data in sections if flags & SHF_EXECINSTR]
+    pipeline = read_pipeline(b"".join(data for kind, _, data in sections if kind == SHT_NOTE))
+    [stage] = pipeline[".hardware_stages"]
+    return draw.Shader(target.processor, stage[1:], code,
+                       place_registers(target.generation, pipeline[".registers"]))
+
+
 def build(target, source, registers, user_data=(), varyings=()):
-    shader = draw.load(llvm.compile_shader(target, source))
+    shader = load(target, llvm.compile_shader(target, source))
     assert shader.wave_size == target.wave, f"llc's registers launch wave{shader.wave_size}"
     layout = shader.layout
     for offset, bits in [*registers.items(), *enumerate(user_data, layout.user_data),

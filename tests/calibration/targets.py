@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
-GENERATIONS = {"gfx900": 9, "gfx906": 9, "gfx1030": 10, "gfx1100": 11}
+from devices.target import ALL_TARGETS
+
+GENERATIONS = {"gfx803": 8, "gfx900": 9, "gfx906": 9, "gfx1030": 10, "gfx1100": 11, "gfx1150": 11,
+               "gfx1200": 12}
 
 
 class Target(NamedTuple):
@@ -29,6 +32,7 @@ class Outcome(NamedTuple):
 
 
 TARGETS = [
+    Target("gfx803", 64),
     Target("gfx900", 64, ":xnack-"),
     Target("gfx900", 64, ":xnack+"),
     Target("gfx906", 64, ":sramecc-:xnack-"),  # for v_fmac_f32, v_fma_mix and the dot products
@@ -36,4 +40,7 @@ TARGETS = [
     Target("gfx1030", 64),
     Target("gfx1100", 32),
     Target("gfx1100", 64),
+    Target("gfx1150", 32),
+    Target("gfx1200", 32),
+    *[Target("gfx1150", 64), Target("gfx1200", 64)] * ALL_TARGETS,  # `make check-targets`
 ]

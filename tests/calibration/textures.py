@@ -22,7 +22,7 @@ class Dimension(NamedTuple):
 
     def exists_on(self, target):
         """On gfx9, a 1D image is a 2D one of height 1."""
-        return self.axes > 1 or target.generation > 9
+        return self.axes > 1 or target.generation != 9
 
 
 # Unequal sizes, few of them powers of two, so that a mix-up of axes or levels shows.

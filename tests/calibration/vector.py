@@ -71,7 +71,7 @@ def source_text(source, index, form):
 
 def constant_text(kind, bits):
     """The assembler reads an integer that is no inline constant as a double's upper half."""
-    is_literal_double = kind is TYPES["f64"] and bits == kind.literal()
+    is_literal_double = isinstance(kind, Float) and kind.width == 64 and bits == kind.literal()
     return hex(bits >> 32 if is_literal_double else bits)
 
 
@@ -119,7 +119,7 @@ def scaled(kind, value, form):
 
 def result_bits(op, form, value):
     if form.scale:
-        value = scaled(op.result, value, form)
+        value = scaled(TYPES[f"f{op.result.width}"], value, form)
     return op.result.encode(op.result.clamp(value) if form.clamp else value, form.mode)
 
 
@@ -142,7 +142,7 @@ def expected_state(op, form, state, neighbour, zeroes_high_half):
 @functools.cache
 def check(op, form, zeroes_high_half):
     given = inputs(**{source.register: source.type_name for source in op.sources},
-                   exhaustive=form.exhaustive, all_active=form.dpp)
+                   exhaustive=form.exhaustive, all_active=form.all_active)
     wanted = []
     for lane, state in enumerate(given.states):
         try:
@@ -156,8 +156,8 @@ def check(op, form, zeroes_high_half):
 
 def cases(ops, target):
     for op in ops:
-        zeroes_high_half = (target.generation == 9 and bool(op.result) and op.result.width == 16
-                            and not op.gfx9_keeps_high_half)
+        zeroes_high_half = (bool(op.result) and op.result.width == 16
+                            and target.generation <= (8 if op.gfx9_keeps_high_half else 9))
         for form in forms(op):
             if form.select and zeroes_high_half:
                 continue

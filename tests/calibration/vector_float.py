@@ -53,6 +53,13 @@ def cube(x, y, z):
     return 0.0 + (x < 0), z if x < 0 else -z, -y, 2 * x
 
 
+def waves(of_turns):
+    return [Op(f"v_{function.__name__}_{kind}", same(kind, 1), of_turns(function),
+               error=Error(absolute=absolute))
+            for function in (math.sin, math.cos)
+            for kind, absolute in (("f16", 2**-10), ("f32", 2**-22))]
+
+
 ARITHMETIC = [
     *(Op(f"v_add_{kind}", same(kind, 2), add, every_constant=True) for kind in WIDTHS),
     *(Op(f"v_mul_{kind}", same(kind, 2), multiply) for kind in WIDTHS),
@@ -86,16 +93,18 @@ PARTS = [
       for result, kind in zip(("i16", "i32", "i32"), WIDTHS)),
 ]
 
+OF_THREE = {
+    "min3": lambda a, b, c: minimum(minimum(a, b), c),
+    "max3": lambda a, b, c: maximum(maximum(a, b), c),
+    "minmax": lambda a, b, c: maximum(minimum(a, b), c),
+    "maxmin": lambda a, b, c: minimum(maximum(a, b), c),
+    "med3": real.median,
+}
 ORDER = [
     *(Op(f"v_min_{kind}", same(kind, 2), minimum) for kind in WIDTHS),
     *(Op(f"v_max_{kind}", same(kind, 2), maximum) for kind in WIDTHS),
     *(Op(f"v_{name}_{kind}", same(kind, 3), reference, gfx9_keeps_high_half=True)
-      for kind in ("f16", "f32") for name, reference in {
-          "min3": lambda a, b, c: minimum(minimum(a, b), c),
-          "max3": lambda a, b, c: maximum(maximum(a, b), c),
-          "minmax": lambda a, b, c: maximum(minimum(a, b), c),
-          "maxmin": lambda a, b, c: minimum(maximum(a, b), c),
-          "med3": real.median}.items()),
+      for kind in ("f16", "f32") for name, reference in OF_THREE.items()),
     Op("v_pk_min_f16", same("2f16", 2), halves(minimum)),
     Op("v_pk_max_f16", same("2f16", 2), halves(maximum)),
     *(op for prefix, result in (("cmp", "flag"), ("cmpx", "exec")) for kind in WIDTHS for op in (
@@ -132,13 +141,20 @@ APPROXIMATIONS = [
     Op("v_exp_f32", same("ftz32", 1), real.exp2, error=ONE_ULP),
     Op("v_log_f16", same("f16", 1), real.log2, error=ONE_ULP),
     Op("v_log_f32", same("ftz32", 1), real.log2, error=ONE_ULP),
-    *(Op(f"v_{function.__name__}_{kind}", same(kind, 1), real.of_turns(function),
-         error=Error(absolute=absolute))
-      for function in (math.sin, math.cos)
-      for kind, absolute in (("f16", 2**-10), ("f32", 2**-22))),
+    *waves(real.of_turns),
 ]
 
 CUBES = [Op(f"v_cube{name}_f32", same("f32", 3), lambda *point, n=n: cube(*point)[n], plain=True)
          for n, name in enumerate(("id", "sc", "tc", "ma"))]
 
 OPS = ARITHMETIC + PARTS + ORDER + CONVERSIONS + APPROXIMATIONS + CUBES
+
+#: What gfx803 has in place of those rows. That its minima and maxima ignore the denormal mode is
+#: known from LLVM, which flushes their results itself.
+GFX8_OPS = [
+    *(Op(f"v_{name}_f{width}", same(f"unflushed{width}", 2), reference)
+      for name, reference in {"min": minimum, "max": maximum}.items() for width in (16, 32, 64)),
+    *(Op(f"v_{name}_f32", same("unflushed32", 3), OF_THREE[name])
+      for name in ("min3", "max3", "med3")),
+    *waves(real.of_few_turns),
+]

@@ -1,4 +1,4 @@
-"""LLVM's vertex stages: a hardware VS, and an NGG shader that uses the attribute ring on gfx11.
+"""LLVM's vertex stages: a hardware VS, and an NGG shader that uses the attribute ring from gfx11.
 
 A vertex has three vectors of floats: its position and two parameters. The shader adds the
 instance's number to the second parameter's x, and exports that as the point size too.
@@ -19,9 +19,8 @@ from .stages import FLOAT4, call, export, names, split
 POSITION, PRIMITIVE, PARAMETER = 12, 20, 32  # export targets
 GS_ALLOC_REQ = 9
 VARYINGS = (0, 1)
-REGISTERS = {
-    Register.SPI_VS_OUT_CONFIG: len(VARYINGS) - 1 << 1, Register.SPI_SHADER_POS_FORMAT: 0x44,
-    Register.PA_CL_VS_OUT_CNTL: 1 << 16 | 1 << 21 | 1 << 24}
+REGISTERS = {Register.SPI_SHADER_POS_FORMAT: 0x44,
+             Register.PA_CL_VS_OUT_CNTL: 1 << 16 | 1 << 21 | 1 << 24}
 HARDWARE_VS_REGISTERS = {Register.SPI_SHADER_PGM_RSRC1_VS: 3 << 24}
 
 
@@ -43,21 +42,23 @@ def fetch(target, vector, offset):
     return f"{vector} = {load}\n{split(vector)}"
 
 
-def store_to_ring():
+def store_to_ring(generation):
+    """The stores are coherent and swizzled. gfx12 has other bits for that, and needs no wait."""
+    policy = 16 | 64 if generation >= 12 else 1 | 8
     stores = "\n".join(
         call("void", "struct.buffer.store", f"{FLOAT4} {vector}", "<4 x i32> %ring", "i32 %lane",
-             f"i32 {16 * number}", "i32 %ring.offset", "i32 9")  # coherent and swizzled
+             f"i32 {16 * number}", "i32 %ring.offset", f"i32 {policy}")
         for number, vector in enumerate(("%first", "%sum")))
     return f"""{descriptor_in("%global", 176)}
         %ring = add <4 x i32> %global.descriptor, <i32 0, i32 {16 << 16}, i32 0, i32 0>
         %ring.place = and i32 %s5, 32767
         %ring.offset = shl i32 %ring.place, 9
         {stores}
-        fence syncscope("agent") release"""
+        {'fence syncscope("agent") release' * (generation == 11)}"""
 
 
 def shade(target):
-    parameters = store_to_ring() if target.generation == 11 else "\n".join(
+    parameters = store_to_ring(target.generation) if target.generation >= 11 else "\n".join(
         export(PARAMETER + number, names(vector))
         for number, vector in enumerate(("%first", "%sum")))
     return f"""{descriptor_in("%buffers", 0)}
@@ -74,7 +75,7 @@ def shade(target):
 
 
 def hardware_vs(target):
-    ids = "i32 %instance" if target.generation == 9 else "i32 %v1, i32 %v2, i32 %instance"
+    ids = "i32 %instance" if target.generation <= 9 else "i32 %v1, i32 %v2, i32 %instance"
     return f"""
     define amdgpu_vs void @main(i32 inreg %global, i32 inreg %buffers, i32 %vertex, {ids}) {{
         {shade(target)}
@@ -84,10 +85,12 @@ def hardware_vs(target):
 
 def ngg(target):
     system = ", ".join(f"i32 inreg %s{number}" for number in range(8))
+    ids = ("i32 %vertex, i32 %instance" if target.generation >= 12
+           else "i32 %v3, i32 %v4, i32 %vertex, i32 %v6, i32 %v7, i32 %instance")
     allocate = call("void", "s.sendmsg", f"i32 {GS_ALLOC_REQ}", "i32 %request")
     return f"""
     define amdgpu_gs void @main({system}, i32 inreg %global, i32 inreg %buffers, float %primitive,
-            i32 %v1, i32 %v2, i32 %v3, i32 %v4, i32 %vertex, i32 %v6, i32 %v7, i32 %instance) {{
+            i32 %v1, i32 %v2, {ids}) {{
         {call("void", "init.exec", "i64 -1")}
         %lane.low = {call("i32", "mbcnt.lo", "i32 -1", "i32 0")}
         %lane = {call("i32", "mbcnt.hi", f"i32 {-(target.wave == 64)}", "i32 %lane.low")}
@@ -115,13 +118,15 @@ def ngg(target):
 
 
 def kinds(target):
-    return {9: [hardware_vs], 10: [ngg, hardware_vs], 11: [ngg]}[target.generation]
+    return [ngg] * (target.generation >= 10) + [hardware_vs] * (target.generation <= 10)
 
 
 @functools.cache
 def stage(target, kind):
     registers = vertex_registers(target) if kind is ngg else HARDWARE_VS_REGISTERS
-    return draw.Stage(stages.build(target, kind(target), REGISTERS | registers,
+    count = ({Register.SPI_SHADER_GS_OUT_CONFIG_PS: len(VARYINGS) - 1} if target.generation >= 12
+             else {Register.SPI_VS_OUT_CONFIG: len(VARYINGS) - 1 << 1})
+    return draw.Stage(stages.build(target, kind(target), REGISTERS | registers | count,
                                    (GLOBAL_TABLE, VERTEX_BUFFER_TABLE), VARYINGS))
 
 

@@ -147,7 +147,7 @@ KERNEL shuffles(PARAMETERS)
 
 KERNEL raw_buffers(PARAMETERS)
 {
-    uint format = GENERATION == 9 ? 0x00027fac : GENERATION == 10 ? 0x31016fac : 0x30016fac;
+    uint format = GENERATION <= 9 ? 0x00027fac : GENERATION == 10 ? 0x31016fac : 0x30016fac;
     __amdgpu_buffer_rsrc_t source = __builtin_amdgcn_make_buffer_rsrc((void *)in, 0, 1200, format);
     __amdgpu_buffer_rsrc_t result = __builtin_amdgcn_make_buffer_rsrc(out, 0, 1600, format);
     uint2 pair = __builtin_amdgcn_raw_buffer_load_b64(source, GLOBAL_ID / 2 * 8, 0, 0);
