@@ -98,6 +98,17 @@ static void print_long_branch(const struct isa_kernel *kernel, uint32_t index, b
         text_print(out, ".Lskip%u:\n", index);
 }
 
+/* Puts a comment at the end of the line that has just been printed. */
+static void add_live_count(uint32_t vgprs, struct text *out)
+{
+    enum { COMMENT_COLUMN = 60 };
+    int width = 0;
+    for (out->length--; out->bytes[out->length - 1 - (size_t)width] != '\n';)
+        width++;
+    text_print(out, "%*s ; %u live VGPRs\n", width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 0, "",
+               vgprs);
+}
+
 static void print_code(struct context *context, const struct isa_kernel *kernel, struct text *out)
 {
     uint64_t *passed = ARENA_NEW(&context->scratch, uint64_t, bitset_words(kernel->label_count));
@@ -105,12 +116,16 @@ static void print_code(struct context *context, const struct isa_kernel *kernel,
         const struct isa_inst *inst = kernel->insts[i];
         if (inst->op == LABEL)
             bitset_add(passed, (uint32_t)inst->imm);
+        if (kernel->notes && kernel->notes[i].heading)
+            text_print(out, "; %s\n", kernel->notes[i].heading);
         if (kernel->long_branches && bitset_has(kernel->long_branches, i))
             print_long_branch(kernel, i, bitset_has(passed, (uint32_t)inst->imm), out);
         else if (has_no_syntax(inst))
             print_as_words(context, kernel, i, out);
         else
             print_line(kernel, inst, out);
+        if (kernel->notes && inst->op != LABEL)
+            add_live_count(kernel->notes[i].live_vgprs, out);
     }
 }
 
