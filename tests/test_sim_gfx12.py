@@ -114,3 +114,13 @@ def test_scalar_result(body, expected):
     snippet = assemble(GFX12, f"{body}; s_wait_kmcnt 0; v_mov_b32 v2, s20; {STORE.format(2)}"
                        " offset:512")
     assert snippet.run([0x84838281, 2, 3])[0][128] == expected
+
+
+@pytest.mark.parametrize("encoding", [
+    0x7e023983,  # v_mov_b16 v1.l, v3.h
+    0x7e02cd83,  # v_swap_b16 v1.l, v3.h
+])
+def test_instruction_that_only_names_halves(encoding):
+    snippet = assemble(GFX12, f"""v_mov_b32 v2, v1; v_mov_b32 v1, 0x11112222
+        v_mov_b32 v3, 0x33334444; .long {encoding}; global_store_b32 v2, v1, s[12:13]""")
+    assert snippet.run()[0][0] == 0x11113333

@@ -90,7 +90,7 @@ const struct opcode_run gfx12_opcodes[] = {
     {VOP1, 10,
      "cvt_f16_f32 cvt_f32_f16 cvt_nearest_i32_f32 cvt_floor_i32_f32 cvt_off_f32_i4 cvt_f32_f64 "
      "cvt_f64_f32 cvt_f32_ubyte0 cvt_f32_ubyte1 cvt_f32_ubyte2 cvt_f32_ubyte3 cvt_u32_f64 "
-     "cvt_f64_u32 trunc_f64 ceil_f64 rndne_f64 floor_f64 pipeflush",
+     "cvt_f64_u32 trunc_f64 ceil_f64 rndne_f64 floor_f64 pipeflush mov_b16",
      0},
     {VOP1, 32, "fract_f32 trunc_f32 ceil_f32 rndne_f32 floor_f32 exp_f32", 0},
     {VOP1, 39, "log_f32", 0},
@@ -108,6 +108,7 @@ const struct opcode_run gfx12_opcodes[] = {
      "frexp_mant_f16 frexp_exp_i16_f16 floor_f16 ceil_f16 trunc_f16 rndne_f16 fract_f16 "
      "sin_f16 cos_f16 sat_pk_u8_i16 cvt_norm_i16_f16 cvt_norm_u16_f16 swap_b32",
      0},
+    {VOP1, 102, "swap_b16", 0},
     {VOP1, 103,
      "permlane64_b32 swaprel_b32 not_b16 cvt_i32_i16 cvt_u32_u16 cvt_f32_fp8 cvt_f32_bf8 "
      "cvt_pk_f32_fp8 cvt_pk_f32_bf8",
