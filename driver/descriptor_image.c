@@ -242,13 +242,13 @@ static const char *fill(const struct isa_target *target, const struct spv2gcn_im
     return pack(target, values, out);
 }
 
-const char *spv2gcn_image_descriptor(const char *target_name,
-                                     const struct spv2gcn_image_view *given, uint32_t out[8])
+const char *spv2gcn_image_descriptor(const char *target_name, const struct spv2gcn_image_view *view,
+                                     uint32_t out[8])
 {
     struct isa_target target;
-    struct spv2gcn_image_view view = with_defaults(*given);
+    struct spv2gcn_image_view whole = with_defaults(*view);
     const char *problem = isa_parse_target(target_name, &target);
     if (!problem)
-        problem = check_view(&view);
-    return problem ? problem : fill(&target, &view, out);
+        problem = check_view(&whole);
+    return problem ? problem : fill(&target, &whole, out);
 }

@@ -78,10 +78,11 @@ def test_what_is_not_spirv(shop, contents):
     ("a.spvasm", b"\xef\xbb\xbf" + SCALE.encode(), "-S comp a.spvasm"),
     ("a.frag", b"void main() {}", "vulkan1.2 a.frag"),
     ("a.comp", b"[numthreads(1, 1, 1)] void main() {}", "dxc -spirv -T cs_6_0"),
-    ("a.hlsl", b"half4 main() : SV_Target { return 1; }", "HLSL; compile it first: dxc -spirv -T ps"),
+    ("a.hlsl", b"void main() {}", "HLSL; compile it first: dxc"),
+    ("a.txt", b"half4 main() : SV_Target { return 1; }", "-T ps_6_0"),
     ("a.bin", b"DXBC" + bytes(60), "DXIL"),
     ("a.spvasm", ASSEMBLY.encode("utf-16"), "UTF-16"),
-], ids=["glsl", "marked", "by-name", "hlsl", "pixel", "dxil", "utf-16"])
+], ids=["glsl", "marked", "by-name", "hlsl", "hlsl-name", "pixel", "dxil", "utf-16"])
 def test_another_language_is_named(shop, name, contents, words):
     assert words in reject(shop, 1, contents, name)
 

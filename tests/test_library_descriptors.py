@@ -36,8 +36,7 @@ SAMPLERS = [
       for mode in Address),
     Sampler(address=(Address.CLAMP_TO_BORDER,) * 3, border=Border.FLOAT_OPAQUE_BLACK),
     Sampler(mag_filter=Filter.LINEAR), Sampler(min_filter=Filter.LINEAR, max_lod=1000),
-    Sampler(mip_filter=Filter.LINEAR, min_lod=0.5, max_lod=1.25), Sampler(lod_bias=-1),
-    Sampler(unnormalized=True, max_lod=0, address=(Address.CLAMP_TO_EDGE,) * 3)]
+    Sampler(mip_filter=Filter.LINEAR, min_lod=0.5, max_lod=1.25), Sampler(lod_bias=-1)]
 FORMATS = ("R8_UNORM", "R8G8_SNORM", "B8G8R8A8_UNORM", "R16_SFLOAT", "R16G16_UNORM", "R32_SFLOAT",
            "R16G16B16A16_SFLOAT", "A2R10G10B10_UNORM_PACK32", "R32G32_SFLOAT", FLOATS)
 
@@ -80,8 +79,7 @@ def samplers(device):
     shadow = Texture(View(random_image(device, replace(PLANE, format="D32_SFLOAT"))),
                      Sampler(compare=Compare.GREATER))
     last = len(SAMPLERS)
-    expressions = [f"textureLod(r{i}, P.xy * 9, 0)" if sampler.unnormalized
-                   else f"textureLod(r{i}, P.xy, at.x % 3)" for i, sampler in enumerate(SAMPLERS)]
+    expressions = [f"textureLod(r{i}, P.xy, at.x % 3)" for i in range(last)]
     bindings = [Binding(Texture(view, sampler), i) for i, sampler in enumerate(SAMPLERS)]
     return run(device, [") uniform sampler2D"] * last + [") uniform sampler2DShadow"],
                [*expressions, f"textureLod(r{last}, P, 0)"], [*bindings, Binding(shadow, last)])
@@ -128,18 +126,34 @@ def test_as_lavapipe(gpu, scene):
     assert_allclose(scene(gpu), on_lavapipe(scene), 0, 0.05 if scene is samplers else 0.005)
 
 
-def test_view_of_some_levels_and_layers_with_a_swizzle(gpu, helpers):
+def test_view_of_some_layers_with_a_swizzle(gpu, helpers):
     identity, one, red, blue = 0, 2, 3, 5
-    helpers.view_fields = {"level_count": 1, "layer_count": 2,
-                           "components": (blue, identity, one, red)}
-    image = random_image(gpu, replace(LAYERS, width=16, height=16, format="B8G8R8A8_UNORM"))
+    helpers.view_fields = {"layer_count": 2, "components": (blue, identity, one, red)}
+    image = random_image(gpu, replace(LAYERS, width=8, height=8, format="B8G8R8A8_UNORM"))
     texels, sizes = run(gpu, [") uniform sampler2DArray"],
-                        ["textureLod(r0, vec3((at + 0.5) / 8, 9), 9)",
-                         "textureSize(r0, 0), textureQueryLevels(r0)"],
-                        [Binding(Texture(View(image, 1, 1), Sampler()), 0)])
-    r, g, b, _ = image.values(1)[2].reshape(64, 4).T
+                        ["textureLod(r0, vec3((at + 0.5) / 8, 9), 0)", "textureSize(r0, 0), 0"],
+                        [Binding(Texture(View(image, base_layer=1), Sampler()), 0)])
+    r, g, b, _ = image.values()[2].reshape(64, 4).T
     assert_allclose(texels, np.stack([b, g, np.ones(64), r], axis=1), 0, 1e-6)
-    assert_array_equal(sizes[0], (8, 8, 2, 1))
+    assert_array_equal(sizes[0], (8, 8, 2, 0))
+
+
+def test_view_of_one_level(gpu, helpers):
+    helpers.view_fields = {"level_count": 1}
+    image = random_image(gpu, replace(PLANE, width=16, height=16))
+    texels, levels = run(gpu, [") uniform sampler2D"],
+                         ["textureLod(r0, (at + 0.5) / 8, 9)", "textureQueryLevels(r0)"],
+                         [Binding(Texture(View(image, base_level=1), Sampler()), 0)])
+    assert_array_equal(texels, image.values(1).reshape(64, 4))
+    assert (levels == 1).all()
+
+
+def test_unnormalized_coordinates(gpu):
+    image = random_image(gpu, Shape(FLOATS, 8, 8))
+    sampler = Sampler(unnormalized=True, max_lod=0, address=(Address.CLAMP_TO_EDGE,) * 3)
+    texels, = run(gpu, [") uniform sampler2D"], ["textureLod(r0, at + 0.5, 0)"],
+                  [Binding(Texture(View(image), sampler), 0)])
+    assert_array_equal(texels, image.values().reshape(64, 4))
 
 
 def test_sampler_reduction(gpu, helpers):

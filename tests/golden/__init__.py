@@ -37,10 +37,11 @@ def code_lines(assembly: str) -> list[str]:
 
 def record(compiler: Path, gpu: str, shader: str) -> str:
     state = (EXAMPLES / shader).with_suffix(".json")
+    command = [str(compiler), "-t", gpu, str(module_path(shader))]
+    command += ["--pipeline", str(state)] if state.exists() else []
 
     def output(*options: str) -> bytes:
-        return subprocess.check_output([compiler, "-t", gpu, module_path(shader), *options,
-                                        *(("--pipeline", state) if state.exists() else ())])
+        return subprocess.check_output([*command, *options])
 
     info = json.loads(output("--info", "-"))
     lines = [f"; sha256 {hashlib.sha256(output('-o', '-')).hexdigest()}",
