@@ -138,9 +138,7 @@ static void emit_short(struct encoder *encoder, struct isa_opcode opcode,
                        const struct vector_fields *fields)
 {
     uint32_t number = opcode.number;
-    /* v_fmamk's literal stands between the two sources that have fields. */
-    unsigned second = fields->sources[fields->sources[1] == SOURCE_LITERAL ? 2 : 1];
-    uint32_t sources = (second & 0xff) << 9 | fields->sources[0];
+    uint32_t sources = (fields->sources[1] & 0xff) << 9 | fields->sources[0];
     if (opcode.format == FORMAT_VOP2)
         emit(encoder, number << 25 | fields->result << 17 | sources);
     else if (opcode.format == FORMAT_VOPC)

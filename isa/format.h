@@ -37,9 +37,8 @@ enum {
     TYPE_ONLY_VGPR = 1 << 4,
     TYPE_NO_VGPR = 1 << 5,
     TYPE_NO_CONSTANT = 1 << 6,
-    TYPE_LITERAL = 1 << 7,
-    TYPE_GRADIENTS = 1 << 8,
-    TYPE_DWORDS_SHIFT = 9,
+    TYPE_GRADIENTS = 1 << 7,
+    TYPE_DWORDS_SHIFT = 8,
 };
 
 static inline enum isa_data type_data(unsigned type)

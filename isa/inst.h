@@ -29,8 +29,7 @@
  * A compare's mask is defs[0]. An accumulating opcode (v_fmac, v_mac, v_writelane) has its result
  * again as srcs[2]. A returning atomic has a def, and the encoder sets glc for it; on MUBUF and
  * MIMG the def is the start of the data's registers. ds_cmpstore takes the new value, then the
- * comparand. v_fmaak and v_fmamk are a * b + c, with a literal for c or b, and a VGPR for the
- * other. v_mad_f32 and v_mac_f32 round twice and flush denormals.
+ * comparand. v_mad_f32 and v_mac_f32 round twice and flush denormals.
  *
  * With ISA_IDXEN, a buffer's VGPR operand is an index, or an index and then an offset. A transfer
  * between memory and LDS has no data operand. An image's address is one run of VGPRs, or else a

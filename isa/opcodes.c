@@ -20,7 +20,6 @@ enum {
     V32 = B32 | TYPE_ONLY_VGPR,
     S32 = B32 | TYPE_NO_VGPR,
     R64 = B64 | TYPE_NO_VGPR | TYPE_NO_CONSTANT,
-    K32 = F32 | TYPE_LITERAL,
     TEXEL = TYPE(B32, 0),
 };
 #define ADDRESS(dwords) TYPE(B32, dwords)

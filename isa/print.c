@@ -76,8 +76,6 @@ void isa_print_operand(struct printer *printer, const struct isa_operand *operan
     put(printer, abs ? "|" : "");
     if (operand->kind == ISA_NONE)
         put(printer, "off");
-    else if (operand->kind == ISA_CONSTANT && type & TYPE_LITERAL)
-        print_literal(printer, operand->value, type_data(type));
     else if (operand->kind == ISA_CONSTANT)
         print_constant(printer, operand->value, type_data(type));
     else

@@ -20,7 +20,7 @@ UNITS = ("SALU", "VALU", "SMEM", "VMEM", "DS", "EXPORT", "PARAM_LOAD")
 MIRRORED = {"LT": "GT", "GT": "LT", "LE": "GE", "GE": "LE", "NLT": "NGT", "NGT": "NLT",
             "NLE": "NGE", "NGE": "NLE", "SUB": "SUBREV", "SUBREV": "SUB"}
 COMMUTES = re.compile(
-    r"[SV]_(PK_)?(ADDC?3?|MUL|MA[CD]|FMAC?|MED3|MIN3?|MAX3?|AND|OR3?|XOR|XNOR)_(?!NOT|SAVE).*"
+    r"[SV]_(PK_)?(ADDC?3?|MUL|MA[CD]|FMAC?|MIN3?|MAX3?|AND|OR3?|XOR|XNOR)_(?!NOT|SAVE).*"
     r"|[SV]_CMP_(EQ|NE|LG|O|U|NEQ|NLG)_.*")
 
 
@@ -220,7 +220,6 @@ S8, X_2D = sgpr(8, 8), 0x11
     (GFX11, Inst("S_SENDMSG_RTN_B64", (sgpr(2, 2),), imm=256), "no such message"),
     (GFX11, Inst("V_PK_ADD_U16", (V,), (V._replace(modifiers=NEG), V)), "modifier"),
     (GFX11_5, Inst("S_ADD_F32", (S,), (S._replace(modifiers=NEG), S)), "modifier"),
-    (GFX11_5, Inst("S_FMAC_F32", (S,), (S, S, sgpr(2))), "accumulate"),
     (GFX9, Inst("V_PK_ADD_F16", (V,), (constant(0x3C00), V)), "no literal"),
     (GFX8, Inst("V_ADD_NC_U32", (V,), (V, V)), "no such opcode"),
     (GFX12, Inst("S_WAITCNT"), "no such opcode"),

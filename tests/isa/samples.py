@@ -64,8 +64,6 @@ def alu_text(target: Target, row: Row, inst: Inst) -> str:
 def usual_operand(row: Row, kind: Type, place: int) -> Operand:
     if kind.data == Data.MASK:
         return sgpr(VCC, kind.dwords)
-    if kind.literal:
-        return constant(0x4321)
     is_scalar = kind.no_vgpr or row.properties & Property.SALU
     return sgpr(4 + 4 * place, kind.dwords) if is_scalar else vgpr(3 + 19 * place, kind.dwords)
 
