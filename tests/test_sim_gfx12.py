@@ -4,8 +4,8 @@ import struct
 
 import pytest
 
-from sim import Device
-from sim.snippets import GFX12, GFX12_WAVE64, assemble, assert_bites
+from sim import Device, SimError
+from sim.snippets import GFX12, GFX12_WAVE64, assemble, assemble_pair, assert_bites
 
 LOAD, STORE = "global_load_b32 v{}, v1, s[12:13]", "global_store_b32 v1, v{}, s[12:13]"
 SAMPLE = "image_sample_lz v{}, [v0, v1], s[20:27], s[28:31] dmask:1 dim:SQ_RSRC_IMG_2D"
@@ -124,3 +124,12 @@ def test_instruction_that_only_names_halves(encoding):
     snippet = assemble(GFX12, f"""v_mov_b32 v2, v1; v_mov_b32 v1, 0x11112222
         v_mov_b32 v3, 0x33334444; .long {encoding}; global_store_b32 v2, v1, s[12:13]""")
     assert snippet.run()[0][0] == 0x11113333
+
+
+@pytest.mark.parametrize("lifetime, reader", [(10, "s_mov_b32 s22"), (11, "v_mov_b32 v3")])
+def test_a_salu_write_expires_under_mesa_rules_alone(lifetime, reader):
+    template = (f"{SALU_WRITE}; .rept <{lifetime}|{lifetime - 1}>; s_mov_b32 s23, 0; .endr;"
+                f"@{reader}, s21")
+    assert_bites(GFX12, template, "hazard", "sa_sdst(0)", mesa_rules=True)
+    with pytest.raises(SimError, match="sa_sdst"):
+        assemble_pair(GFX12, template)[0].run()

@@ -93,6 +93,27 @@ static uint64_t whole_pairs(uint64_t registers)
     return ((registers | registers >> 1) & UINT64_MAX / 3) * 3;
 }
 
+/* For Mesa, a SALU's write is over after ten more SALU instructions, or eleven for a VALU. */
+static void expire_as_mesa_does(struct hazards *hazards, const struct instruction *instruction)
+{
+    unsigned lifetime = instruction->classes & VALU ? 11 : 10;
+    bool counts = instruction->classes & SALU && instruction->opcode->format != SOPP;
+    for (unsigned word = 0; word < 2; word++) {
+        for_each_lane(bit, hazards->salu_overwrote[word] & instruction->reads.words[word])
+        {
+            if (hazards->salu_count - hazards->salu_count_at_write[64ull * word + bit] >= lifetime)
+                hazards->salu_overwrote[word] &= ~(1ull << bit);
+        }
+    }
+    hazards->salu_count += counts;
+    for (unsigned word = 0; counts && word < 2; word++) {
+        for_each_lane(bit, instruction->writes.words[word])
+        {
+            hazards->salu_count_at_write[64ull * word + bit] = hazards->salu_count;
+        }
+    }
+}
+
 /* The SALU stalls until the VALU's writes are over, so only its own can be too recent. VCC has one
  * last writer. */
 static void check_sgpr_reads(struct wave *wave, const struct instruction *instruction)
@@ -108,6 +129,8 @@ static void check_sgpr_reads(struct wave *wave, const struct instruction *instru
         return;
     if (!(instruction->classes & VALU))
         finish_valu_writes(hazards, low || high & ~VCC_BITS, high & VCC_BITS);
+    if (wave->machine->dispatch->mesa_rules)
+        expire_as_mesa_does(hazards, instruction);
     check_reader(wave, instruction, "SGPR read", "a VALU's source");
     if (instruction->classes & VALU) {
         hazards->watched[0] |= whole_pairs(low);

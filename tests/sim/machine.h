@@ -105,6 +105,7 @@ struct hazards {
     uint64_t watched[2];            /* SGPRs whose next write is a hazard */
     uint64_t salu_overwrote[2], valu_overwrote[2];
     uint32_t overwritten_at[SCALAR_REGISTERS];
+    uint32_t salu_count, salu_count_at_write[SCALAR_REGISTERS]; /* for mesa_rules */
     bool vgprs_released;
     uint64_t sources_read[SMEM_QUEUE]; /* by queue: the events before this have read their VGPRs */
 };
