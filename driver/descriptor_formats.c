@@ -54,14 +54,18 @@ static const struct layout *find_layout(const struct ir_format *format)
     return NULL;
 }
 
-/* A shader reads these as it would a colour with the same bits. */
-static uint32_t depth_as_color(uint32_t vulkan_format)
+/* The hardware knows depth as a colour with the same bits, and 64 bits as two channels. */
+static uint32_t plain_equivalent(uint32_t vulkan_format)
 {
     enum { D16_UNORM = 124, D32_SFLOAT = 126, S8_UINT = 127 };
     switch (vulkan_format) {
     case D16_UNORM: return IR_FORMAT_R16_UNORM;
     case D32_SFLOAT: return IR_FORMAT_R32_SFLOAT;
     case S8_UINT: return IR_FORMAT_R8_UINT;
+    case IR_FORMAT_R64_UINT:
+        return IR_FORMAT_R32G32_UINT;
+    case IR_FORMAT_R64_SINT:
+        return IR_FORMAT_R32G32_SINT;
     default: return vulkan_format;
     }
 }
@@ -69,7 +73,7 @@ static uint32_t depth_as_color(uint32_t vulkan_format)
 struct descriptor_format driver_descriptor_format(const struct isa_target *target,
                                                   uint32_t vulkan_format)
 {
-    const struct ir_format *format = ir_find_format(depth_as_color(vulkan_format));
+    const struct ir_format *format = ir_find_format(plain_equivalent(vulkan_format));
     const struct layout *layout = format ? find_layout(format) : NULL;
     /* A lone alpha channel would need its border colour moved too. */
     if (!layout || format->order[0] == 'A')

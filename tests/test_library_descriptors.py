@@ -168,16 +168,17 @@ def test_sampler_reduction(gpu, helpers):
 def test_every_format_is_numbered_as_the_harness_does(helpers):
     generation = descriptors.generation_of(helpers.target)
     memory = Target(helpers.target).open().buffer(bytes(100))
-    accepted = 0
+    accepted = set()
     for name in FORMAT_NUMBERS:
         view = TexelBuffer(memory, name)
         try:
             actual = helpers.of_binding(Binding(view, 0, kind=Kind.UNIFORM_TEXEL_BUFFER))
         except Refusal:
             continue
-        accepted += 1
-        assert actual == descriptors.texel_buffer_descriptor(generation, view), name
-    assert accepted > 75
+        accepted.add(name)
+        plain = TexelBuffer(memory, name.replace("R64_", "R32G32_"))
+        assert actual == descriptors.texel_buffer_descriptor(generation, plain), name
+    assert len(accepted) > 75 and "R64_UINT" in accepted
 
 
 @pytest.mark.parametrize("gpu_name, stride, flags, records, last", [
