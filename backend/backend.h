@@ -15,7 +15,7 @@ struct backend_options {
     const char *name;
     uint32_t max_vgprs;         /* 0 for the hardware's limit */
     uint32_t max_memory_clause; /* 1 for no clauses */
-    bool annotate; /* the assembly, with source lines and live VGPRs */
+    bool annotate;              /* the assembly, with source lines and live VGPRs */
     bool no_spill;
     enum backend_lds_dma lds_dma;
     bool export_primitive_id; /* a vertex shader passes it on, for a fragment shader to read */

@@ -105,8 +105,8 @@ static void add_live_count(uint32_t vgprs, struct text *out)
     int width = 0;
     for (out->length--; out->bytes[out->length - 1 - (size_t)width] != '\n';)
         width++;
-    text_print(out, "%*s ; %u live VGPRs\n", width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 0, "",
-               vgprs);
+    text_print(out, "%*s ; %u live VGPRs\n", width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 0,
+               "", vgprs);
 }
 
 static void print_code(struct context *context, const struct isa_kernel *kernel, struct text *out)
