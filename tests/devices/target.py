@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .compiler import listing_command
-from .descriptors import generation_of
 from .interface import Device, Shader
 from .lavapipe import LavapipeDevice
 from .simulated import SimulatedDevice
@@ -35,7 +34,7 @@ class Target:
     def open(self) -> Device:
         if self.is_lavapipe:
             return LavapipeDevice()
-        default_wave = 64 if generation_of(self.name) <= 9 else 32
+        default_wave = 64 if self.name.startswith(("gfx8", "gfx9")) else 32
         return SimulatedDevice(self.compiler_options(), self.wave or default_wave, self.seed)
 
     def keep(self, shader: Shader, path: Path) -> str:
