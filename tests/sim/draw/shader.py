@@ -41,7 +41,9 @@ class Shader:
         self.scratch_bytes = scratch_bytes
         self.varyings = list(varyings)
         self.arguments = arguments
-        self.address = HIGH_CODE_ADDRESS if self.generation == 12 else CODE_ADDRESS
+        # ACO makes a buffer descriptor of its program counter, where a sign would set the swizzle.
+        is_high = self.generation == 12 and not mesa_rules
+        self.address = HIGH_CODE_ADDRESS if is_high else CODE_ADDRESS
         self.mesa_rules = mesa_rules
         self.program: int = library.load().sim_program_create(library.Code(
             processor.encode(), xnack, sram_ecc, code, len(code), len(code), NO_DESCRIPTOR,
