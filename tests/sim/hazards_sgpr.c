@@ -93,6 +93,14 @@ static uint64_t whole_pairs(uint64_t registers)
     return ((registers | registers >> 1) & UINT64_MAX / 3) * 3;
 }
 
+static void watch_sources(struct hazards *hazards, const struct instruction *instruction)
+{
+    if (instruction->classes & VALU) {
+        hazards->watched[0] |= whole_pairs(instruction->reads.words[0]);
+        hazards->watched[1] |= whole_pairs(instruction->reads.words[1] & WATCHABLE_BITS);
+    }
+}
+
 /* For Mesa, a SALU's write is over after ten more SALU instructions, or eleven for a VALU. */
 static void expire_as_mesa_does(struct hazards *hazards, const struct instruction *instruction)
 {
@@ -132,15 +140,14 @@ static void check_sgpr_reads(struct wave *wave, const struct instruction *instru
     if (wave->machine->dispatch->mesa_rules)
         expire_as_mesa_does(hazards, instruction);
     check_reader(wave, instruction, "SGPR read", "a VALU's source");
-    if (instruction->classes & VALU) {
-        hazards->watched[0] |= whole_pairs(low);
-        hazards->watched[1] |= whole_pairs(high);
-    }
+    if (!wave->machine->dispatch->mesa_rules) /* Mesa does not count a writer's own read */
+        watch_sources(hazards, instruction);
     if (instruction->writes.words[1] & VCC_BITS) {
         hazards->salu_overwrote[1] &= ~VCC_BITS;
         hazards->valu_overwrote[1] &= ~VCC_BITS;
     }
     note_writes(hazards, instruction);
+    watch_sources(hazards, instruction);
 }
 
 void check_sgpr_hazards(struct wave *wave, const struct instruction *instruction)
