@@ -135,8 +135,11 @@ def test_a_salu_write_expires_under_mesa_rules_alone(lifetime, reader):
         assemble_pair(GFX12, template)[0].run()
 
 
-def test_a_writers_own_read_counts_except_under_mesa_rules():
-    template = "<|v_mov_b32 v2, s20>; v_s_rcp_f32 s20, s20; @v_mov_b32 v3, s20"
+@pytest.mark.parametrize("template", [
+    "<|v_mov_b32 v2, s20>; v_s_rcp_f32 s20, s20; @v_mov_b32 v3, s20",
+    f"{VALU_WRITE}; s_mov_b32 <s22|m0>, 0; @v_mov_b32 v3, s21",
+], ids=["the writer's own read", "a SALU write between"])
+def test_mesa_rules_alone_excuse_a_valu_write(template):
     assert_bites(GFX12, template, "hazard", "va_sdst(0)", mesa_rules=True)
     with pytest.raises(SimError, match="va_sdst"):
         assemble_pair(GFX12, template)[0].run()

@@ -122,13 +122,22 @@ static void expire_as_mesa_does(struct hazards *hazards, const struct instructio
     }
 }
 
-/* The SALU stalls until the VALU's writes are over, so only its own can be too recent. VCC has one
- * last writer. */
+/* The SALU stalls until the VALU's writes are over when it reads an SGPR, and for Mesa also when it
+ * writes one. */
+static void stall_salu(struct wave *wave, const struct instruction *instruction)
+{
+    struct register_set used = instruction->reads;
+    if (wave->machine->dispatch->mesa_rules)
+        set_merge(&used, &instruction->writes);
+    uint64_t high = used.words[1] & WATCHABLE_BITS;
+    finish_valu_writes(&wave->hazards, used.words[0] || high & ~VCC_BITS, high & VCC_BITS);
+}
+
+/* VCC has one last writer. */
 static void check_sgpr_reads(struct wave *wave, const struct instruction *instruction)
 {
     struct hazards *hazards = &wave->hazards;
     enum format format = instruction->opcode->format;
-    uint64_t low = instruction->reads.words[0], high = instruction->reads.words[1] & WATCHABLE_BITS;
     if (format == SMEM_FORMAT || format == MUBUF || format == MTBUF || format == MIMG) {
         finish_valu_writes(hazards, true, true);
         finish_salu_writes(hazards);
@@ -136,7 +145,7 @@ static void check_sgpr_reads(struct wave *wave, const struct instruction *instru
     if (!(instruction->classes & (SALU | VALU)) && format != SOPP)
         return;
     if (!(instruction->classes & VALU))
-        finish_valu_writes(hazards, low || high & ~VCC_BITS, high & VCC_BITS);
+        stall_salu(wave, instruction);
     if (wave->machine->dispatch->mesa_rules)
         expire_as_mesa_does(hazards, instruction);
     check_reader(wave, instruction, "SGPR read", "a VALU's source");
