@@ -17,7 +17,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from devices import GENERATIONS
+from devices import GENERATIONS, OUTER_TARGETS
 from isa.roundtrip import assemble, check_roundtrip, require_equal, sections
 
 Options = tuple[str, ...]
@@ -132,7 +132,8 @@ def main() -> int:
     if not modules:
         sys.exit(f"corpus: no .spv file in {arguments.corpus}")
     checks: dict[str, tuple[Check, Options]] = {
-        str(target): (check_target, target.compiler_options()) for target in GENERATIONS}
+        str(target): (check_target, target.compiler_options())
+        for target in (*GENERATIONS, *OUTER_TARGETS)}
     checks["--info as --pipeline"] = (check_feedback, ("-t", "gfx1030"))
     failures = 0
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -8,9 +8,10 @@ from pathlib import Path
 from devices import Target
 from devices.parallel import ordered_map
 
-from .check import SWEEP_TARGETS, Status, Verdict, check
+from .check import Status, Verdict, check
 
 LEAST_COMPARED = 0.9
+EVERY_GENERATION = ("gfx803", "gfx900", "gfx1030", "gfx1100", "gfx1150", "gfx1200")
 
 
 def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
@@ -60,7 +61,7 @@ def print_figures(compared: list[Verdict], targets: list[Target]) -> None:
 def main(arguments: list[str] | None = None) -> int:
     options = parse_arguments(arguments)
     targets = [Target(name, options.wave, options.optimize)
-               for name in options.target or [target.name for target in SWEEP_TARGETS]]
+               for name in options.target or EVERY_GENERATION]
     paths = [file for path in options.paths
              for file in (sorted(path.glob("*.spv")) if path.is_dir() else [path])]
     verdicts = {}
