@@ -62,10 +62,8 @@ static uint32_t plain_equivalent(uint32_t vulkan_format)
     case D16_UNORM: return IR_FORMAT_R16_UNORM;
     case D32_SFLOAT: return IR_FORMAT_R32_SFLOAT;
     case S8_UINT: return IR_FORMAT_R8_UINT;
-    case IR_FORMAT_R64_UINT:
-        return IR_FORMAT_R32G32_UINT;
-    case IR_FORMAT_R64_SINT:
-        return IR_FORMAT_R32G32_SINT;
+    case IR_FORMAT_R64_UINT: return IR_FORMAT_R32G32_UINT;
+    case IR_FORMAT_R64_SINT: return IR_FORMAT_R32G32_SINT;
     default: return vulkan_format;
     }
 }
