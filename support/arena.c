@@ -4,7 +4,12 @@
 
 #include "support/context.h"
 
-enum { SMALLEST_PAGE_BYTES = 256 * 1024, FIRST_CAPACITY = 8 };
+/* The test of exhaustion makes this 1, so that every allocation asks malloc. */
+#ifndef SMALLEST_PAGE_BYTES
+#define SMALLEST_PAGE_BYTES (256 * 1024)
+#endif
+
+enum { FIRST_CAPACITY = 8 };
 
 struct arena_page {
     struct arena_page *next;
@@ -44,6 +49,7 @@ void arena_add_page(struct arena *arena, size_t bytes)
         if (!page)
             fail(arena->context, FAILURE_MEMORY, "out of memory");
         page->bytes = bytes;
+        ASAN_POISON_MEMORY_REGION(page->memory, bytes);
     }
     page->next = arena->used;
     arena->used = page;
@@ -58,6 +64,7 @@ void arena_reset(struct arena *arena)
         arena->used = page->next;
         page->next = arena->spare;
         arena->spare = page;
+        ASAN_POISON_MEMORY_REGION(page->memory, page->bytes);
     }
     arena->next = NULL;
     arena->available = 0;

@@ -1,11 +1,29 @@
 /* Bump allocation. An arena keeps its pages when it is reset, so a warm compile calls no malloc.
- * Allocation never returns NULL: exhaustion unwinds through fail(). */
+ * Allocation never returns NULL: exhaustion unwinds through fail().
+ * Under AddressSanitizer only the bytes handed out may be touched, and red zones lie between. */
 #ifndef SUPPORT_ARENA_H
 #define SUPPORT_ARENA_H
 
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+
+#if defined __has_feature
+#if __has_feature(address_sanitizer)
+#define ARENA_POISONS
+#endif
+#elif defined __SANITIZE_ADDRESS__
+#define ARENA_POISONS
+#endif
+
+#ifdef ARENA_POISONS
+#include <sanitizer/asan_interface.h>
+enum { ARENA_RED_ZONE_BYTES = 64 };
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, bytes) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, bytes) ((void)0)
+enum { ARENA_RED_ZONE_BYTES = 0 };
+#endif
 
 struct context;
 struct arena_page;
@@ -24,12 +42,13 @@ void arena_free(struct arena *arena);
 /* Uninitialized and aligned to 8 bytes. */
 static inline void *arena_take(struct arena *arena, size_t bytes)
 {
-    bytes = (bytes + 7) & ~(size_t)7;
-    if (bytes >= arena->available)
-        arena_add_page(arena, bytes);
+    size_t padded = (bytes + 7 + ARENA_RED_ZONE_BYTES) & ~(size_t)7;
+    if (padded >= arena->available)
+        arena_add_page(arena, padded);
     void *memory = arena->next;
-    arena->next += bytes;
-    arena->available -= bytes;
+    arena->next += padded;
+    arena->available -= padded;
+    ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
     return memory;
 }
 
