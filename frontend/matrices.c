@@ -1,10 +1,10 @@
 /* Linear algebra. A matrix is its columns, one after another. */
-#include "frontend/emit.h"
+#include "frontend/matrices.h"
 
 /* The operands of a product may be every `step`th scalar. The sum starts at the last term, which in
  * M * vec4(p, 1) needs no multiplication; an exact one goes in the order that it is written. */
-static ir_value strided_dot(struct reader *r, const ir_value *a, size_t step, const ir_value *b,
-                            uint32_t count)
+ir_value spv_strided_dot(struct reader *r, const ir_value *a, size_t step, const ir_value *b,
+                         uint32_t count)
 {
     ir_value sum = 0;
     for (uint32_t n = 0; n < count; n++) {
@@ -16,7 +16,7 @@ static ir_value strided_dot(struct reader *r, const ir_value *a, size_t step, co
 
 ir_value spv_dot(struct reader *r, const ir_value *a, const ir_value *b, uint32_t count)
 {
-    return strided_dot(r, a, 1, b, count);
+    return spv_strided_dot(r, a, 1, b, count);
 }
 
 /* The row's op is the type of the sum. Order and precision are left to the implementation. */
@@ -44,37 +44,10 @@ void spv_read_times_scalar(struct reader *r)
         values[i] = op2(r, IR_fmul, a.values[i], factor);
 }
 
-struct shape {
-    uint32_t rows, columns;
-};
-
-static struct shape shape_of(const struct type *type, bool vector_is_row)
-{
-    if (type->kind == TYPE_MATRIX)
-        return (struct shape){type->element->length, type->length};
-    return vector_is_row ? (struct shape){1, type->scalar_count}
-                         : (struct shape){type->scalar_count, 1};
-}
-
-/* Every product is one of matrices, once each vector is taken as a row or a column. */
-void spv_read_product(struct reader *r)
-{
-    struct numbers a = spv_numbers(r, 0, BASE_FLOAT), b = spv_numbers(r, 1, BASE_FLOAT);
-    bool is_outer = r->opcode == SpvOpOuterProduct;
-    struct shape left = shape_of(a.type, !is_outer), right = shape_of(b.type, is_outer);
-    spv_require(r, left.columns == right.rows && a.type->scalar == b.type->scalar,
-                "the operands do not fit each other");
-    ir_value *values = spv_define_numbers(r, BASE_FLOAT, a.type->scalar, left.rows * right.columns);
-    for (size_t column = 0; column < right.columns; column++)
-        for (uint32_t row = 0; row < left.rows; row++)
-            *values++ = strided_dot(r, a.values + row, left.rows, b.values + column * right.rows,
-                                    right.rows);
-}
-
 void spv_read_transpose(struct reader *r)
 {
     struct numbers a = spv_numbers(r, 0, BASE_FLOAT);
-    struct shape shape = shape_of(a.type, false);
+    struct shape shape = spv_shape_of(a.type, false);
     ir_value *values = spv_define_numbers(r, BASE_FLOAT, a.type->scalar, a.type->scalar_count);
     for (uint32_t row = 0; row < shape.rows; row++)
         for (uint32_t column = 0; column < shape.columns; column++)

@@ -82,6 +82,8 @@ const ir_value *spv_scalars_of(struct reader *r, struct id *id)
 {
     if (id->kind == ID_VALUE)
         return id->values;
+    if (id->kind == ID_PRODUCT)
+        return spv_multiply_out(r, id->product);
     if (id->kind == ID_CONSTANT) {
         if (id->constant->home != r->output)
             id->constant->values = build_constant(r, id);

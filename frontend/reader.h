@@ -25,6 +25,7 @@ enum id_kind {
     ID_LABEL,
     ID_SURVEYED, /* a result within a function that is not yet built */
     ID_VALUE,
+    ID_PRODUCT, /* a matrix that is not yet multiplied out; see products.c */
     ID_POINTER,
 };
 
@@ -61,6 +62,7 @@ struct id {
     const struct type *type; /* of a type: itself */
     union {
         const ir_value *values; /* the scalars of a composite, depth first */
+        const struct product *product;
         const struct pointer *pointer;
         struct constant *constant;
         struct global *global;
@@ -177,6 +179,9 @@ ir_value spv_scalar(struct reader *r, uint32_t operand, enum base base);
 ir_value *spv_define_numbers(struct reader *r, enum base base, enum ir_type scalar, uint32_t count);
 /* Gives the result room for the scalars of its type. */
 ir_value *spv_define(struct reader *r);
+
+/* products.c */
+const ir_value *spv_multiply_out(struct reader *r, const struct product *product);
 
 /* opcodes.c */
 _Noreturn void spv_refuse_opcode(const struct reader *r);
