@@ -54,8 +54,8 @@ def branches(w: Writer) -> None:
         state.put()
 
 
-def loop_nest(w: Writer, state: State, depth: int, is_uniform: bool) -> None:
-    """Each level has a counter, a break and a continue. It runs twice with a chance that falls with
+def loop_nest(w: Writer, state: State, depth: int, is_uniform: bool, trips: int) -> None:
+    """Each level has a counter, a break and a continue. It repeats with a chance that falls with
     the depth, or the nest would take exponential time."""
     levels: list[tuple[Loop, int]] = []
     for _ in range(depth):
@@ -71,16 +71,17 @@ def loop_nest(w: Writer, state: State, depth: int, is_uniform: bool) -> None:
         w.update(state.divergent, w.load(counter))
         w.label(loop.latch)
         again = w.chance(state.next(is_uniform), depth + 1 if depth < 8 else 4 * depth)
-        w.end_loop(loop, w.test(Op.LogicalAnd, w.count_below(counter, w.constant(2)), again))
+        w.end_loop(loop, w.test(Op.LogicalAnd, w.count_below(counter, trips), again))
 
 
-def loops(w: Writer) -> None:
+def loops(w: Writer, are_counted: bool = False) -> None:
     """One nest with a level for each 100 instructions, then many of up to four levels."""
     with w.entry_point():
         state = State(w)
-        loop_nest(w, state, min(w.size // 100, DEEPEST_NEST), False)
+        trips = w.constant(2) if are_counted else w.unknown_count(2)
+        loop_nest(w, state, min(w.size // 100, DEEPEST_NEST), False, trips)
         while w.has_room():
-            loop_nest(w, state, w.random.randint(1, 4), w.one_in(2))
+            loop_nest(w, state, w.random.randint(1, 4), w.one_in(2), trips)
         state.put()
 
 

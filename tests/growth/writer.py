@@ -79,11 +79,13 @@ class Writer(Module):
         self.store(counter, count)
         return self.test(Op.ULessThan, count, bound)
 
+    def unknown_count(self, at_least: int) -> int:
+        return self.value(Op.IAdd, self.low_bits(self.uniform_input(), 1), self.constant(at_least))
+
     @contextlib.contextmanager
     def repeated(self, at_least: int) -> Iterator[None]:
         """A loop whose uniform trip count the compiler cannot know."""
-        bound = self.value(Op.IAdd, self.low_bits(self.uniform_input(), 1), self.constant(at_least))
-        counter = self.variable(self.constant(0))
+        bound, counter = self.unknown_count(at_least), self.variable(self.constant(0))
         loop = self.begin_loop()
         yield
         self.label(loop.latch)
