@@ -3,7 +3,7 @@
 
 static bool has_modifiers(const struct isa_inst *inst)
 {
-    return inst->flags || inst->srcs[0].modifiers || inst->srcs[1].modifiers ||
+    return inst->flags || inst->imm || inst->srcs[0].modifiers || inst->srcs[1].modifiers ||
            inst->srcs[2].modifiers;
 }
 

@@ -1,12 +1,12 @@
-/* The vector ALU's formats: VOP1, VOP2, VOPC, VOP3 and VOP3P, with or without DPP. */
+/* The vector ALU's formats: VOP1, VOP2, VOPC, VOP3 and VOP3P, with or without DPP or SDWA. */
 #include "isa/encoder.h"
 #include "isa/vector_form.h"
 
 struct vector_fields {
     unsigned result, carry;
     unsigned sources[3];
-    unsigned neg, abs; /* a bit for each source */
-    unsigned scalars;  /* sources that are not VGPRs */
+    unsigned neg, abs, low, high; /* a bit for each source; the last two for a word of it */
+    unsigned scalars;             /* sources that are not VGPRs */
 };
 
 static bool same_register(const struct isa_operand *a, const struct isa_operand *b)
@@ -39,8 +39,17 @@ static void add_modifiers(const struct encoder *encoder, const struct isa_vector
 {
     for (unsigned i = 0; i < 3; i++) {
         unsigned modifiers = form->srcs[i]->modifiers;
-        require(encoder, !modifiers || type_is_float(isa_rows[form->op].sources[i]),
-                "only a float takes a modifier");
+        unsigned part = modifiers & (ISA_PART | ISA_SEXT);
+        bool is_float = type_is_float(isa_rows[form->op].sources[i]);
+        require(encoder, is_float ? !(modifiers & ISA_SEXT) : modifiers == part,
+                "the source's type takes no such modifier");
+        if (part && !form->is_sdwa)
+            require(encoder,
+                    form->srcs[i]->kind == ISA_VGPR && !(encoder->inst->flags & ISA_DPP) &&
+                        isa_takes_part(encoder->target, form->op, i, part),
+                    "it cannot read that part of its source");
+        fields->low |= (unsigned)(part == ISA_WORD0) << i;
+        fields->high |= (unsigned)(part == ISA_WORD1) << i;
         require(encoder, !modifiers || !isa_is_one_of(form->op, ISA_NO_VOP3),
                 "it takes no modifier");
         fields->neg |= (modifiers & ISA_NEG ? 1u : 0u) << i;
@@ -134,6 +143,55 @@ static void check_flags(const struct encoder *encoder, const struct isa_vector_f
         check_dpp(encoder, form);
 }
 
+static void check_output(const struct encoder *encoder, const struct isa_vector_form *form)
+{
+    unsigned output = isa_output(encoder->inst), result = isa_rows[form->op].results[0];
+    bool scales = type_is_float(result) && type_data(result) != ISA_F16X2;
+    bool selects = form->is_sdwa && type_data(result) != ISA_MASK;
+    require(encoder,
+            !(output & ~((scales ? ISA_SCALE : 0U) | (selects ? ISA_PART | ISA_SEXT : 0U))),
+            "its result takes no such modifier");
+}
+
+static void check_sdwa(const struct encoder *encoder, const struct isa_vector_form *form,
+                       const struct vector_fields *fields)
+{
+    const struct isa_inst *inst = encoder->inst;
+    const struct isa_row *row = &isa_rows[form->op];
+    require(encoder, isa_extends_to_sdwa(encoder->target, form->op) && !(inst->flags & ISA_DPP),
+            "it has no SDWA form");
+    require(encoder, !encoder->has_literal, "SDWA takes no literal");
+    require(encoder,
+            (!row->results[1] || is_vcc(&inst->defs[1])) &&
+                (!row->sources[2] || is_vcc(&inst->srcs[2])),
+            "SDWA needs its lane masks in VCC");
+    if (encoder->generation == ISA_GFX8)
+        require(encoder,
+                fields->scalars == !!row->sources[2] && !(inst->imm & ISA_SCALE) &&
+                    (inst->defs[0].kind == ISA_VGPR || is_vcc(&inst->defs[0])),
+                "on this chip SDWA reads only VGPRs, scales nothing and compares into VCC");
+}
+
+static uint32_t sdwa_source(const struct isa_operand *source)
+{
+    if (!source->kind)
+        return 0;
+    return isa_sdwa_select(source->modifiers) | (source->modifiers & ISA_SEXT ? 1U << 3 : 0) |
+           (source->modifiers & (ISA_NEG | ISA_ABS)) << 4 |
+           (source->kind != ISA_VGPR ? 1U << 7 : 0);
+}
+
+static uint32_t sdwa_word(const struct isa_inst *inst, const struct vector_fields *fields)
+{
+    unsigned output = isa_output(inst);
+    uint32_t result = isa_sdwa_select(output) | (output & ISA_SEXT ? 1U << 3 : 0) |
+                      (inst->flags & ISA_CLAMP ? 1U << 5 : 0) | (output & ISA_SCALE) << 6;
+    if (inst->defs[0].kind == ISA_SGPR)
+        result = is_vcc(&inst->defs[0]) ? 0 : 1U << 7 | fields->result;
+    return (fields->sources[0] & 0xff) | result << 8 | sdwa_source(&inst->srcs[0]) << 16 |
+           sdwa_source(&inst->srcs[1]) << 24;
+}
+
 static void emit_short(struct encoder *encoder, struct isa_opcode opcode,
                        const struct vector_fields *fields)
 {
@@ -165,19 +223,20 @@ static void emit_vop3(struct encoder *encoder, struct isa_opcode opcode,
     uint32_t clamp = encoder->inst->flags & ISA_CLAMP ? 1u << 15 : 0;
     uint32_t third = properties & ISA_ACCUMULATES ? 0 : fields->sources[2];
     /* The carry's field lies over abs, which no opcode with a carry takes. */
-    emit(encoder, prefix | vop3_number(encoder, opcode) << 16 | clamp |
+    emit(encoder, prefix | vop3_number(encoder, opcode) << 16 | clamp | fields->high << 11 |
                       (fields->carry | fields->abs) << 8 | fields->result);
-    emit(encoder, fields->neg << 29 | third << 18 | fields->sources[1] << 9 | fields->sources[0]);
+    emit(encoder, fields->neg << 29 | (isa_output(encoder->inst) & ISA_SCALE) << 27 | third << 18 |
+                      fields->sources[1] << 9 | fields->sources[0]);
 }
 
-/* Each half of the result comes from the same half of every source. */
+/* Each half of the result comes from the same half of every source that names no word. */
 static void emit_vop3p(struct encoder *encoder, uint32_t number, const struct vector_fields *fields)
 {
-    const uint64_t high_from_high = BIT(59) | BIT(60) | BIT(14);
+    uint64_t high_from_high = (uint64_t)(~fields->low & 3) << 59 | (~fields->low & 4) << 12;
     require(encoder, !fields->abs, "a pair takes no absolute value");
     uint64_t bits =
         (encoder->generation <= ISA_GFX9 ? 0xd3800000 : 0xcc000000) | number << 16 | high_from_high;
-    bits |= (encoder->inst->flags & ISA_CLAMP ? BIT(15) : 0) | fields->result;
+    bits |= (encoder->inst->flags & ISA_CLAMP ? BIT(15) : 0) | fields->high << 11 | fields->result;
     for (unsigned i = 0; i < 3; i++)
         bits |= (uint64_t)fields->sources[i] << (32 + 9 * i);
     emit_pair(encoder, bits | fields->neg << 8 | (uint64_t)fields->neg << 61);
@@ -194,6 +253,15 @@ static void emit_dpp(struct encoder *encoder, const struct isa_vector_form *form
     emit(encoder, word);
 }
 
+static void emit_sdwa(struct encoder *encoder, struct isa_opcode opcode,
+                      struct vector_fields fields)
+{
+    uint32_t word = sdwa_word(encoder->inst, &fields);
+    fields.sources[0] = SOURCE_SDWA;
+    emit_short(encoder, opcode, &fields);
+    emit(encoder, word);
+}
+
 void isa_encode_vector(struct encoder *encoder)
 {
     const struct isa_inst *inst = encoder->inst;
@@ -206,9 +274,18 @@ void isa_encode_vector(struct encoder *encoder)
     check_ties(encoder);
     if (inst->flags)
         check_flags(encoder, &form);
+    if (isa_output(inst))
+        check_output(encoder, &form);
+    if (form.is_sdwa) {
+        check_sdwa(encoder, &form, &fields);
+        emit_sdwa(encoder, opcode, fields);
+        return;
+    }
 
     if (inst->flags & ISA_DPP)
         fields.sources[0] = SOURCE_DPP;
+    for (unsigned i = 0; fields.high >> i && !form.is_vop3; i++)
+        fields.sources[i] += (fields.high >> i & 1) * TRUE16_SHORT_VGPRS;
     if (encoder->has_literal && form.is_vop3)
         require(encoder, isa_has(encoder->target, ISA_VOP3_LITERAL),
                 "VOP3 takes no literal on this chip");

@@ -86,6 +86,7 @@ enum {
     SOURCE_ZERO = 128,
     SOURCE_MAX_INTEGER = 192, /* 64; the negative integers follow */
     SOURCE_FIRST_FLOAT = 240,
+    SOURCE_SDWA = 249,
     SOURCE_DPP = 250,
     SOURCE_LITERAL = 255,
     SOURCE_FIRST_VGPR = 256,
@@ -116,6 +117,21 @@ static inline struct isa_dpp_fields isa_dpp_fields(const struct isa_inst *inst)
     unsigned imm = (unsigned)inst->imm;
     return (struct isa_dpp_fields){imm & 0xfff, imm >> 12 & 0xf, imm >> 16};
 }
+
+/* An enum isa_output, perhaps with a part. */
+static inline unsigned isa_output(const struct isa_inst *inst)
+{
+    return inst->flags & ISA_DPP ? 0 : (unsigned)inst->imm;
+}
+
+/* SDWA's number for a part: the bytes, the words, and last the whole. */
+static inline unsigned isa_sdwa_select(unsigned modifiers)
+{
+    return ((modifiers & ISA_PART) / ISA_BYTE0 + 6) % 7;
+}
+
+/* Whether SDWA can extend the opcode's short form, if its lane masks are in the right places. */
+bool isa_extends_to_sdwa(const struct isa_target *target, unsigned op);
 
 /* A run of export targets. Assembly names one by `name` and, if there are several, a number. */
 struct isa_export_targets {

@@ -5,7 +5,7 @@
  * ISA_NONE, and ISA_NONE ends neither list.
  *
  *            defs             srcs                                        imm
- *   ALU      result, carry    as in assembly
+ *   ALU      result, carry    as in assembly                              of VALU: enum isa_output
  *   SOPK     result                                                       the 16 bits
  *   message  result                                                       of s_sendmsg_rtn
  *   SOPP                                                                  the 16 bits, or a label
@@ -59,7 +59,26 @@ enum { ISA_VCC = 106, ISA_M0 = 124, ISA_NULL = 125, ISA_EXEC = 126, ISA_SGPR_NUM
 enum { ISA_TTMP0 = 108 }; /* the trap handler's; gfx12 has the workgroup ids in two of them */
 enum { ISA_MAX_VGPRS = 256 };
 
-enum isa_modifier { ISA_NEG = 1 << 0, ISA_ABS = 1 << 1 };
+/* A source may be a part of its register, which is zero-extended unless ISA_SEXT is set. The
+ * encoder takes SDWA or op_sel for that; isa_takes_part() says where it can. Of a pair, a word
+ * stands for both halves. */
+enum isa_modifier {
+    ISA_NEG = 1 << 0,
+    ISA_ABS = 1 << 1,
+    ISA_BYTE0 = 1 << 2,
+    ISA_BYTE1 = 2 << 2,
+    ISA_BYTE2 = 3 << 2,
+    ISA_BYTE3 = 4 << 2,
+    ISA_WORD0 = 5 << 2,
+    ISA_WORD1 = 6 << 2,
+    ISA_PART = 7 << 2,
+    ISA_SEXT = 1 << 5,
+};
+
+/* What becomes of a VALU result, without DPP. A float may be scaled (omod), before any clamp. With
+ * SDWA it may go to one part of its register, named as a source's is; the rest is then zeros, or
+ * with ISA_SEXT the sign above it. */
+enum isa_output { ISA_TIMES_2 = 1, ISA_TIMES_4 = 2, ISA_HALVED = 3, ISA_SCALE = 3 };
 
 /* A constant of two dwords is the high half of a double where the opcode reads a double, and
  * otherwise an inline integer, sign-extended. A 16-bit one is zero-extended. */
@@ -241,6 +260,12 @@ extern const struct isa_op_info isa_ops[ISA_OP_COUNT];
 bool isa_op_exists(const struct isa_target *target, enum isa_op op);
 /* The mnemonic on that target, without an encoding suffix. */
 const char *isa_op_name(const struct isa_target *target, enum isa_op op);
+/* Whether the opcode has an SDWA form wherever its operands are allocated. That form takes no
+ * literal, and on gfx8 no source but VGPRs and no scale. */
+bool isa_has_sdwa(const struct isa_target *target, enum isa_op op);
+/* Whether a VGPR source may have these modifiers of ISA_PART | ISA_SEXT. */
+bool isa_takes_part(const struct isa_target *target, enum isa_op op, unsigned source,
+                    unsigned part);
 /* Whether a constant operand's value needs no literal. */
 bool isa_is_inline(enum isa_data data, uint32_t value);
 

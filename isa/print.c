@@ -35,7 +35,7 @@ static void print_register(const struct printer *printer, const struct isa_opera
     else
         text_print(printer->out, "%c%u", bank, operand->value);
     if (is_vgpr && type_is_half(type) && printer->target->chip->generation >= ISA_GFX11)
-        put(printer, ".l");
+        put(printer, (operand->modifiers & ISA_PART) == ISA_WORD1 ? ".h" : ".l");
 }
 
 /* The assembler would take some literals for inline constants of another type: a double's high half
@@ -71,8 +71,9 @@ void isa_print_operand(struct printer *printer, const struct isa_operand *operan
          abs = operand->modifiers & ISA_ABS;
     /* A minus sign next to a constant would be read as part of it. */
     bool spells_neg = neg && !abs && operand->kind == ISA_CONSTANT;
+    bool extends = operand->modifiers & ISA_SEXT;
     begin_operand(printer);
-    put(printer, spells_neg ? "neg(" : neg ? "-" : "");
+    put(printer, spells_neg ? "neg(" : neg ? "-" : extends ? "sext(" : "");
     put(printer, abs ? "|" : "");
     if (operand->kind == ISA_NONE)
         put(printer, "off");
@@ -80,7 +81,7 @@ void isa_print_operand(struct printer *printer, const struct isa_operand *operan
         print_constant(printer, operand->value, type_data(type));
     else
         print_register(printer, operand, type);
-    put(printer, abs ? "|" : spells_neg ? ")" : "");
+    put(printer, abs ? "|" : spells_neg || extends ? ")" : "");
 }
 
 static void print_waitcnt(const struct printer *printer)
@@ -186,6 +187,8 @@ static const char *encoding_suffix(const struct printer *printer,
 {
     if (printer->inst->flags & ISA_DPP)
         return form->is_vop3 ? "_e64_dpp" : "_dpp";
+    if (form->is_sdwa)
+        return "_sdwa";
     if (is_always_long(isa_opcode(printer->target, form->op).format) ||
         isa_ops[form->op].properties & ISA_NO_VOP3)
         return "";
@@ -205,8 +208,47 @@ static void print_pair_negations(const struct printer *printer)
     }
 }
 
+/* A bit for each source, which says whether it names the word. */
+static void print_word_list(const struct printer *printer, const char *name, unsigned word,
+                            bool named_bit, const char *end)
+{
+    const struct isa_operand *srcs = printer->inst->srcs;
+    bool any = false;
+    for (unsigned i = 0; i < 3; i++)
+        any |= (srcs[i].modifiers & ISA_PART) == word;
+    for (unsigned i = 0; any && i < 3 && printer->row->sources[i]; i++)
+        text_print(printer->out, "%s%d", i ? "," : name,
+                   ((srcs[i].modifiers & ISA_PART) == word) == named_bit);
+    put(printer, any ? end : "");
+}
+
+static void print_op_sel(const struct printer *printer)
+{
+    if (isa_opcode(printer->target, printer->inst->op).format == FORMAT_VOP3P) {
+        print_word_list(printer, " op_sel:[", ISA_WORD1, true, "]");
+        print_word_list(printer, " op_sel_hi:[", ISA_WORD0, false, "]");
+    } else if (printer->target->chip->generation < ISA_GFX11) {
+        print_word_list(printer, " op_sel:[", ISA_WORD1, true, ",0]");
+    }
+}
+
+static void print_sdwa(const struct printer *printer)
+{
+    static const char *const selects[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3",
+                                          "WORD_0", "WORD_1", "DWORD"};
+    const struct isa_inst *inst = printer->inst;
+    if (inst->defs[0].kind == ISA_VGPR)
+        text_print(printer->out, " dst_sel:%s dst_unused:UNUSED_%s",
+                   selects[isa_sdwa_select(isa_output(inst))],
+                   isa_output(inst) & ISA_SEXT ? "SEXT" : "PAD");
+    for (unsigned i = 0; i < 2 && printer->row->sources[i]; i++)
+        text_print(printer->out, " src%u_sel:%s", i,
+                   selects[isa_sdwa_select(inst->srcs[i].modifiers)]);
+}
+
 static void print_vector(struct printer *printer)
 {
+    static const char *const scales[] = {"", " mul:2", " mul:4", " div:2"};
     const struct isa_inst *inst = printer->inst;
     struct isa_vector_form form = isa_vector_form(printer->target, inst);
     const struct isa_row *row = &isa_rows[form.op];
@@ -220,9 +262,14 @@ static void print_vector(struct printer *printer)
         print_typed(printer, &inst->defs[i], row->results[i]);
     for (unsigned i = 0; i < sources; i++)
         print_typed(printer, form.srcs[i], row->sources[i]);
+    if (form.is_vop3)
+        print_op_sel(printer);
     if (type_data(row->sources[0]) == ISA_F16X2)
         print_pair_negations(printer);
     put(printer, inst->flags & ISA_CLAMP ? " clamp" : "");
+    put(printer, scales[isa_output(inst) & ISA_SCALE]);
+    if (form.is_sdwa)
+        print_sdwa(printer);
     if (inst->flags & ISA_DPP)
         print_dpp(printer);
 }

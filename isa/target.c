@@ -10,7 +10,7 @@ _Static_assert(ISA_FEATURE_COUNT <= 64, "a chip's features are one word");
 
 #define GCN_FEATURES                                                                               \
     (HAS(ANY_CHIP) | HAS(GLC_WRITES_THROUGH) | HAS(DPP_ROW_BROADCAST) | HAS(BARRIER_NEEDS_DRAIN) | \
-     HAS(GCN_WAIT_STATES))
+     HAS(GCN_WAIT_STATES) | HAS(SDWA))
 #define GFX8_FEATURES                                                           \
     (GCN_FEATURES | HAS(1D_IMAGES) | HAS(FLAT_FOR_GLOBAL) | HAS(LDS_NEEDS_M0) | \
      HAS(SMEM_ONE_OFFSET) | HAS(INTEGER_GATHER_BUG) | HAS(CUBE_LAYER_BUG) |     \
@@ -19,16 +19,16 @@ _Static_assert(ISA_FEATURE_COUNT <= 64, "a chip's features are one word");
 #define RDNA_FEATURES                                                                  \
     (HAS(ANY_CHIP) | HAS(WAVE32) | HAS(VOP3_LITERAL) | HAS(STORE_COUNTER) | HAS(WGP) | \
      HAS(HALF_WAVE_BPERMUTE) | HAS(HARD_CLAUSES) | HAS(WIDE_SIN_RANGE) | HAS(1D_IMAGES))
-#define GFX10_3_FEATURES (RDNA_FEATURES | HAS(DLC_BYPASSES_L1) | HAS(GLC_WRITES_THROUGH))
+#define GFX10_3_FEATURES \
+    (RDNA_FEATURES | HAS(DLC_BYPASSES_L1) | HAS(GLC_WRITES_THROUGH) | HAS(SDWA))
 #define SINCE_GFX11_FEATURES                                                            \
     (RDNA_FEATURES | HAS(ARCHITECTED_SCRATCH) | HAS(PACKED_LOCAL_ID) | HAS(DELAY_ALU) | \
-     HAS(PARAMETER_LOADS))
+     HAS(PARAMETER_LOADS) | HAS(DUAL_ISSUE))
 #define GFX11_FEATURES \
     (SINCE_GFX11_FEATURES | HAS(PARTIAL_FORWARDING_HAZARD) | HAS(MASK_WRITE_HAZARD))
 #define GFX12_FEATURES                                                                        \
     (SINCE_GFX11_FEATURES | HAS(SCALAR_FLOATS) | HAS(DPP_SGPR_SOURCE) | HAS(SPLIT_COUNTERS) | \
-     HAS(SPLIT_BARRIERS) | HAS(SCOPED_ACCESSES) | HAS(WIDE_CYCLE_COUNTER) |                   \
-     HAS(SGPR_READ_HAZARD) | HAS(SAMPLES_OUT_OF_ORDER_WRITE))
+     HAS(SPLIT_BARRIERS) | HAS(SCOPED_ACCESSES) | HAS(WIDE_CYCLE_COUNTER) | HAS(SGPR_READ_HAZARD))
 
 /* The hardware sets no limit on GCN's soft clauses: theirs is the loads that vmcnt tells apart. */
 #define GCN \
@@ -49,9 +49,7 @@ _Static_assert(ISA_FEATURE_COUNT <= 64, "a chip's features are one word");
         .max_clause_length = 32, .max_listed_addresses = 5, .global_offset_bits = 13
 #define GFX11_0(more_features) \
     GFX11(HAS(TRANS_USE_HAZARD) | HAS(MAD64_OVERLAP_BUG) | (more_features))
-#define GFX11_5                                                                  \
-    GFX11(HAS(SCALAR_FLOATS) | HAS(DPP_SGPR_SOURCE) | HAS(EXPORT_PRIORITY_BUG) | \
-          HAS(SAMPLES_OUT_OF_ORDER_WRITE))
+#define GFX11_5 GFX11(HAS(SCALAR_FLOATS) | HAS(DPP_SGPR_SOURCE) | HAS(EXPORT_PRIORITY_BUG))
 #define GFX12                                                                           \
     RDNA, .generation = ISA_GFX12, .features = GFX12_FEATURES, .max_clause_length = 32, \
         .global_offset_bits = 24, .max_listed_addresses = 4

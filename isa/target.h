@@ -38,6 +38,8 @@ enum isa_feature {
     ISA_SCOPED_ACCESSES,     /* a scope and a temporal hint, in place of glc, slc and dlc */
     ISA_PARAMETER_LOADS,     /* a quad loads its inputs from LDS, then interpolates in registers */
     ISA_WIDE_CYCLE_COUNTER,  /* SHADER_CYCLES has two registers, not 20 bits */
+    ISA_SDWA,                /* the short VALU forms can read and write bytes and words */
+    ISA_DUAL_ISSUE,          /* VOPD: in wave32, two VALU instructions may issue as one */
 
     /* Errata and hazards. */
     ISA_GCN_WAIT_STATES, /* software pads results that are not interlocked */
@@ -49,9 +51,8 @@ enum isa_feature {
     ISA_MIN_MAX_NEVER_FLUSH, /* denormals pass, whatever the mode */
     ISA_SGPR_READ_HAZARD,
     ISA_EXPORT_PRIORITY_BUG,
-    ISA_SAMPLES_OUT_OF_ORDER_WRITE, /* two samples into one VGPR need a wait between them */
-    ISA_INTEGER_GATHER_BUG,         /* a gather of integers is off by half a texel */
-    ISA_CUBE_LAYER_BUG,             /* clamping a negative layer of a cube array loses the face */
+    ISA_INTEGER_GATHER_BUG, /* a gather of integers is off by half a texel */
+    ISA_CUBE_LAYER_BUG,     /* clamping a negative layer of a cube array loses the face */
     ISA_FEATURE_COUNT
 };
 

@@ -8,7 +8,7 @@
 /* A VALU instruction as it will be encoded, its first two sources perhaps exchanged. */
 struct isa_vector_form {
     uint16_t op;
-    bool is_vop3;
+    bool is_vop3, is_sdwa;
     const struct isa_operand *srcs[3];
 };
 
@@ -30,13 +30,21 @@ static inline bool is_beyond_true16(const struct isa_operand *operand, unsigned 
     return type_is_half(type) && operand->kind == ISA_VGPR && operand->value >= TRUE16_SHORT_VGPRS;
 }
 
+static inline bool names_parts(const struct isa_inst *inst)
+{
+    const struct isa_operand *srcs = inst->srcs;
+    return (srcs[0].modifiers | srcs[1].modifiers | srcs[2].modifiers | isa_output(inst)) &
+           (ISA_PART | ISA_SEXT);
+}
+
 /* What a short form needs, whichever way round the sources stand. */
 static inline bool may_be_short(const struct isa_target *target, const struct isa_inst *inst)
 {
     const struct isa_row *row = &isa_rows[inst->op];
-    if (inst->flags & ISA_CLAMP)
+    if (inst->flags & ISA_CLAMP || isa_output(inst))
         return false;
-    if (inst->srcs[0].modifiers | inst->srcs[1].modifiers && !(inst->flags & ISA_DPP))
+    if ((inst->srcs[0].modifiers | inst->srcs[1].modifiers) & (ISA_NEG | ISA_ABS) &&
+        !(inst->flags & ISA_DPP))
         return false;
     if ((type_data(row->results[0]) == ISA_MASK && !is_vcc(&inst->defs[0])) ||
         (type_data(row->results[1]) == ISA_MASK && !is_vcc(&inst->defs[1])) ||
@@ -53,17 +61,21 @@ static inline struct isa_vector_form isa_vector_form(const struct isa_target *ta
 {
     const struct isa_op_info *info = &isa_ops[inst->op];
     const struct isa_operand *srcs = inst->srcs;
-    struct isa_vector_form form = {inst->op, false, {&srcs[0], &srcs[1], &srcs[2]}};
+    struct isa_vector_form form = {inst->op, false, false, {&srcs[0], &srcs[1], &srcs[2]}};
     enum isa_format format = isa_opcode(target, inst->op).format;
 
     if (info->properties & ISA_NO_VOP3)
+        return form;
+    form.is_sdwa = names_parts(inst) && isa_has(target, ISA_SDWA) && !is_always_long(format);
+    if (form.is_sdwa)
         return form;
     form.is_vop3 = is_always_long(format) || !may_be_short(target, inst);
     if (form.is_vop3 || format == FORMAT_VOP1 || srcs[1].kind == ISA_VGPR)
         return form;
     if (info->swapped && srcs[0].kind == ISA_VGPR && !(inst->flags & ISA_DPP) &&
         isa_opcode(target, info->swapped).format == format)
-        return (struct isa_vector_form){info->swapped, false, {&srcs[1], &srcs[0], &srcs[2]}};
+        return (struct isa_vector_form){
+            info->swapped, false, false, {&srcs[1], &srcs[0], &srcs[2]}};
     form.is_vop3 = true;
     return form;
 }

@@ -11,8 +11,9 @@ from typing import TypeVar
 
 from .graphics_samples import GRAPHICS_SAMPLERS
 from .spelling import POLICIES, SPECIAL_NAMES, Sample, policies, policy_text, spell
-from .tool import (ABS, M0, NEG, NONE, VCC, Data, Flag, Format, Inst, Kind, Operand, Property, Row,
-                   Target, Type, constant, sgpr, vgpr)
+from .tool import (ABS, BYTE0, BYTE1, BYTE2, BYTE3, M0, NEG, NONE, PART, SCALE, SEXT, VCC, WORD0,
+                   WORD1, Data, Flag, Format, Inst, Kind, Operand, Property, Row, Target, Type,
+                   constant, sgpr, vgpr)
 
 Address = TypeVar("Address")
 
@@ -40,6 +41,30 @@ DPP_CONTROLS = {
     0x141: "row_half_mirror", 0x142: "row_bcast:15", 0x143: "row_bcast:31", 0x15F: "row_share:15",
     0x161: "row_xmask:1", 0x110: "row_shr:0",
 }
+SELECTS = {BYTE0: "BYTE_0", BYTE1: "BYTE_1", BYTE2: "BYTE_2", BYTE3: "BYTE_3", WORD0: "WORD_0",
+           WORD1: "WORD_1", 0: "DWORD"}
+SHORT_FORMATS = (Format.VOP1, Format.VOP2, Format.VOPC)
+
+
+def is_sdwa(target: Target, row: Row, inst: Inst) -> bool:
+    if inst.flags & Flag.DPP or target.major >= 11 or row.format not in SHORT_FORMATS:
+        return False
+    return any(bits & PART for bits in (inst.imm, *(x.modifiers for x in inst.srcs)))
+
+
+def sdwa_text(row: Row, inst: Inst) -> str:
+    rest = "SEXT" if inst.imm & SEXT else "PAD"
+    text = f" dst_sel:{SELECTS[inst.imm & PART]} dst_unused:UNUSED_{rest}"
+    return text * (row.format != Format.VOPC) + "".join(
+        f" src{i}_sel:{SELECTS[x.modifiers & PART]}" for i, x in enumerate(inst.srcs[:2]))
+
+
+def op_sel_text(target: Target, row: Row, inst: Inst) -> str:
+    parts = [source.modifiers & PART for source in inst.srcs]
+    high = [int(part == WORD1) for part in parts]
+    if row.format == Format.VOP3P:
+        return f" op_sel:{high} op_sel_hi:{[int(part != WORD0) for part in parts]}"
+    return f" op_sel:{high + [0]}" * (any(high) and target.major < 11 and row.format == Format.VOP3)
 
 
 def alu_text(target: Target, row: Row, inst: Inst) -> str:
@@ -49,6 +74,7 @@ def alu_text(target: Target, row: Row, inst: Inst) -> str:
     if row.format == Format.VOP3P:
         operands = [(x._replace(modifiers=x.modifiers & ~NEG), kind) for x, kind in operands]
     text = ", ".join(spell(operand, kind.data, target.major >= 11) for operand, kind in operands)
+    text += op_sel_text(target, row, inst)
     if row.format == Format.VOP3P and any(negations):
         text += f" neg_lo:{negations} neg_hi:{negations}"
     text += " clamp" if inst.flags & Flag.CLAMP else ""
@@ -56,6 +82,10 @@ def alu_text(target: Target, row: Row, inst: Inst) -> str:
         text += f" {DPP_CONTROLS[inst.imm & 0xFFF]} row_mask:{inst.imm >> 12 & 15}"
         text += f" bank_mask:{inst.imm >> 16}"
         text += " bound_ctrl:1" if inst.flags & Flag.BOUND_CTRL else ""
+    else:
+        text += ("", " mul:2", " mul:4", " div:2")[inst.imm & SCALE]
+    if is_sdwa(target, row, inst):
+        return f"{row.mnemonic}_sdwa {text}{sdwa_text(row, inst)}"
     # Left to itself, the assembler would fold a modifier into its constant.
     folds = any(source.kind == Kind.CONSTANT and source.modifiers for source in inst.srcs)
     return f"{row.mnemonic}{'_e64' if folds and row.format != Format.VOP3P else ''} {text}"
@@ -120,7 +150,39 @@ def with_dpp(row: Row, usual: Inst) -> Iterator[Inst]:
             yield shifted._replace(srcs=changed(usual.srcs, place, operand))
 
 
-def alu_insts(row: Row) -> Iterator[Inst]:
+def with_part(inst: Inst, place: int, modifiers: int) -> Inst:
+    return inst._replace(
+        srcs=changed(inst.srcs, place, inst.srcs[place]._replace(modifiers=modifiers)))
+
+
+def with_sdwa(row: Row, usual: Inst) -> Iterator[Inst]:
+    selected = with_part(usual, 0, BYTE2)
+    for place, kind in enumerate(row.sources[:2]):
+        extras = (0, NEG, ABS) if kind.data in FLOAT_DATA else (0, SEXT)
+        for index, part in enumerate((BYTE0, BYTE1, BYTE3, WORD0, WORD1)):
+            yield with_part(usual, place, part | extras[index % len(extras)])
+        for operand in (sgpr(9), constant(3), constant(0x1234), vgpr(200)):
+            yield with_part(usual._replace(srcs=changed(usual.srcs, place, operand)), 0, WORD1)
+    for place, kind in enumerate(row.results):
+        if kind.data == Data.MASK:
+            yield selected._replace(defs=changed(usual.defs, place, sgpr(8, kind.dwords)))
+        else:
+            yield from (usual._replace(imm=part) for part in (BYTE1, WORD1, WORD0 | SEXT))
+        if kind.data in FLOAT_DATA:
+            yield from (selected._replace(imm=3), selected._replace(flags=Flag.CLAMP))
+
+
+def with_words(row: Row, usual: Inst) -> Iterator[Inst]:
+    for place, kind in enumerate(row.sources):
+        if row.format == Format.VOP3P:
+            yield from (with_part(usual, place, word) for word in (WORD0, WORD1))
+        elif kind.data in (Data.F16, Data.I16):
+            yield with_part(usual, place, WORD1)
+            yield with_part(usual, place, WORD1 | NEG * (kind.data == Data.F16))
+            yield with_part(usual._replace(srcs=changed(usual.srcs, place, vgpr(200))), place, WORD1)
+
+
+def alu_insts(target: Target, row: Row) -> Iterator[Inst]:
     usual = Inst(row.name, tuple(usual_operand(row, x, i) for i, x in enumerate(row.results)),
                  tuple(usual_operand(row, x, i + 2) for i, x in enumerate(row.sources)))
     free = 2 if row.properties & Property.ACCUMULATES else 3
@@ -129,6 +191,13 @@ def alu_insts(row: Row) -> Iterator[Inst]:
     yield from crowded_bus(row, usual, free)
     if row.properties & Property.SATURATES or any(x.data in FLOAT_DATA for x in row.results):
         yield usual._replace(flags=Flag.CLAMP)
+    if row.properties & Property.VALU and row.results[0].data in FLOAT_DATA:
+        yield from (usual._replace(imm=scale) for scale in (1, 2, 3))
+    # gfx8 alone has v_mac with SDWA; we give it to no opcode that accumulates.
+    if row.format in SHORT_FORMATS and target.major < 11 and free == 3:
+        yield from with_sdwa(row, usual)
+    elif row.properties & Property.VALU:
+        yield from with_words(row, usual)
     # LLVM lets a few conversions to doubles have DPP on gfx9; we give it to no 64-bit operand.
     if row.format in (Format.VOP1, Format.VOP2) and row.results[0].dwords == 1:
         yield from with_dpp(row, usual)
@@ -139,7 +208,7 @@ def looks_inline(operand: Operand) -> bool:
 
 
 def alu_samples(target: Target, row: Row) -> Iterator[Sample]:
-    for inst in alu_insts(row):
+    for inst in alu_insts(target, row):
         if target.major == 9 and row.format == Format.VOP3P and any(map(looks_inline, inst.srcs)):
             continue  # gfx9 has no such literal, but LLVM drops its word without a complaint
         if row.properties & Property.ACCUMULATES:

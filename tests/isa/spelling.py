@@ -4,7 +4,8 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .tool import ABS, EXEC, M0, NEG, NONE, NULL, VCC, Data, Flag, Inst, Kind, Operand, Target
+from .tool import (ABS, EXEC, M0, NEG, NONE, NULL, PART, SEXT, VCC, WORD1, Data, Flag, Inst, Kind,
+                   Operand, Target)
 
 SPECIAL_NAMES = {(VCC, 1): "vcc_lo", (VCC, 2): "vcc", (VCC + 1, 1): "vcc_hi", (M0, 1): "m0",
                  (NULL, 1): "null", (NULL, 2): "null", (EXEC, 1): "exec_lo", (EXEC, 2): "exec",
@@ -33,7 +34,9 @@ def spell(operand: Operand, data: Data = Data.B32, true16: bool = False) -> str:
         text = f"{bank}[{value}:{value + operand.dwords - 1}]"
     else:
         half = true16 and bank == "v" and data in (Data.F16, Data.I16)
-        text = f"{bank}{value}{'.l' if half else ''}"
+        text = f"{bank}{value}"
+        text += "" if not half else ".h" if operand.modifiers & PART == WORD1 else ".l"
+    text = f"sext({text})" if operand.modifiers & SEXT else text
     text = f"abs({text})" if operand.modifiers & ABS else text
     return f"neg({text})" if operand.modifiers & NEG else text
 

@@ -28,6 +28,8 @@ Property = IntFlag(
     "READS_M0")
 VCC, M0, NULL, EXEC = 106, 124, 125, 126
 NEG, ABS = 1, 2
+BYTE0, BYTE1, BYTE2, BYTE3, WORD0, WORD1, PART, SEXT = range(4, 36, 4)
+SCALE = 3
 
 
 class ToolError(Exception):
