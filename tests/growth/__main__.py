@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from . import shapes
+from . import MIXES, SHAPES, generate
 
 SIZES = 10_000, 100_000
 MOST_TIME_RATIO, MOST_MEMORY_RATIO, MOST_MIB = 14, 12, 200
@@ -32,7 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--target", default="gfx1030")
     parser.add_argument("--passes", action="store_true", help="also lists the costly passes")
     parser.add_argument("--timeout", type=float, default=60, metavar="SECONDS")
-    parser.add_argument("shapes", nargs="*", default=list(shapes.SHAPES), metavar="SHAPE")
+    parser.add_argument("shapes", nargs="*", default=[*SHAPES, *MIXES], metavar="SHAPE")
     return parser.parse_args()
 
 
@@ -42,7 +42,7 @@ def module_path(build: Path, shape: str, size: int) -> Path:
     changed = max(source.stat().st_mtime for source in Path(__file__).parent.glob("*.py"))
     if not path.exists() or path.stat().st_mtime < changed:
         path.parent.mkdir(exist_ok=True)
-        path.write_bytes(shapes.generate(shape, size).spirv())
+        path.write_bytes(generate(shape, size).spirv())
     return path
 
 

@@ -23,8 +23,7 @@ class Op(enum.IntEnum):
     Function, FunctionParameter, FunctionEnd, FunctionCall = 54, 55, 56, 57
     Variable, Load, Store, AccessChain, Decorate, MemberDecorate = 59, 61, 62, 65, 71, 72
     IAdd, ISub, IMul, LogicalAnd, Select = 128, 130, 132, 167, 169
-    IEqual, INotEqual, ULessThan = 170, 171, 176
-    ShiftRightLogical, BitwiseXor, BitwiseAnd = 194, 198, 199
+    ULessThan, ShiftRightLogical, BitwiseXor, BitwiseAnd = 176, 194, 198, 199
     Phi, LoopMerge, SelectionMerge, Label = 245, 246, 247, 248
     Branch, BranchConditional, Switch, Return, ReturnValue = 249, 250, 251, 253, 254
 

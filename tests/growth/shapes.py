@@ -220,9 +220,3 @@ def functions(w: Writer) -> None:
 SHAPES: dict[str, Callable[[Writer], None]] = {
     "block": one_block, "branches": branches, "loops": loops, "switch": switch,
     "variables": variables, "memory": memory, "live": live_values, "functions": functions}
-
-
-def generate(shape: str, size: int) -> Writer:
-    writer = Writer(size)
-    SHAPES[shape](writer)
-    return writer
