@@ -104,6 +104,11 @@ struct ir_function {
     uint8_t parameter_count, result_count; /* of a callee */
     uint8_t max_memory_clause;             /* 0 for the default */
     struct ir_effects effects;             /* of a callee */
+
+    /* What lets a pass do nothing. False is always safe. */
+    bool is_swept;  /* it has no dead code; whoever leaves some clears this */
+    bool is_folded; /* a builder made it, and no rule waits for ir_assume_finite() */
+    const struct ir_survey *survey; /* see ir_survey(); NULL is always safe */
 };
 
 /* An exclusive or with this negates two packed floats. */

@@ -63,6 +63,7 @@ struct ir_builder *ir_builder_start_sized(struct ir_module *module, uint32_t ins
     builder->scratch = &context->scratch;
     builder->function = ARENA_NEW(&context->shader, struct ir_function, 1);
     builder->function->context = context;
+    builder->function->is_folded = true;
     start_values(builder, instruction_count);
     start_variables(builder);
     VECTOR_PUSH(&context->shader, builder->function->blocks, (struct ir_block){0});

@@ -74,20 +74,29 @@ static ir_value merge_factors(struct ir_builder *builder, const struct ir_inst *
     return ir_binary(builder, IR_fmul, inner->args[0], factor);
 }
 
+/* Asked last, by a rule that would otherwise fire: a "not yet" makes a rebuild worth while. */
+static bool may_assume_finite(struct ir_builder *builder)
+{
+    builder->function->is_folded &= builder->assumes_finite;
+    return builder->assumes_finite;
+}
+
 /* x * 0 = 0, and x * (c ? 1 : 0) = c ? x : 0, for a finite x and zeros of either sign. */
 static ir_value multiply_by_zero(struct ir_builder *builder, const struct ir_inst *inst)
 {
     if (equals(builder, inst->args[1], 0) || equals(builder, inst->args[1], sign_bit(inst->type)))
-        return ir_const(builder, inst->type, 0);
+        return may_assume_finite(builder) ? ir_const(builder, inst->type, 0) : 0;
     for (unsigned i = 0; i < 2; i++) {
         const struct ir_inst *choice = match(builder, inst->args[i], IR_select);
         ir_value other = inst->args[1 - i];
         if (!choice || !needs_no_flush(builder, inst, other))
             continue;
         ir_value if_true = choice->args[1], if_false = choice->args[2];
-        if (equals(builder, if_true, one(inst->type)) && equals(builder, if_false, 0))
+        if (equals(builder, if_true, one(inst->type)) && equals(builder, if_false, 0) &&
+            may_assume_finite(builder))
             return ir_ternary(builder, IR_select, choice->args[0], other, if_false);
-        if (equals(builder, if_false, one(inst->type)) && equals(builder, if_true, 0))
+        if (equals(builder, if_false, one(inst->type)) && equals(builder, if_true, 0) &&
+            may_assume_finite(builder))
             return ir_ternary(builder, IR_select, choice->args[0], if_true, other);
     }
     return 0;
@@ -112,8 +121,7 @@ ir_value rewrite_fmul(struct ir_builder *builder, const struct ir_inst *inst)
     if (equals(builder, b, one(inst->type) | sign_bit(inst->type)) &&
         needs_no_flush(builder, inst, a))
         return ir_unary(builder, IR_fneg, a);
-    ir_value value =
-        builder->assumes_finite && is_relaxed(inst) ? multiply_by_zero(builder, inst) : 0;
+    ir_value value = is_relaxed(inst) ? multiply_by_zero(builder, inst) : 0;
     if (!value)
         value = move_sign_out(builder, a, b);
     if (!value)

@@ -122,6 +122,32 @@ static void raise_alignment(struct ir_module *module, const struct ir_builder *b
     access->align_bytes = (uint8_t)max_u32(access->align_bytes, 1U << lowest_bit(bits));
 }
 
+static bool may_split(const struct ir_function *function, ir_value value, unsigned depth)
+{
+    const struct ir_inst *inst = ir_inst(function, value);
+    switch (depth || inst->op == IR_const ? inst->op : IR_none) {
+    case IR_const: return true;
+    case IR_or:
+    case IR_iadd:
+        return may_split(function, inst->args[1], depth - 1) ||
+               may_split(function, inst->args[0], depth - 1);
+    case IR_shl:
+    case IR_imul:
+    case IR_umul24: return may_split(function, inst->args[0], depth - 1);
+    case IR_pack64: return may_split(function, inst->args[0], depth);
+    default: return false;
+    }
+}
+
+bool ir_may_fold_address(const struct ir_function *function, const struct ir_inst *inst)
+{
+    enum ir_space space = ir_access(function, inst)->space;
+    if (space == IR_SPACE_WORKGROUP || space == IR_SPACE_IMAGE)
+        return space == IR_SPACE_WORKGROUP;
+    ir_value address = inst->args[space != IR_SPACE_GLOBAL];
+    return address && may_split(function, address, MAX_DEPTH);
+}
+
 void ir_fold_address(struct ir_module *module, struct ir_builder *builder, struct ir_inst *inst,
                      struct ir_access *access)
 {

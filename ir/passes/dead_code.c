@@ -4,8 +4,9 @@
  *         no unused channel. Private and workgroup objects that nothing reads lose their stores,
  *         and those that nothing touches have size 0. After the entry point's turn, every function
  *         in module->callees is called.
- * Method: mark in one backward walk, then sweep. Only what a loop's phi brings to life behind the
- *         walk needs a worklist. Linear. */
+ * Method: mark in one backward walk, which lists what may have to go or shrink; the sweep visits
+ *         only that. What a loop's phi brings to life behind the walk needs a worklist. Linear, and
+ *         free if the function still `is_swept`. */
 #include "ir/passes/edit.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/unused_callees.h"
@@ -20,7 +21,9 @@ struct liveness {
     uint64_t read_by_calls, touched_by_calls; /* sets of objects */
     ir_value *worklist;
     uint32_t pending;
-    ir_value *replacements; /* for the extracts of loads that became scalar */
+    ir_value *order;    /* the instructions from 1 on, with a 0 before each block's */
+    uint32_t *doubtful; /* the places there, last first, of those not seen to be wholly used */
+    uint32_t doubtful_count;
 };
 
 static unsigned components_read(const struct ir_inst *user)
@@ -84,7 +87,43 @@ static void mark_phi(struct liveness *liveness, struct ir_inst *phi)
         liveness->live[operands.items[i]] = ALL_COMPONENTS;
 }
 
-/* Returns whether the instruction certainly stays as it is. */
+static void note_reads(struct liveness *liveness, uint32_t count)
+{
+    const struct ir_function *function = liveness->function;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct ir_inst *inst = ir_inst(function, liveness->order[i]);
+        if (inst->op == IR_call)
+            liveness->read_by_calls |=
+                ir_call_effects(liveness->module, function, inst)->reads.objects;
+        else if (ir_has(inst, IR_READS))
+            liveness->is_read[ir_access(function, inst)->object] = true;
+    }
+}
+
+static bool has_local_objects(const struct ir_module *module)
+{
+    for (uint32_t i = 1; i < module->objects.count; i++) {
+        if (is_local(module->objects.items[i].space) && module->objects.items[i].size_bytes)
+            return true;
+    }
+    return false;
+}
+
+static uint32_t list_instructions(struct liveness *liveness)
+{
+    const struct ir_function *function = liveness->function;
+    const struct ir_inst *insts = function->insts.items;
+    ir_value *end = liveness->order;
+    ir_for_each_block (function, block) {
+        liveness->live[ir_block(function, block)->condition] = ALL_COMPONENTS;
+        *end++ = 0;
+        for (ir_value value = ir_block(function, block)->first; value; value = insts[value].next)
+            *end++ = value;
+    }
+    return (uint32_t)(end - liveness->order);
+}
+
+/* Marks what is more than arithmetic. Returns whether the instruction certainly stays as it is. */
 static bool visit(struct liveness *liveness, ir_value value)
 {
     uint32_t *live = liveness->live;
@@ -98,34 +137,31 @@ static bool visit(struct liveness *liveness, ir_value value)
         note_live_access(liveness, inst);
     if (inst->op == IR_phi)
         mark_phi(liveness, inst);
-    live[inst->args[0]] |= components_read(inst);
-    live[inst->args[1]] = live[inst->args[2]] = live[inst->args[3]] = ALL_COMPONENTS;
+    live[inst->args[0]] = live[inst->args[1]] = ALL_COMPONENTS;
+    live[inst->args[2]] = live[inst->args[3]] = ALL_COMPONENTS;
     return !(~live[value] & low_bits(inst->components));
 }
 
-/* Returns whether there may be something to sweep. */
-static bool mark_all(struct liveness *liveness)
+static void mark_all(struct liveness *liveness, uint32_t count)
 {
-    const struct ir_function *function = liveness->function;
-    ir_value *order = ARENA_RAW(&function->context->scratch, ir_value, function->insts.count);
-    uint32_t count = 0;
-    liveness->live[0] = ALL_COMPONENTS;
-    ir_for_each_block (function, block) {
-        liveness->live[ir_block(function, block)->condition] = ALL_COMPONENTS;
-        ir_for_each_inst (function, block, value) {
-            const struct ir_inst *inst = ir_inst(function, value);
-            order[count++] = value;
-            if (inst->op == IR_call)
-                liveness->read_by_calls |=
-                    ir_call_effects(liveness->module, function, inst)->reads.objects;
-            else if (ir_has(inst, IR_READS))
-                liveness->is_read[ir_access(function, inst)->object] = true;
+    const struct ir_inst *insts = liveness->function->insts.items;
+    const ir_value *order = liveness->order;
+    uint32_t *live = liveness->live;
+    live[0] = ALL_COMPONENTS;
+    while (--count) {
+        ir_value value = order[count];
+        const struct ir_inst *inst = &insts[value];
+        if (live[value] == ALL_COMPONENTS && ir_has(inst, IR_PURE)) {
+            if (inst->op == IR_extract) {
+                live[inst->args[0]] |= components_read(inst);
+                continue;
+            }
+            live[inst->args[0]] = live[inst->args[1]] = ALL_COMPONENTS;
+            live[inst->args[2]] = live[inst->args[3]] = ALL_COMPONENTS;
+        } else if ((!live[value] && ir_has(inst, IR_PURE)) || !visit(liveness, value)) {
+            liveness->doubtful[liveness->doubtful_count++] = count;
         }
     }
-    bool all_stay = true;
-    while (count)
-        all_stay &= visit(liveness, order[--count]);
-    return !all_stay;
 }
 
 /* These three return the components that stay. */
@@ -168,40 +204,48 @@ static uint32_t trim(const struct ir_function *function, struct ir_inst *inst, u
     return used;
 }
 
-static void follow_trimmed(struct liveness *liveness, ir_value value)
-{
-    const struct ir_function *function = liveness->function;
-    struct ir_inst *extract = ir_inst(function, value);
-    ir_value whole = extract->args[0];
-    extract->aux = count_bits(liveness->live[whole] & low_bits(extract->aux));
-    if (ir_inst(function, whole)->components > 1 || ir_inst(function, whole)->op == IR_call)
-        return;
-    if (!liveness->replacements)
-        liveness->replacements =
-            ARENA_NEW(&function->context->scratch, ir_value, function->insts.count);
-    liveness->replacements[value] = whole;
-}
-
-static void sweep(struct liveness *liveness, uint32_t block)
+/* Returns whether an extract's component has a new number, or is now the whole load. */
+static bool sweep(struct liveness *liveness)
 {
     struct ir_function *function = liveness->function;
-    ir_value previous = 0;
-    ir_for_each_inst (function, block, value) {
-        struct ir_inst *inst = ir_inst(function, value);
-        unsigned used = liveness->live[value];
-        if (!used) {
-            ir_unlink_after(function, previous, value);
-            continue;
+    bool extracts_are_stale = false;
+    for (uint32_t i = liveness->doubtful_count; i--;) {
+        ir_value *place = &liveness->order[liveness->doubtful[i]];
+        uint32_t *used = &liveness->live[*place];
+        if (!*used) {
+            ir_unlink_after(function, place[-1], *place);
+            *place = place[-1];
+        } else if (*used != ALL_COMPONENTS) {
+            *used = trim(function, ir_inst(function, *place), *used);
+            extracts_are_stale |= *used == 1 || *used & (*used + 1);
         }
-        if (inst->op == IR_extract)
-            follow_trimmed(liveness, value);
-        else if (used != ALL_COMPONENTS)
-            liveness->live[value] = trim(function, inst, used);
-        previous = value;
     }
+    return extracts_are_stale;
 }
 
-void ir_remove_dead_code(struct ir_module *module)
+static void follow_trimmed(const struct liveness *liveness)
+{
+    struct ir_function *function = liveness->function;
+    ir_value *replacements = NULL;
+    for (ir_value value = 1; value < function->insts.count; value++) {
+        struct ir_inst *extract = ir_inst(function, value);
+        if (extract->op != IR_extract || !liveness->live[value])
+            continue;
+        ir_value whole = extract->args[0];
+        uint32_t kept = liveness->live[whole];
+        if (kept & (kept + 1))
+            extract->aux = count_bits(kept & low_bits(extract->aux));
+        if (ir_inst(function, whole)->components > 1 || ir_inst(function, whole)->op == IR_call)
+            continue;
+        if (!replacements)
+            replacements = ARENA_NEW(&function->context->scratch, ir_value, function->insts.count);
+        replacements[value] = whole;
+    }
+    if (replacements)
+        ir_replace_values(function, replacements);
+}
+
+static void remove_instructions(struct ir_module *module)
 {
     struct arena *scratch = &module->context->scratch;
     struct ir_function *function = module->main;
@@ -210,20 +254,31 @@ void ir_remove_dead_code(struct ir_module *module)
         .function = function,
         .live = ARENA_NEW(scratch, uint32_t, function->insts.count),
         .worklist = ARENA_RAW(scratch, ir_value, function->insts.count),
+        .order = ARENA_RAW(scratch, ir_value, function->insts.count + function->blocks.count),
+        .doubtful = ARENA_RAW(scratch, uint32_t, function->insts.count),
         .is_read = ARENA_NEW(scratch, bool, module->objects.count + 1),
         .is_touched = ARENA_NEW(scratch, bool, module->objects.count + 1),
     };
-    if (mark_all(&liveness)) {
-        ir_for_each_block (function, block)
-            sweep(&liveness, block);
-    }
-    if (liveness.replacements)
-        ir_replace_values(function, liveness.replacements);
+    uint32_t count = list_instructions(&liveness);
+    bool has_locals = has_local_objects(module);
+    if (has_locals)
+        note_reads(&liveness, count);
+    mark_all(&liveness, count);
+    if (sweep(&liveness))
+        follow_trimmed(&liveness);
+    /* With its last load gone, an object's stores go next time; so do those that a callee read. */
+    function->is_swept = !module->callees.count && !(has_locals && liveness.doubtful_count);
     for (uint32_t i = 1; i < module->objects.count; i++) {
         if (!liveness.is_touched[i] && !(liveness.touched_by_calls & ir_object_bit(i)) &&
             is_local(module->objects.items[i].space) && ir_owns(module, i))
             module->objects.items[i].size_bytes = 0;
     }
-    if (!function->frame && module->callees.count)
+}
+
+void ir_remove_dead_code(struct ir_module *module)
+{
+    if (!module->main->is_swept)
+        remove_instructions(module);
+    if (!module->main->frame && module->callees.count)
         ir_remove_unused_callees(module);
 }

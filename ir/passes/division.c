@@ -5,6 +5,7 @@
  *         starts from the float reciprocal and refines it in integers. */
 #include "ir/passes/division.h"
 
+#include "ir/passes/edit.h"
 #include "ir/passes/passes.h"
 #include "ir/passes/replay.h"
 
@@ -310,18 +311,9 @@ static ir_value copy_or_expand(struct ir_replay *replay, ir_value old)
     return ir_expand_division(replay->builder, &division);
 }
 
-static bool has_division(const struct ir_function *function)
-{
-    for (ir_value value = 1; value < function->insts.count; value++) {
-        if (ir_has(ir_inst(function, value), IR_LOWERED))
-            return true;
-    }
-    return false;
-}
-
 void ir_lower_division(struct ir_module *module)
 {
-    if (!has_division(module->main))
+    if (!(ir_survey(module->main)->properties & IR_LOWERED))
         return;
     struct ir_replay replay;
     ir_replay_start(&replay, module, 0);

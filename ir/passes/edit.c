@@ -57,18 +57,40 @@ ir_value ir_whole_load(const struct ir_function *function, const ir_value *compo
 static bool is_uniform_within(const struct ir_function *function, ir_value value, unsigned depth)
 {
     const struct ir_inst *inst = ir_inst(function, value);
-    if (!inst->block)
-        return true;
     bool is_uniform = inst->op == IR_load ? ir_access(function, inst)->flags & IR_INVARIANT
                                           : ir_has(inst, IR_PURE) && !ir_has(inst, IR_PER_LANE);
     for (unsigned i = 0; is_uniform && i < ir_ops[inst->op].argument_count; i++)
-        is_uniform = depth && is_uniform_within(function, inst->args[i], depth - 1);
+        is_uniform = !ir_inst(function, inst->args[i])->block ||
+                     (depth && is_uniform_within(function, inst->args[i], depth - 1));
     return is_uniform;
 }
 
 bool ir_is_plainly_uniform(const struct ir_function *function, ir_value value)
 {
-    return is_uniform_within(function, value, MAX_UNIFORM_DEPTH);
+    return !ir_inst(function, value)->block ||
+           is_uniform_within(function, value, MAX_UNIFORM_DEPTH);
+}
+
+const struct ir_survey *ir_survey(struct ir_function *function)
+{
+    if (function->survey)
+        return function->survey;
+    struct ir_survey *survey = arena_take(
+        &function->context->shader, sizeof *survey + function->accesses.count * sizeof(ir_value));
+    const struct ir_inst *insts = function->insts.items;
+    unsigned all = 0;
+    uint32_t count = 0;
+    ir_for_each_block (function, block) {
+        for (ir_value value = ir_block(function, block)->first; value; value = insts[value].next) {
+            unsigned properties = ir_ops[insts[value].op].properties;
+            all |= properties;
+            if (properties & (IR_READS | IR_WRITES))
+                survey->accesses[count++] = value;
+        }
+    }
+    survey->properties = all;
+    survey->access_count = count;
+    return function->survey = survey;
 }
 
 bool ir_touches_space(const struct ir_function *function, enum ir_space space)
@@ -91,6 +113,7 @@ void ir_link_after(struct ir_function *function, uint32_t block, ir_value previo
     struct ir_block *owner = ir_block(function, block);
     struct ir_inst *inst = ir_inst(function, value);
     ir_value *link = previous ? &ir_inst(function, previous)->next : &owner->first;
+    function->survey = NULL;
     inst->block = block;
     inst->next = *link;
     *link = value;
@@ -102,6 +125,7 @@ void ir_unlink_after(struct ir_function *function, ir_value previous, ir_value v
 {
     const struct ir_inst *inst = ir_inst(function, value);
     struct ir_block *owner = ir_block(function, inst->block);
+    function->survey = NULL;
     *(previous ? &ir_inst(function, previous)->next : &owner->first) = inst->next;
     if (!inst->next)
         owner->last = previous;

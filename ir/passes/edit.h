@@ -96,6 +96,16 @@ static inline bool ir_owns(const struct ir_module *module, uint32_t object)
 /* Whether a few steps show the value to be the same in all lanes, without divergence analysis. */
 bool ir_is_plainly_uniform(const struct ir_function *function, ir_value value);
 
+/* What most passes look for, found in one walk and kept until an instruction is linked or unlinked.
+ */
+struct ir_survey {
+    unsigned properties; /* of all the operations */
+    uint32_t access_count;
+    ir_value accesses[]; /* the instructions that read or write, in order */
+};
+
+const struct ir_survey *ir_survey(struct ir_function *function);
+
 /* May also be true if the instructions that did are gone. */
 bool ir_touches_space(const struct ir_function *function, enum ir_space space);
 

@@ -105,6 +105,12 @@ static void copy_flat(struct ir_replay *replay, uint32_t block)
     }
 }
 
+bool ir_will_flatten(const struct ir_function *function, uint32_t block)
+{
+    struct region region = {.first = block};
+    return ir_block(function, block)->condition && find_region(function, &region);
+}
+
 uint32_t ir_leave_flattened(struct ir_replay *replay, uint32_t block)
 {
     struct region region = {.first = block};

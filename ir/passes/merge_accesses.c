@@ -258,6 +258,7 @@ static void merge_stores(struct merger *merger, const struct stretch *stretch)
         pieces++;
     if (pieces >= stretch->count)
         return;
+    merger->function->is_swept = false;
     for (uint32_t slot = stretch->start, end; slot < stretch->end; slot = end) {
         end = cut_store(stretch, slot);
         store_slots(merger, stretch, slot, end);

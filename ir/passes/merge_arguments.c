@@ -167,12 +167,11 @@ void ir_merge_arguments(struct ir_module *module)
     struct ir_function *function = module->main;
     struct merger merger = {
         .function = function, .wide_loads = {.function = function}, .source_count = 1};
-    ir_for_each_block (function, block) {
-        ir_for_each_inst (function, block, value) {
-            const struct ir_inst *inst = ir_inst(function, value);
-            if (inst->op == IR_load && is_parameter(module, inst))
-                list_load(&merger, value);
-        }
+    const struct ir_survey *survey = ir_survey(function);
+    for (uint32_t i = 0; i < survey->access_count; i++) {
+        const struct ir_inst *inst = ir_inst(function, survey->accesses[i]);
+        if (inst->op == IR_load && is_parameter(module, inst))
+            list_load(&merger, survey->accesses[i]);
     }
     for (uint32_t i = 0; i < merger.source_count; i++) {
         if (merger.sources[i].loads.count > 1)

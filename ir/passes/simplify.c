@@ -1,9 +1,9 @@
-/* The one rebuild that every optimized function gets. It does the jobs that feed each other and the
- * builder's folding: if-conversion, address folding, load elimination and division lowering.
- * Needs:  no dead code, which would make branches look dear.
- * Leaves: dead code. */
+/* One rebuild for the jobs that feed each other and the builder's folding: if-conversion, address
+ * folding, load elimination and division lowering. Most small shaders offer none, and are spared
+ * it. Needs:  no dead code, which would make branches look dear. Leaves: dead code. */
 #include "ir/passes/addresses.h"
 #include "ir/passes/division.h"
+#include "ir/passes/edit.h"
 #include "ir/passes/flatten.h"
 #include "ir/passes/known_memory.h"
 #include "ir/passes/passes.h"
@@ -37,8 +37,38 @@ static bool may_test_for_specials(const struct ir_module *module)
     return module->callees.count != 0;
 }
 
+static bool has_memory_work(const struct ir_function *function, const struct ir_survey *survey)
+{
+    bool knows_memory = false;
+    for (uint32_t i = 0; i < survey->access_count; i++) {
+        const struct ir_inst *inst = ir_inst(function, survey->accesses[i]);
+        bool may_be_known =
+            !ir_is_image_op(inst) && !(ir_access(function, inst)->flags & IR_INVARIANT);
+        if (ir_may_fold_address(function, inst) ||
+            (knows_memory && may_be_known && ir_has(inst, IR_READS)))
+            return true;
+        knows_memory |= may_be_known;
+    }
+    return false;
+}
+
+/* A loop's phis may have turned out trivial only after their users were built. */
+static bool has_work(struct ir_function *function)
+{
+    if (!function->is_folded)
+        return true;
+    ir_for_each_block (function, block) {
+        if (ir_block(function, block)->latch || ir_will_flatten(function, block))
+            return true;
+    }
+    const struct ir_survey *survey = ir_survey(function);
+    return survey->properties & IR_LOWERED || has_memory_work(function, survey);
+}
+
 void ir_simplify(struct ir_module *module)
 {
+    if (!has_work(module->main))
+        return;
     struct ir_replay replay;
     struct ir_known_memory known;
     ir_replay_start(&replay, module, 0);

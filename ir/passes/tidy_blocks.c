@@ -48,8 +48,10 @@ static void bypass(struct ir_function *function, uint32_t index)
     bool edge_is_free = true;
     for (uint32_t i = 0; i < block->predecessors.count; i++) {
         uint32_t from = block->predecessors.items[i];
-        if (!redirect(ir_block(function, from), index, to))
+        if (!redirect(ir_block(function, from), index, to)) {
+            function->is_swept = false; /* the condition may have had no other use */
             continue;
+        }
         if (edge_is_free)
             target->predecessors.items[edge] = from;
         else

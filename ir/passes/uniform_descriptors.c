@@ -236,15 +236,12 @@ static bool needs_keys(const struct ir_function *function, const struct ir_inst 
 
 static bool has_work(const struct ir_module *module)
 {
-    const struct ir_function *function = module->main;
-    if (!module->robust && !ir_touches_space(function, IR_SPACE_IMAGE))
-        return false;
-    ir_for_each_block (function, block) {
-        ir_for_each_inst (function, block, value) {
-            const struct ir_inst *inst = ir_inst(function, value);
-            if (has_descriptor(module, function, inst) && needs_keys(function, inst))
-                return true;
-        }
+    struct ir_function *function = module->main;
+    const struct ir_survey *survey = ir_survey(function);
+    for (uint32_t i = 0; i < survey->access_count; i++) {
+        const struct ir_inst *inst = ir_inst(function, survey->accesses[i]);
+        if (has_descriptor(module, function, inst) && needs_keys(function, inst))
+            return true;
     }
     return false;
 }

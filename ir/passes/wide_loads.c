@@ -95,20 +95,35 @@ static void redirect_store(const struct ir_wide_loads *loads, ir_value previous,
     ir_inst(function, store)->args[2] = data;
 }
 
+/* A load that is not invariant may also be the descriptor of a pointer that was kept in memory. */
+static bool leaves_no_user(const struct ir_wide_loads *loads, ir_value load)
+{
+    struct ir_function *function = loads->function;
+    if (!fate_of(loads, load).by)
+        return false;
+    bool is_invariant = ir_access(function, ir_inst(function, load))->flags & IR_INVARIANT;
+    function->is_swept &= is_invariant;
+    return is_invariant;
+}
+
 void ir_finish_wide_loads(struct ir_wide_loads *loads)
 {
-    const struct ir_function *function = loads->function;
+    struct ir_function *function = loads->function;
     if (!loads->has_stale_users)
         return;
     ir_for_each_block (function, block) {
         ir_value previous = 0;
         ir_for_each_inst (function, block, value) {
             struct ir_inst *inst = ir_inst(function, value);
-            if (inst->op == IR_store) {
+            if (inst->op == IR_extract) {
+                struct ir_absorbed_load fate = fate_of(loads, inst->args[0]);
+                inst->aux += fate.first_component;
+                inst->args[0] = fate.by ? fate.by : inst->args[0];
+            } else if (inst->op == IR_store) {
                 redirect_store(loads, previous, value);
-            } else if (inst->op == IR_extract && fate_of(loads, inst->args[0]).by) {
-                inst->aux += loads->absorbed[inst->args[0]].first_component;
-                inst->args[0] = loads->absorbed[inst->args[0]].by;
+            } else if (inst->op == IR_load && leaves_no_user(loads, value)) {
+                ir_unlink_after(function, previous, value);
+                continue;
             }
             previous = value;
         }

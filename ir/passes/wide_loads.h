@@ -22,7 +22,7 @@ ir_value ir_add_wide_load(struct ir_wide_loads *loads, ir_value model,
                           const struct ir_access *access, unsigned components);
 /* The caller sees to it that `wide` covers `load`, dominates it and reads the same values. */
 void ir_absorb_load(struct ir_wide_loads *loads, ir_value load, ir_value wide);
-/* Makes the users of absorbed loads read the wide ones. Unused loads are left as dead code. */
+/* Makes the users of absorbed loads read the wide ones. It may leave dead code. */
 void ir_finish_wide_loads(struct ir_wide_loads *loads);
 
 /* A component of a scalar, a vector or a wide load. An extract that this needs is linked into
