@@ -4,11 +4,10 @@ import ctypes
 import functools
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from bench.compilers import Compilers
+from bench.compilers import radv_environment
 from devices import Shader, Unsupported
 from devices.descriptors import generation_of
 from devices.lavapipe import ALL_STAGES, specialization_info
@@ -36,7 +35,7 @@ class Radv(Vulkan):
         self.processor = processor
         self.generation = generation_of(processor)
         self._types |= {"double": ctypes.c_double, "int64_t": ctypes.c_int64}
-        environment = Compilers(Path(), processor).radv_environment(wave, llvm=False)
+        environment = radv_environment(processor, wave, llvm=False)
         with mock.patch.dict(os.environ, environment):
             self.instance = self.handle(
                 "vkCreateInstance", {"pApplicationInfo": {"apiVersion": VULKAN_1_3}}, None)

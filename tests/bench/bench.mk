@@ -1,5 +1,8 @@
-# make bench CORPUS=DIR [TARGET=gfx1030] [WAVE=64] [LLVM=0] [PASSES=1]
-#   LLVM=0 leaves out RADV's slow LLVM back end; PASSES=1 shows spv2gcn's time by pass instead.
+# make bench [CORPUS=DIR] [TARGET='gfx900 gfx1030 gfx1100 gfx1200'] [WAVE=64] [LLVM=1] [PASSES=1]
+#   runs bench-growth, and with CORPUS also bench-aco.
+# make bench-aco CORPUS=DIR ...
+#   compares with Mesa's ACO; see docs/performance.md. LLVM=1 also times RADV's slow LLVM back end;
+#   PASSES=1 shows spv2gcn's time by pass instead.
 # make bench-features [CORPUS=DIR] [TARGET=gfx1030] [WAVE=64]
 #   shows what scheduling, clauses and LDS DMA each buy.
 # make corpus CORPUS=DIR
@@ -8,8 +11,9 @@
 
 TARGET = gfx1030
 WAVE = 64
+GIVEN_TARGETS = $(if $(filter file,$(origin TARGET)),,$(TARGET))
 BENCH_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/bench/*.c))
-BENCH_PROGRAMS := $(BUILD)/time-spv2gcn $(BUILD)/time-radv
+BENCH_PROGRAMS := $(addprefix $(BUILD)/,time-spv2gcn time-radv time-processes empty-program)
 TEST_PROGRAMS += $(BENCH_PROGRAMS)
 
 $(BUILD)/time-spv2gcn: $(addprefix $(BUILD)/tests/bench/,time_spv2gcn.o measure.o) \
@@ -19,11 +23,23 @@ $(BUILD)/time-spv2gcn: $(addprefix $(BUILD)/tests/bench/,time_spv2gcn.o measure.
 $(BUILD)/time-radv: $(addprefix $(BUILD)/tests/bench/,time_radv.o measure.o pipeline.o reflect.o)
 	$(CC) $(LDFLAGS) -o $@ $^ -lvulkan
 
-.PHONY: bench bench-features corpus
-bench: $(if $(CORPUS),$(BENCH_PROGRAMS))
-	$(if $(CORPUS),,$(error name a folder of .spv files: make bench CORPUS=DIR))
-	@PYTHONPATH=tests $(PYTHON) -m bench --build '$(BUILD)' --target '$(TARGET)' --wave '$(WAVE)' \
-	    $(if $(filter 0,$(LLVM)),--no-llvm) $(if $(filter 1,$(PASSES)),--passes) '$(CORPUS)'
+$(BUILD)/time-processes: $(addprefix $(BUILD)/tests/bench/,time_processes.o measure.o)
+	$(CC) $(LDFLAGS) -o $@ $^
+
+$(BUILD)/empty-program: $(BUILD)/tests/bench/empty.o
+	$(CC) $(LDFLAGS) -o $@ $^
+
+.PHONY: bench bench-aco bench-features corpus
+# One after the other, even under -j, because each needs a quiet machine.
+bench:
+	$(if $(CORPUS),@$(MAKE) bench-aco && echo)
+	@$(MAKE) bench-growth TARGET=$(firstword $(TARGET))
+
+bench-aco: $(if $(CORPUS),$(BENCH_PROGRAMS) $(BUILD)/spv2gcn)
+	$(if $(CORPUS),,$(error name a folder of .spv files: make bench-aco CORPUS=DIR))
+	@PYTHONPATH=tests $(PYTHON) -m bench --build '$(BUILD)' --wave '$(WAVE)' \
+	    $(if $(GIVEN_TARGETS),--targets '$(GIVEN_TARGETS)') $(if $(filter 1,$(LLVM)),--llvm) \
+	    $(if $(filter 1,$(PASSES)),--passes) '$(CORPUS)'
 
 bench-features: $(BUILD)/spv2gcn
 	@MAKEFLAGS= PYTHONPATH=tests $(PYTHON) -m bench.features '$<' --target '$(TARGET)' \

@@ -1,11 +1,15 @@
-/* Clocks and input for the timers. */
+/* Clocks, input and output for the timers. */
 #define _POSIX_C_SOURCE 200809L
 #include "tests/bench/measure.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
+
+enum { MAX_REQUEST_BYTES = 8192, TIMEOUT_SECONDS = 120 };
 
 static uint64_t read_clock(clockid_t clock)
 {
@@ -22,6 +26,23 @@ uint64_t cpu_ns(void)
 uint64_t wall_ns(void)
 {
     return read_clock(CLOCK_MONOTONIC);
+}
+
+const char *next_request(void)
+{
+    static char line[MAX_REQUEST_BYTES];
+    if (!fgets(line, sizeof line, stdin))
+        return NULL;
+    line[strcspn(line, "\n")] = '\0';
+    alarm(TIMEOUT_SECONDS);
+    return line;
+}
+
+void end_answer(const char *listing)
+{
+    alarm(0);
+    printf(", \"listing_bytes\": %zu}\n%s", strlen(listing), listing);
+    fflush(stdout);
 }
 
 uint32_t *read_words(const char *path, size_t *word_count)

@@ -1,84 +1,67 @@
 """The benchmark's tables."""
 
+import csv
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from statistics import geometric_mean, mean
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import mean
 
+from .comparison import Comparison
 from .compilers import Measurement
+from .goals import GOALS, Figure, Goal
 
-OURS = "ours"
-STAGES = ("vertex", "fragment", "compute")
-STAGE_WIDTH, SUMMARY_WIDTH = 8, 14
-#: One module's results by compiler. A compiler that failed on it is absent.
-Row = Mapping[str, Measurement]
-
-
-class Metric(NamedTuple):
-    title: str
-    attribute: str
-    width: int  #: of each compiler's column
-
-    def of(self, row: Row, compiler: str) -> float | None:
-        return getattr(row[compiler], self.attribute) if compiler in row else None
+WORST_SHOWN = 3
+COLUMNS = ("compile_us", "instructions", "vector_alu", "code_bytes", "cycles", "waves_per_simd",
+           "spills")
 
 
-TIME = Metric("compile time, us", "compile_us", 7)
-SIZES = (Metric("instructions", "instructions", 6), Metric("code bytes", "code_bytes", 6),
-         Metric("waves/SIMD", "waves_per_simd", 5))
-SPILLS = Metric("spills", "spills", 5)
-METRICS = (TIME, *SIZES, SPILLS)
+def goal_text(goal: Goal) -> str:
+    if goal.at_least is not None:
+        return f"{goal.style.format(goal.at_least)} or more"
+    if goal.at_most is not None:
+        return f"{goal.style.format(goal.at_most)} or less" if goal.at_most else "none"
+    return ""
 
 
-def line(wave: str, groups: Iterable[str], label: str) -> str:
-    return " |".join([f"{wave:>4}", *groups, f" {label}"]).rstrip()
+def cell(goal: Goal, figure: Figure | None) -> str:
+    if figure is None:
+        return "-"
+    text = goal.style.format(figure.value)
+    if not goal_text(goal):
+        return text
+    return f"{text} met" if goal.is_met(figure.value) else f"{text} **missed**"
 
 
-def figures(metric: Metric, values: Iterable[float | None]) -> str:
-    return "".join(("-" if value is None else f"{value:.0f}").rjust(metric.width)
-                   for value in values)
+def summary(comparisons: Sequence[Comparison]) -> str:
+    """The Markdown table of docs/performance.md."""
+    rows = [["Figure", "Goal", *(comparison.target for comparison in comparisons)]]
+    for goal in GOALS:
+        figures = [goal.measure(comparison) for comparison in comparisons]
+        if any(figures):
+            rows.append([goal.title, goal_text(goal), *(cell(goal, each) for each in figures)])
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    rows.insert(1, ["-" * width for width in widths])
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
 
 
-def heading(compilers: Sequence[str]) -> str:
-    titles = (metric.title[:metric.width * len(compilers)].rjust(metric.width * len(compilers))
-              for metric in METRICS)
-    names = ("".join(name.rjust(metric.width) for name in compilers) for metric in METRICS)
-    return line("", titles, "") + "\n" + line("wave", names, "module")
+def worst_modules(comparison: Comparison) -> Iterator[str]:
+    yield f"{comparison.target}: the worst modules, as ours:ACO's"
+    for goal in filter(goal_text, GOALS):
+        figure = goal.measure(comparison)
+        if figure and figure.details:
+            yield f"  {goal.title}: {cell(goal, figure).replace('*', '')}"
+            yield f"      {', '.join(figure.details[:WORST_SHOWN])}"
 
 
-def module_line(name: str, row: Row, compilers: Sequence[str]) -> str:
-    groups = (figures(metric, (metric.of(row, compiler) for compiler in compilers))
-              for metric in METRICS)
-    return line(str(row[OURS].wave), groups, name)
-
-
-def mean_ratio(rows: Sequence[Row], metric: Metric, peer: str) -> float | None:
-    """The geometric mean of ours over the peer's, or None if the peer does not give the figure."""
-    pairs = [(metric.of(row, OURS), metric.of(row, peer)) for row in rows]
-    ratios = [ours / theirs for ours, theirs in pairs if ours and theirs]
-    return geometric_mean(ratios) if len(ratios) == len(rows) else None
-
-
-def summary_line(label: str, rows: Sequence[Row], peer: str) -> str:
-    time = mean_ratio(rows, TIME, peer)
-    ratios = [time and 1 / time, *(mean_ratio(rows, metric, peer) for metric in SIZES)]
-    ours, theirs = (sum(row[compiler].spills for row in rows) for compiler in (OURS, peer))
-    cells = [str(len(rows)), *(f"{ratio:.3f}x" if ratio else "-" for ratio in ratios),
-             f"{ours} : {theirs}"]
-    return label.ljust(STAGE_WIDTH) + "".join(cell.rjust(SUMMARY_WIDTH) for cell in cells)
-
-
-def comparison(all_rows: Sequence[Row], peer: str) -> str:
-    rows = [row for row in all_rows if peer in row]
-    if not rows:
-        return f"against {peer}: no module to compare"
-    groups = {stage: [row for row in rows if row[OURS].stage == stage] for stage in STAGES}
-    titles = ["modules", "compile speed", *(metric.title for metric in SIZES), SPILLS.title]
-    return "\n".join([
-        f"against {peer}: geometric means of ours over its, and the sums of spilled registers",
-        " " * STAGE_WIDTH + "".join(title.rjust(SUMMARY_WIDTH) for title in titles),
-        *(summary_line(stage, group, peer) for stage, group in groups.items() if group),
-        summary_line("all", rows, peer)])
+def write_modules(path: Path, comparisons: Sequence[Comparison]) -> None:
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["target", "module", "stage", "wave",
+                         *(f"{side}_{column}" for column in COLUMNS for side in ("our", "aco"))])
+        writer.writerows(
+            [comparison.target, row.module, row.ours.stage, row.ours.wave,
+             *(getattr(side, column) for column in COLUMNS for side in (row.ours, row.aco))]
+            for comparison in comparisons for row in comparison.rows)
 
 
 def pass_table(measurements: Sequence[Measurement]) -> str:

@@ -1,12 +1,14 @@
-/* usage: time-radv FILE.spv
+/* usage: time-radv, then a line of "FILE.spv" for each module
  * Times the creation of a pipeline by Mesa's RADV, and prints the driver's statistics for it. The
  * environment chooses the GPU, which need not be present, and the back end: see compilers.py. */
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "tests/bench/measure.h"
 #include "tests/bench/pipeline.h"
 
-enum { MAX_EXTENSIONS = 512, MAX_STATISTICS = 64 };
+enum { MAX_EXTENSIONS = 512, MAX_STATISTICS = 64, MAX_TEXTS = 8 };
 
 /* With every extension and feature, so that any module is taken, except robustness. */
 static VkDevice open_device(void)
@@ -85,6 +87,29 @@ static void print_statistics(VkDevice device, VkPipeline pipeline)
         printf(", \"%s\": %llu", statistics[i].name, (unsigned long long)statistics[i].value.u64);
 }
 
+/* The driver's last text is the disassembly, if its LLVM knows the GPU. The caller frees it. */
+static char *read_listing(VkDevice device, VkPipeline pipeline)
+{
+    PFN_vkGetPipelineExecutableInternalRepresentationsKHR get_texts =
+        LOAD(device, vkGetPipelineExecutableInternalRepresentationsKHR);
+    VkPipelineExecutableInfoKHR first = {.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
+                                         .pipeline = pipeline};
+    VkPipelineExecutableInternalRepresentationKHR texts[MAX_TEXTS];
+    uint32_t count = MAX_TEXTS;
+    for (uint32_t i = 0; i < count; i++)
+        texts[i] = (VkPipelineExecutableInternalRepresentationKHR){
+            .sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INTERNAL_REPRESENTATION_KHR};
+    get_texts(device, &first, &count, texts);
+    if (!count)
+        give_up("the driver kept no listing");
+    char *listing = calloc(texts[count - 1].dataSize + 1, 1);
+    if (!listing)
+        give_up("out of memory");
+    texts[count - 1].pData = listing;
+    get_texts(device, &first, &count, texts);
+    return listing;
+}
+
 static uint64_t best_time_ns(VkDevice device, const struct module *m, VkShaderModule code,
                              VkPipelineLayout layout)
 {
@@ -101,6 +126,7 @@ static uint64_t best_time_ns(VkDevice device, const struct module *m, VkShaderMo
 
 static void load_module(struct module *m, const char *path)
 {
+    memset(m, 0, sizeof *m);
     m->words = read_words(path, &m->word_count);
     if (m->word_count < 5 || m->words[0] != SpvMagicNumber)
         give_up("not SPIR-V");
@@ -111,28 +137,42 @@ static void load_module(struct module *m, const char *path)
         give_up("not a vertex, fragment or compute shader");
 }
 
-int main(int argc, char **argv)
+static void answer(VkDevice device, const struct module *m)
 {
-    static struct module m;
-    if (argc != 2)
-        give_up("usage: time-radv FILE.spv");
-    load_module(&m, argv[1]);
-    VkDevice device = open_device();
-    VkPipelineLayout layout = make_layout(device, &m);
+    VkPipelineLayout layout = make_layout(device, m);
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                     .codeSize = 4 * m.word_count,
-                                     .pCode = m.words};
+                                     .codeSize = 4 * m->word_count,
+                                     .pCode = m->words};
     VkShaderModule code;
     vkCreateShaderModule(device, &info, NULL, &code);
 
-    /* Collecting statistics costs time, so this run is the warm-up. */
+    /* Collecting statistics and texts costs time, so this run is the warm-up. */
     VkPipeline pipeline =
-        make_pipeline(device, &m, code, layout, VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR);
+        make_pipeline(device, m, code, layout,
+                      VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR |
+                          VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR);
     if (!pipeline)
         give_up("the driver refused it");
     printf("{\"compile_us\": %.3f, \"wave\": %u",
-           (double)best_time_ns(device, &m, code, layout) / 1e3, wave_size(device, pipeline));
+           (double)best_time_ns(device, m, code, layout) / 1e3, wave_size(device, pipeline));
     print_statistics(device, pipeline);
-    puts("}");
+    char *listing = read_listing(device, pipeline);
+    end_answer(listing);
+    free(listing);
+    vkDestroyPipeline(device, pipeline, NULL);
+    vkDestroyShaderModule(device, code, NULL);
+    vkDestroyPipelineLayout(device, layout, NULL);
+}
+
+int main(void)
+{
+    static struct module m;
+    VkDevice device = open_device();
+    for (const char *path; (path = next_request());) {
+        load_module(&m, path);
+        answer(device, &m);
+        free(m.ids);
+        free(m.words);
+    }
     return 0;
 }

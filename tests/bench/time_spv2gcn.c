@@ -1,13 +1,13 @@
-/* usage: time-spv2gcn TARGET WAVE FILE.spv
- * Times the library from SPIR-V in memory to an ELF in memory. Exits with 3 if the module is not
- * supported. */
+/* usage: time-spv2gcn TARGET, then a line of "WAVE FILE.spv" for each module
+ * Times the library from SPIR-V in memory to an ELF in memory. Exits with 3 if it refuses a module.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "driver/spv2gcn.h"
 #include "tests/bench/measure.h"
 
-enum { MAX_PASSES = 64, EXIT_UNSUPPORTED = 3 };
+enum { MAX_PASSES = 64, EXIT_REFUSED = 3 };
 
 struct job {
     struct spv2gcn_compiler *compiler;
@@ -22,11 +22,12 @@ static const struct spv2gcn_result *compile(const struct job *job)
 {
     const struct spv2gcn_result *result =
         spv2gcn_compile(job->compiler, job->words, 4 * job->word_count, &job->options);
-    if (result->status == SPV2GCN_UNSUPPORTED)
-        exit(EXIT_UNSUPPORTED);
-    if (result->status != SPV2GCN_OK)
+    if (result->status == SPV2GCN_OK)
+        return result;
+    if (result->status == SPV2GCN_INTERNAL_ERROR)
         give_up(result->message);
-    return result;
+    fprintf(stderr, "%s\n", result->message);
+    exit(EXIT_REFUSED);
 }
 
 /* Gives a vertex shader the input that time-radv gives it. The other defaults agree already. */
@@ -81,22 +82,9 @@ static void print_pass_times(struct job job)
         printf("%s\"%s\": %.3f", i ? ", " : "", result->pass_times[i].name, (double)best[i] / 1e3);
 }
 
-int main(int argc, char **argv)
+static void answer(struct job job)
 {
-    if (argc != 4)
-        give_up("usage: time-spv2gcn TARGET WAVE FILE.spv");
-    struct job job = {
-        .compiler = spv2gcn_create(),
-        .options = {.struct_size = sizeof job.options,
-                    .target = argv[1],
-                    .abi = SPV2GCN_ABI_PAL,
-                    .wave_size = (uint32_t)strtoul(argv[2], NULL, 10)},
-    };
-    if (!job.compiler)
-        give_up("out of memory");
-    job.words = read_words(argv[3], &job.word_count);
     interleave_attributes(&job);
-
     const struct spv2gcn_kernel *kernel = compile(&job)->kernel;
     printf("{\"wave\": %u, \"instructions\": %u, \"code_bytes\": %u, \"waves_per_simd\": %u, "
            "\"spilled_vgprs\": %u, \"spilled_sgprs\": %u",
@@ -105,8 +93,28 @@ int main(int argc, char **argv)
     printf(", \"stage\": \"%s\"", kernel->stage);
     printf(", \"compile_us\": %.3f, \"pass_us\": {", (double)best_time_ns(&job) / 1e3);
     print_pass_times(job);
-    puts("}}");
+    putchar('}');
+    job.options.emit = SPV2GCN_EMIT_ASM;
+    end_answer(compile(&job)->output);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2)
+        give_up("usage: time-spv2gcn TARGET");
+    struct job job = {
+        .compiler = spv2gcn_create(),
+        .options = {.struct_size = sizeof job.options, .target = argv[1], .abi = SPV2GCN_ABI_PAL},
+    };
+    if (!job.compiler)
+        give_up("out of memory");
+    for (const char *request; (request = next_request());) {
+        char *space;
+        job.options.wave_size = (uint32_t)strtoul(request, &space, 10);
+        job.words = read_words(space + 1, &job.word_count);
+        answer(job);
+        free(job.words);
+    }
     spv2gcn_destroy(job.compiler);
-    free(job.words);
     return 0;
 }

@@ -1,0 +1,5 @@
+/* What any dynamically linked process costs. */
+int main(void)
+{
+    return 0;
+}
