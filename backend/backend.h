@@ -34,6 +34,7 @@ void mir_schedule(struct mir_function *function);
 void mir_allocate_registers(struct mir_function *function);
 void mir_lower_copies(struct mir_function *function);
 void mir_tidy_branches(struct mir_function *function);
+void mir_interleave(struct mir_function *function);
 void mir_insert_waits(struct mir_function *function);
 void mir_form_clauses(struct mir_function *function);
 void mir_resolve_hazards(struct mir_function *function);

@@ -58,6 +58,7 @@ static const struct pass {
     {"allocate-registers", ALWAYS,     FORM_MIR,      .on_mir = mir_allocate_registers},
     {"lower-copies",       ALWAYS,     FORM_MIR,      .on_mir = mir_lower_copies},
     {"tidy-branches",      ALWAYS,     FORM_MIR,      .on_mir = mir_tidy_branches},
+    {"interleave",         OPTIMIZING, FORM_MIR,      .on_mir = mir_interleave},
     {"waits",              ALWAYS,     FORM_MIR,      .on_mir = mir_insert_waits},
     {"clauses",            ALWAYS,     FORM_MIR,      .on_mir = mir_form_clauses},
     {"hazards",            ALWAYS,     FORM_MIR,      .on_mir = mir_resolve_hazards},
