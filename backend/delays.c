@@ -91,7 +91,7 @@ void mir_insert_delays(struct mir_function *function)
         mir_for_each_inst (d.block, inst) {
             if (mir_has(inst, ISA_VALU))
                 visit_valu(&d, inst, inst->previous);
-            else if (inst->isa.op == CALL || mir_awaits_valu(inst))
+            else if (isa_is_sequence(inst->isa.op) || mir_awaits_valu(inst))
                 d = (struct delayer){.function = function, .block = d.block, .time = d.time};
             d.time++;
         }

@@ -86,6 +86,7 @@ const struct spv2gcn_kernel *driver_describe_kernel(const struct compilation *co
         .push_constant_bytes = interface->push_constant_bytes,
         .instructions = kernel->instructions,
         .code_bytes = kernel->code_bytes,
+        .table_bytes = 4 * kernel->tables.count,
         .vgprs = kernel->vgprs,
         .sgprs = kernel->sgprs,
         .spilled_vgprs = kernel->spilled_vgprs,

@@ -268,6 +268,7 @@ struct spv2gcn_kernel {
     size_t function_count;
 
     uint32_t instructions, code_bytes; /* without the padding after the end */
+    uint32_t table_bytes;              /* constant data, which follows that padding */
     uint32_t vgprs, sgprs, spilled_vgprs, spilled_sgprs;
     uint32_t lds_bytes;     /* for a workgroup */
     uint32_t scratch_bytes; /* for a lane */

@@ -66,7 +66,7 @@ void spv_use(struct reader *r, struct function *function, uint32_t operand, unsi
         use_chosen_pointer(function, pointer->type, uses);
     if (uses & USE_READ)
         function->classes_read |= (uint16_t)class;
-    if (uses & USE_WRITTEN)
+    if (uses & (USE_WRITTEN | USE_FILLED))
         function->classes_written |= (uint16_t)class;
     if (class == 1 << IR_CLASS_PRIVATE && root->kind == ID_GLOBAL)
         VECTOR_PUSH(r->arena, function->privates, root);

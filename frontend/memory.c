@@ -3,6 +3,7 @@
 #include "frontend/emit.h"
 #include "frontend/image.h"
 #include "frontend/stage.h"
+#include "frontend/tables.h"
 
 /* Scalars of one type that lie side by side, on their way to or from memory. */
 struct transfer {
@@ -30,6 +31,8 @@ static bool cannot_fault(const struct reader *r, const struct pointer *pointer,
 {
     if (pointer->space == IR_SPACE_BUFFER) /* an array of descriptors may have gaps */
         return !pointer->base;
+    if (spv_is_table(pointer))
+        return true;
     if (pointer->space == IR_SPACE_GLOBAL || pointer->offset || offset_bytes < 0)
         return false;
     const struct ir_interface *interface = &r->module->interface;
@@ -47,6 +50,8 @@ struct address spv_locate(struct reader *r, const struct pointer *pointer, int64
     struct address address = {pointer->base, pointer->offset};
     if (pointer->space == IR_SPACE_BUFFER)
         address.base = spv_load_descriptor(r, pointer);
+    else if (spv_is_table(pointer))
+        address.base = ir_build(r->builder, IR_table_address, IR_B64, 0, pointer->object);
     if (is_small(pointer, offset_bytes)) {
         access->offset_bytes = (int32_t)offset_bytes;
         access->flags |= cannot_fault(r, pointer, offset_bytes) ? IR_DEREFERENCEABLE : 0;
@@ -260,7 +265,8 @@ void spv_read_store(struct reader *r)
     struct pointer pointer = spv_pointer(r, 0);
     uint32_t operand = 2;
     struct memory_operands operands = spv_memory_operands(r, &operand);
-    spv_store(r, &pointer, &operands, spv_value(r, r->operands[1], pointer.pointee));
+    if (!spv_is_table(&pointer))
+        spv_store(r, &pointer, &operands, spv_value(r, r->operands[1], pointer.pointee));
 }
 
 /* One set of memory operands serves both ends; of two, the first is the target's. */

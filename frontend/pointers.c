@@ -6,6 +6,7 @@
 #include "frontend/emit.h"
 #include "frontend/image.h"
 #include "frontend/stage.h"
+#include "frontend/tables.h"
 
 #define POOL_BIAS 0x80000000U
 
@@ -217,6 +218,8 @@ static void apply_index(struct reader *r, struct pointer *pointer, uint32_t oper
     }
     ir_value index = spv_scalar(r, operand, BASE_INT);
     uint64_t known;
+    if (spv_is_table(pointer))
+        index = spv_table_index(r, pointer, index);
     if (pointer->residence == IN_DESCRIPTOR_ARRAY) {
         choose_descriptor(r, pointer, index);
     } else if (pointer->residence == IN_HANDLES) {

@@ -34,6 +34,8 @@ enum id_use {
     USE_READ = 1 << 0,
     USE_WRITTEN = 1 << 1,
     USE_ADDRESSED = 1 << 2, /* by a dynamic index or across a call, which registers cannot be */
+    USE_FILLED = 1 << 3,    /* written, but only whole and with one constant; see tables.h */
+    USE_STEPPED = 1 << 4,   /* by OpPtrAccessChain */
 };
 
 /* What the survey finds in a function and all that it calls. */
@@ -74,6 +76,7 @@ struct constant {
     const uint64_t *bits;           /* of each scalar; NULL if all are zero */
     const ir_value *values;         /* built at the first use in each function of the IR */
     const struct ir_function *home; /* the latest of those */
+    uint32_t table;                 /* the object that holds it, once a variable needs one */
     bool undefined, specializable;
 };
 
@@ -138,6 +141,7 @@ struct reader {
     struct block *blocks;                /* of all functions, from 1 */
     VECTOR(struct function *) functions; /* callees first */
     unsigned traits;                     /* the entry point's */
+    struct tables *tables;               /* see tables.c */
     bool writes_buffers, writes_images, has_private_variable_pointers;
 
     /* The walk. */

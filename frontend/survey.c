@@ -3,6 +3,7 @@
  *         any chain of pointer parameters; and each function's effects, which effects.c keeps.
  * Method: callees are finished before their callers, with an explicit stack. */
 #include "frontend/control.h"
+#include "frontend/tables.h"
 
 static void survey_access_chain(struct reader *r)
 {
@@ -12,6 +13,8 @@ static void survey_access_chain(struct reader *r)
         dynamic |= spv_id(r, r->operands[i])->kind != ID_CONSTANT;
     if (dynamic)
         r->ids[r->result->root].uses |= USE_ADDRESSED;
+    if (r->row->variant) /* no length bounds its first index, as a table needs */
+        r->ids[r->result->root].uses |= USE_STEPPED;
 }
 
 /* The result may be a pointer that is chosen at run time. */
@@ -103,8 +106,8 @@ static void survey_instruction(struct reader *r, struct function *function, stru
         survey_choice(r);
         break;
     case SpvOpCopyMemory: spv_use(r, function, 1, USE_READ); /* fall through */
-    case SpvOpStore:
     case SpvOpAtomicStore: spv_use(r, function, 0, USE_WRITTEN); break;
+    case SpvOpStore: spv_use(r, function, 0, spv_survey_fill(r, function)); break;
     case SpvOpExtInst:
     case SpvOpExtInstWithForwardRefsKHR: survey_extended(r, function); break;
     case SpvOpControlBarrier: function->traits |= TRAIT_WAITS; /* fall through */

@@ -3,6 +3,7 @@
 #include "frontend/emit.h"
 #include "frontend/image.h"
 #include "frontend/stage.h"
+#include "frontend/tables.h"
 
 enum { MAX_REGISTER_SCALARS = 4096, MAX_OBJECT_BYTES = 1 << 24 };
 
@@ -67,8 +68,11 @@ static struct pointer allocate(struct reader *r, const struct type *type, enum i
     };
 }
 
-static struct pointer place_private(struct reader *r, const struct id *id)
+static struct pointer place_private(struct reader *r, const struct id *id, uint32_t initializer)
 {
+    struct pointer table;
+    if (id->uses & USE_ADDRESSED && spv_place_table(r, id, initializer, &table))
+        return table;
     const struct type *type = id->type->element;
     if (id->uses & USE_ADDRESSED || is_pooled(r, IR_SPACE_PRIVATE) ||
         type->scalar_count > MAX_REGISTER_SCALARS)
@@ -99,7 +103,7 @@ static struct pointer place(struct reader *r, const struct global *global)
     case SpvStorageClassWorkgroup:
         spv_require(r, !r->stage, "only a compute shader has workgroup memory");
         return allocate(r, id->type->element, IR_SPACE_WORKGROUP);
-    case SpvStorageClassPrivate: return place_private(r, id);
+    case SpvStorageClassPrivate: return place_private(r, id, global->initializer);
     case SpvStorageClassInput:
     case SpvStorageClassOutput: return spv_place_stage_variable(r, global);
     case SpvStorageClassUniformConstant: return spv_handle_pointer(r, global);
@@ -119,8 +123,9 @@ void spv_place_global(struct reader *r, struct global *global)
 
 static void initialize(struct reader *r, const struct pointer *pointer, uint32_t initializer)
 {
-    spv_store(r, pointer, &(struct memory_operands){0},
-              spv_value(r, initializer, pointer->pointee));
+    if (!spv_is_table(pointer))
+        spv_store(r, pointer, &(struct memory_operands){0},
+                  spv_value(r, initializer, pointer->pointee));
 }
 
 /* Keeps what one iteration leaves in a variable from reaching the next. */
@@ -139,8 +144,8 @@ static struct pointer place_local(struct reader *r)
         (earlier->object == r->private_pool ||
          r->module->objects.items[earlier->object].frame == r->output->frame))
         return *earlier;
-    struct pointer pointer = place_private(r, r->result);
-    if (pointer.residence == IN_MEMORY && pointer.object != r->private_pool)
+    struct pointer pointer = place_private(r, r->result, r->operand_count > 1 ? r->operands[1] : 0);
+    if (pointer.space == IR_SPACE_PRIVATE && pointer.object != r->private_pool)
         r->module->objects.items[pointer.object].frame = r->output->frame;
     return pointer;
 }

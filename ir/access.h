@@ -13,7 +13,7 @@
 enum ir_space {
     IR_SPACE_NONE,      /* fences, barriers and calls */
     IR_SPACE_ARGUMENT,  /* the launch arguments, see ir_interface; no base */
-    IR_SPACE_CONSTANT,  /* descriptor tables; the base is a b64 address */
+    IR_SPACE_CONSTANT,  /* descriptor sets, or the table `object`; the base is a b64 address */
     IR_SPACE_BUFFER,    /* the base is a descriptor: a load of four components */
     IR_SPACE_GLOBAL,    /* the base is a b64 address; no offset, and offset_bytes is signed */
     IR_SPACE_WORKGROUP, /* within `object`; no base. The sum wraps at 32 bits; elsewhere it */
@@ -91,6 +91,11 @@ static inline bool ir_is_plain(const struct ir_access *access)
     return !(access->flags & (IR_VOLATILE | IR_ATOMIC)) && !access->ordering;
 }
 
+static inline bool ir_is_table(const struct ir_access *access)
+{
+    return access->space == IR_SPACE_CONSTANT && access->object;
+}
+
 /* A load that is made visible across invocations asks for a fresh look at memory. Workgroup memory
  * has no cache to refresh, and barriers order it. */
 static inline bool ir_wants_fresh_look(const struct ir_access *access)
@@ -102,9 +107,10 @@ static inline bool ir_wants_fresh_look(const struct ir_access *access)
 struct ir_object {
     uint8_t space;
     bool may_alias; /* with other objects that may too; the back end overlays workgroup ones */
-    uint32_t size_bytes, align_bytes; /* of workgroup and private variables */
+    uint32_t size_bytes, align_bytes; /* of tables, and of workgroup and private variables */
     /* Of a Function variable in a callee, that callee's `frame`: it is dead between calls. */
     uint32_t frame;
+    const uint32_t *contents; /* of a table: an object in IR_SPACE_CONSTANT */
 };
 
 /* Appends the facts, as the IR's text form has them. */

@@ -66,7 +66,7 @@ static void print_as_words(struct context *context, const struct isa_kernel *ker
     struct isa_kernel alone = *kernel;
     alone.insts += index;
     alone.inst_count = 1;
-    alone.label_count = 0;
+    alone.label_count = alone.tables.count = 0;
     isa_encode(context, &alone);
     for (uint32_t i = 0; i < alone.code_bytes / 4; i++)
         text_print(out, "%s0x%08x", i ? ", " : "\t.long ", alone.code[i]);
@@ -129,13 +129,21 @@ static void print_code(struct context *context, const struct isa_kernel *kernel,
     }
 }
 
-static void print_padding(const struct isa_target *target, struct text *out)
+static void print_padding(const struct isa_kernel *kernel, struct text *out)
 {
-    struct isa_padding padding = isa_padding(target);
-    if (padding.extra_bytes)
+    struct isa_padding padding = isa_padding(kernel);
+    if (padding.extra_bytes || kernel->tables.count)
         text_print(out, "\t.p2alignl %u, 0x%x ; s_code_end\n\t.fill %u, 4, 0x%x\n",
                    lowest_bit(padding.alignment_bytes), ISA_CODE_END, padding.extra_bytes / 4,
                    ISA_CODE_END);
+}
+
+static void print_tables(const struct isa_kernel *kernel, struct text *out)
+{
+    const uint32_t *dwords = kernel->tables.items;
+    for (uint32_t i = 0; i < kernel->tables.count; i += ISA_TABLE_ALIGN_BYTES / 4)
+        text_print(out, "%s\t.long 0x%08x, 0x%08x, 0x%08x, 0x%08x\n", i ? "" : ".Ltables:\n",
+                   dwords[i], dwords[i + 1], dwords[i + 2], dwords[i + 3]);
 }
 
 static void print_hsa_directives(const struct isa_kernel *kernel, const char *name,
@@ -167,7 +175,8 @@ void isa_write_asm(struct context *context, const struct isa_kernel *kernel, str
                name);
     print_code(context, kernel, out);
     text_print(out, ".Lend:\n\t.size %s, .Lend-%s\n", name, name);
-    print_padding(&kernel->target, out);
+    print_padding(kernel, out);
+    print_tables(kernel, out);
 
     if (kernel->abi == ISA_ABI_HSA)
         print_hsa_directives(kernel, name, out);

@@ -1,6 +1,6 @@
 /* Lay a kernel's instructions out as words.
  * Needs:  physical registers within the kernel's counts, and a LABEL for every branch and call.
- * Leaves: kernel->code, with its branches resolved and its padding.
+ * Leaves: kernel->code, with its branches resolved, its padding and its tables.
  * Method: one walk encodes, taking every branch to be short. If one then proves too long, a second
  *         walk makes jumps of all that could be out of reach once the others have grown. */
 #include "isa/encoder.h"
@@ -8,7 +8,7 @@
 #include "support/bits.h"
 
 /* The most that a long branch or a call takes beyond one word. */
-enum { JUMP_WORDS = 6, CALL_WORDS = 9 };
+enum { JUMP_WORDS = 6, SEQUENCE_WORDS = 9 };
 
 /* A place in the code. All zeros is a label that has none. */
 struct place {
@@ -26,17 +26,20 @@ struct layout {
     struct isa_kernel *kernel;
     uint32_t *code;
     struct place *labels;
-    VECTOR(struct branch) branches, calls;
+    VECTOR(struct branch) branches, sequences;
 };
 
-struct isa_padding isa_padding(const struct isa_target *target)
+struct isa_padding isa_padding(const struct isa_kernel *kernel)
 {
     static const struct isa_padding three_cache_lines[ISA_GENERATION_COUNT] = {
         [ISA_GFX8] = {4, 0}, /* GCN does not prefetch that far */
         [ISA_GFX9] = {4, 0},      [ISA_GFX10_3] = {64, 192},
         [ISA_GFX11] = {128, 384}, [ISA_GFX12] = {128, 384},
     };
-    return three_cache_lines[target->chip->generation];
+    struct isa_padding padding = three_cache_lines[kernel->target.chip->generation];
+    if (kernel->tables.count)
+        padding.alignment_bytes = max_u32(padding.alignment_bytes, ISA_TABLE_ALIGN_BYTES);
+    return padding;
 }
 
 static unsigned count_operands(const struct isa_inst *inst)
@@ -123,20 +126,21 @@ static void place_branch(struct layout *layout, uint32_t index)
     }
 }
 
-static void place_call(struct layout *layout, uint32_t index)
+static void place_sequence(struct layout *layout, uint32_t index)
 {
     struct encoder *encoder = &layout->encoder;
-    struct isa_jump call = isa_call(encoder->target, layout->kernel->insts[index]);
-    VECTOR_PUSH(&encoder->context->scratch, layout->calls, (struct branch){encoder->next, index});
+    struct isa_jump call = isa_sequence(encoder->target, layout->kernel->insts[index]);
+    VECTOR_PUSH(&encoder->context->scratch, layout->sequences,
+                (struct branch){encoder->next, index});
     encode_jump(encoder, &call);
     layout->kernel->instructions += call.count - 1u;
 }
 
-static size_t count_calls(const struct isa_kernel *kernel)
+static size_t count_sequences(const struct isa_kernel *kernel)
 {
     size_t count = 0;
     for (uint32_t i = 0; i < kernel->inst_count; i++)
-        count += kernel->insts[i]->op == CALL;
+        count += isa_is_sequence(kernel->insts[i]->op);
     return count;
 }
 
@@ -144,14 +148,14 @@ static void encode_all(struct layout *layout)
 {
     struct isa_kernel *kernel = layout->kernel;
     struct context *context = layout->encoder.context;
-    struct isa_padding padding = isa_padding(&kernel->target);
+    struct isa_padding padding = isa_padding(kernel);
     size_t most_words = (size_t)kernel->inst_count * ISA_MAX_INST_WORDS +
                         (size_t)layout->branches.count * JUMP_WORDS +
-                        count_calls(kernel) * CALL_WORDS +
-                        (padding.alignment_bytes + padding.extra_bytes) / 4;
+                        count_sequences(kernel) * SEQUENCE_WORDS +
+                        (padding.alignment_bytes + padding.extra_bytes) / 4 + kernel->tables.count;
     layout->encoder.next = layout->code = ARENA_RAW(&context->shader, uint32_t, most_words);
     layout->labels = ARENA_NEW(&context->scratch, struct place, kernel->label_count);
-    layout->branches.count = layout->calls.count = 0;
+    layout->branches.count = layout->sequences.count = 0;
     kernel->instructions = kernel->inst_count;
 
     for (uint32_t i = 0; i < kernel->inst_count; i++) {
@@ -163,8 +167,8 @@ static void encode_all(struct layout *layout)
             kernel->instructions--;
         } else if (isa_ops[inst->op].properties & ISA_BRANCH) {
             place_branch(layout, i);
-        } else if (inst->op == CALL) {
-            place_call(layout, i);
+        } else if (isa_is_sequence(inst->op)) {
+            place_sequence(layout, i);
         } else {
             encode_inst(&layout->encoder, inst);
         }
@@ -218,11 +222,19 @@ static bool resolve_branches(const struct layout *layout)
     return true;
 }
 
-static void resolve_calls(const struct layout *layout)
+static void resolve_sequences(const struct layout *layout)
 {
-    for (uint32_t i = 0; i < layout->calls.count; i++) {
-        const struct branch *call = &layout->calls.items[i];
-        struct isa_jump jump = isa_call(layout->encoder.target, layout->kernel->insts[call->index]);
+    const struct isa_kernel *kernel = layout->kernel;
+    const uint32_t *tables = layout->code + kernel->padded_bytes / 4 - kernel->tables.count;
+    for (uint32_t i = 0; i < layout->sequences.count; i++) {
+        const struct branch *call = &layout->sequences.items[i];
+        const struct isa_inst *inst = layout->kernel->insts[call->index];
+        struct isa_jump jump = isa_sequence(layout->encoder.target, inst);
+        if (inst->op == TABLE_ADDRESS) {
+            call->word[jump.add_low + 1] =
+                (uint32_t)(tables - (call->word + 1)) * 4 + (uint32_t)inst->imm;
+            continue;
+        }
         ptrdiff_t distance_words = branch_target(layout, call)->word - (call->word + 1);
         call->word[jump.add_low + 1] = (uint32_t)distance_words * 4;
         call->word[jump.add_high + 2] = distance_words < 0 ? UINT32_MAX : 0;
@@ -247,16 +259,20 @@ static void choose_long_branches(const struct layout *layout)
         fail(context, FAILURE_INTERNAL, "no pair of SGPRs is left for a long branch");
 }
 
-static void pad(struct layout *layout)
+static void finish(struct layout *layout)
 {
     struct isa_kernel *kernel = layout->kernel;
-    struct isa_padding padding = isa_padding(&kernel->target);
+    struct isa_padding padding = isa_padding(kernel);
     kernel->code = layout->code;
     kernel->code_bytes = (uint32_t)(layout->encoder.next - layout->code) * 4;
     kernel->padded_bytes =
         round_up(kernel->code_bytes, padding.alignment_bytes) + padding.extra_bytes;
     for (uint32_t i = kernel->code_bytes / 4; i < kernel->padded_bytes / 4; i++)
         layout->code[i] = ISA_CODE_END;
+    if (kernel->tables.count)
+        memcpy(layout->code + kernel->padded_bytes / 4, kernel->tables.items,
+               sizeof(uint32_t) * kernel->tables.count);
+    kernel->padded_bytes += 4 * kernel->tables.count;
 }
 
 void isa_encode(struct context *context, struct isa_kernel *kernel)
@@ -280,6 +296,6 @@ void isa_encode(struct context *context, struct isa_kernel *kernel)
         if (!resolve_branches(&layout))
             fail(context, FAILURE_INTERNAL, "a branch is still out of reach");
     }
-    resolve_calls(&layout);
-    pad(&layout);
+    finish(&layout);
+    resolve_sequences(&layout);
 }

@@ -42,7 +42,8 @@
  * name the workgroup's barrier.
  *
  * CALL is s_getpc, s_add, s_addc and s_swappc, all on its one pair of SGPRs, with the waits that
- * they need between them. The callee returns with s_setpc.
+ * they need between them. The callee returns with s_setpc. TABLE_ADDRESS is the
+ * same without s_swappc, and gives the address of byte `imm` of the kernel's tables.
  *
  * The encoder picks the shortest encoding. It exchanges srcs[0] and srcs[1] where that gives a
  * shorter one with the same meaning, and so does the printer. */
@@ -256,6 +257,12 @@ struct isa_op_info {
 };
 
 extern const struct isa_op_info isa_ops[ISA_OP_COUNT];
+
+/* Whether the opcode stands for several instructions. */
+static inline bool isa_is_sequence(unsigned op)
+{
+    return op == CALL || op == TABLE_ADDRESS;
+}
 
 bool isa_op_exists(const struct isa_target *target, enum isa_op op);
 /* The mnemonic on that target, without an encoding suffix. */

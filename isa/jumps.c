@@ -1,4 +1,4 @@
-/* The sequences that reach any address: long branches and calls. */
+/* The sequences that reach any address: long branches, calls and the addresses of tables. */
 #include "isa/layout.h"
 
 /* Stands for a literal whose value is not yet known. */
@@ -71,9 +71,11 @@ struct isa_jump isa_long_branch(const struct isa_kernel *kernel, bool goes_back)
     return jump;
 }
 
-struct isa_jump isa_call(const struct isa_target *target, const struct isa_inst *call)
+struct isa_jump isa_sequence(const struct isa_target *target, const struct isa_inst *inst)
 {
-    struct isa_operand pair = call->defs[0];
+    struct isa_operand pair = inst->defs[0];
+    if (inst->op == TABLE_ADDRESS)
+        return compute_address(target, pair, 0, true);
     struct isa_jump jump = compute_address(target, pair, PLACEHOLDER, true);
     append(&jump, (struct isa_inst){.op = S_SWAPPC_B64, .defs = {pair}, .srcs = {pair}});
     return jump;

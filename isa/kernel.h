@@ -31,6 +31,8 @@ struct isa_note {
     uint32_t live_vgprs;
 };
 
+enum { ISA_TABLE_ALIGN_BYTES = 16 };
+
 struct isa_kernel {
     struct isa_target target;
     const char *name;
@@ -41,6 +43,7 @@ struct isa_kernel {
     const struct isa_inst **insts;
     uint32_t inst_count, label_count;
     const struct isa_note *notes; /* one for each of insts, or NULL */
+    VECTOR(uint32_t) tables;      /* constant data, which follows the code and its padding */
 
     uint32_t workgroup_size[3];
     VECTOR(struct isa_argument) arguments;
@@ -64,7 +67,7 @@ struct isa_kernel {
 
     /* Set by isa_encode(). */
     const uint32_t *code;
-    uint32_t code_bytes, padded_bytes; /* without and with the prefetcher's padding */
+    uint32_t code_bytes, padded_bytes; /* without and with the padding and the tables */
     uint32_t instructions;             /* labels and padding apart */
     const uint64_t *long_branches;     /* a bit for each of insts, or NULL if there are none */
 };

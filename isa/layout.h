@@ -19,8 +19,9 @@ enum isa_op isa_opposite_branch(enum isa_op branch);
 /* The low half of the distance is a literal, left for the caller to fill in. */
 struct isa_jump isa_long_branch(const struct isa_kernel *kernel, bool goes_back);
 
-/* What a CALL stands for. Both halves of the distance are literals to fill in. */
-struct isa_jump isa_call(const struct isa_target *target, const struct isa_inst *call);
+/* What a CALL or a TABLE_ADDRESS stands for. The low half of the distance is a literal to fill in,
+ * and so is a call's high half. */
+struct isa_jump isa_sequence(const struct isa_target *target, const struct isa_inst *inst);
 
 /* The instruction prefetcher reads past the last instruction, so s_code_end follows it. */
 #define ISA_CODE_END 0xbf9f0000u
@@ -29,6 +30,6 @@ struct isa_padding {
     uint32_t alignment_bytes, extra_bytes;
 };
 
-struct isa_padding isa_padding(const struct isa_target *target);
+struct isa_padding isa_padding(const struct isa_kernel *kernel);
 
 #endif

@@ -31,6 +31,8 @@ static void write_hashes(struct writer *writer, const struct isa_kernel *kernel,
     uint32_t hashes[2] = {2166136261U};
     for (uint32_t i = 0; i < kernel->code_bytes / 4; i++)
         hashes[0] = mix(hashes[0], kernel->code[i]);
+    for (uint32_t i = 0; i < kernel->tables.count; i++)
+        hashes[0] = mix(hashes[0], kernel->tables.items[i]);
     hashes[1] = hashes[0];
     for (uint32_t i = 0; i < count; i++)
         hashes[1] = mix(hashes[1], registers[i].value);

@@ -275,13 +275,15 @@ static void print_vector(struct printer *printer)
 }
 
 /* Adds one half of a distance to a register. `behind_bytes` back from here, s_getpc ended. */
-static void print_call_addition(const struct printer *printer, const struct isa_inst *add,
-                                unsigned behind_bytes, unsigned shift)
+static void print_distance(const struct printer *printer, const struct isa_inst *add,
+                           unsigned behind_bytes, unsigned shift)
 {
-    uint32_t sgpr = add->defs[0].value;
-    text_print(printer->out, "%s s%u, s%u, ((.L%d-.+%u)>>%u)&0xffffffff",
-               isa_op_name(printer->target, add->op), sgpr, sgpr, printer->inst->imm, behind_bytes,
-               shift);
+    struct printer half = {printer->target, add, &isa_rows[add->op], printer->out, " "};
+    put(&half, isa_op_name(half.target, add->op));
+    print_typed(&half, &add->defs[0], half.row->results[0]);
+    print_typed(&half, &add->srcs[0], half.row->sources[0]);
+    text_print(half.out, ", ((.L%s%d-.+%u)>>%u)&0xffffffff",
+               printer->inst->op == CALL ? "" : "tables+", printer->inst->imm, behind_bytes, shift);
 }
 
 static void print_scalar_inst(const struct printer *outer, const struct isa_inst *inst)
@@ -296,16 +298,16 @@ static void print_scalar_inst(const struct printer *outer, const struct isa_inst
 }
 
 /* The distance is left to the assembler, so that the code between can be edited. */
-static void print_call(const struct printer *printer)
+static void print_sequence(const struct printer *printer)
 {
-    struct isa_jump call = isa_call(printer->target, printer->inst);
+    struct isa_jump call = isa_sequence(printer->target, printer->inst);
     print_scalar_inst(printer, &call.insts[0]);
     for (unsigned i = 1; i < call.count; i++) {
         put(printer, "\n\t");
         if (i == call.add_low)
-            print_call_addition(printer, &call.insts[i], 4 * (i - 1), 0);
-        else if (i == call.add_high)
-            print_call_addition(printer, &call.insts[i], 4 * i, 32);
+            print_distance(printer, &call.insts[i], 4 * (i - 1), 0);
+        else if (i == call.add_high && printer->inst->op == CALL)
+            print_distance(printer, &call.insts[i], 4 * i, 32);
         else
             print_scalar_inst(printer, &call.insts[i]);
     }
@@ -322,8 +324,8 @@ void isa_print_inst(const struct isa_target *target, const struct isa_inst *inst
         return;
     }
     struct printer printer = {target, inst, &isa_rows[inst->op], out, " "};
-    if (inst->op == CALL)
-        print_call(&printer);
+    if (isa_is_sequence(inst->op))
+        print_sequence(&printer);
     else if (!isa_op_exists(target, inst->op))
         put(&printer, isa_op_name(target, inst->op));
     else if (isa_is_one_of(inst->op, ISA_SMEM | ISA_VMEM | ISA_DS))

@@ -3,6 +3,7 @@
 A scene is a function that runs something on a device and returns an array of the results.
 """
 
+import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,6 +17,9 @@ from devices import (LAVAPIPE, TARGETS, Binding, Color, Device, DeviceError, Fra
 
 Scene = Callable[[Device], NDArray[Any]]
 
+OP_ENTRY_POINT, OP_FUNCTION = 15, 54
+DONT_INLINE = 2
+HEADER_WORDS = 5
 SIZE = 8
 FLOATS = "R32G32B32A32_SFLOAT"
 BACKGROUND = 0.25, 0.75, 0.125, 0.375
@@ -33,6 +37,20 @@ STAGE_STARTS = {
 def shader(stage: str, text: str, *extensions: str) -> Shader:
     header = "".join(f"#extension GL_{name} : require\n" for name in extensions)
     return Shader(compile_glsl(f"#version 460\n{header}{text}", stage=stage))
+
+
+def without_inlining(program: Shader) -> Shader:
+    """Marks every function but the entry point DontInline."""
+    words = list(struct.unpack(f"<{len(program.spirv) // 4}I", program.spirv))
+    place, entry = HEADER_WORDS, None
+    while place < len(words):
+        length, opcode = divmod(words[place], 1 << 16)
+        if opcode == OP_ENTRY_POINT:
+            entry = words[place + 2]
+        if opcode == OP_FUNCTION and words[place + 2] != entry:
+            words[place + 3] = DONT_INLINE
+        place += length
+    return Shader(struct.pack(f"<{len(words)}I", *words))
 
 
 def vertex(text: str = COVERING_TRIANGLE, *extensions: str) -> Shader:

@@ -161,3 +161,26 @@ def test_verifier_refuses_loop(ends, rule):
               for index, end in enumerate(ends.split(","), 1)]
     with pytest.raises(Refusal, match=rule):
         ir_tool("verify", text="\n".join(["module", *blocks]))
+
+
+TABLE = """module size_x=1 size_y=1 size_z=1 wave=32
+object space=constant size=8 align=16
+    0x00000001 0x00000002
+object space=constant size=4 align=16
+    0x00000003
+block1:
+    %1:b64 = table_address 1
+    %2:b32 = load %1, _ {space=constant invariant object=1 align=4}
+    return
+"""
+
+
+@pytest.mark.parametrize("old, new, message", [
+    ("table_address 1", "table_address 0", "names a table"),
+    ("table_address 1", "table_address 2", "has that table's address"),
+    ("size=8", "size=6", "a table of whole dwords"),
+    (" 0x00000002", "", "a number")])
+def test_a_faulty_table_is_refused(old, new, message):
+    ir_tool("verify", text=TABLE)
+    with pytest.raises(Refusal, match=message):
+        ir_tool("verify", text=changed(old, new, TABLE))

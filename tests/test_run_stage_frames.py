@@ -1,19 +1,15 @@
 """Vertex and fragment shaders that need scratch memory, or make calls."""
 
 import functools
-import struct
 from dataclasses import replace
 
 import pytest
 
-from devices import (GENERATIONS, LAVAPIPE, Binding, Geometry, Sampler, Shader, Shape, Texture,
-                     View)
+from devices import GENERATIONS, LAVAPIPE, Binding, Geometry, Sampler, Shape, Texture, View
 from devices.compiler import compile_shader
-from scenes import FLOATS, GPUS, assert_scene, fragment, paint, random_image, vertex
+from scenes import (FLOATS, GPUS, assert_scene, fragment, paint, random_image, vertex,
+                    without_inlining)
 
-OP_ENTRY_POINT, OP_FUNCTION = 15, 54
-DONT_INLINE = 2
-HEADER_WORDS = 5
 # Forty values stay live through a loop, in a function that `main` calls.
 CHURN = "uint churn(uint seed) {" + "".join(
     f"uint v{i} = seed * {2 * i + 3}u;" for i in range(40)) + """
@@ -43,19 +39,6 @@ FRAGMENT = """layout(location = 0) in vec3 value;
 DERIVATIVES = "dFdxFine(mixed), dFdyFine(mixed)"
 # Lavapipe's helper lanes do not go round loops, so there a lane works out its neighbours too.
 DIFFERENCES = "mixture(pixel | 1) - mixture(pixel & ~1), mixture(pixel | 8) - mixture(pixel & ~8)"
-
-
-def without_inlining(shader):
-    words = list(struct.unpack(f"<{len(shader.spirv) // 4}I", shader.spirv))
-    place, entry = HEADER_WORDS, None
-    while place < len(words):
-        length, opcode = divmod(words[place], 1 << 16)
-        if opcode == OP_ENTRY_POINT:
-            entry = words[place + 2]
-        if opcode == OP_FUNCTION and words[place + 2] != entry:
-            words[place + 3] = DONT_INLINE
-        place += length
-    return Shader(struct.pack(f"<{len(words)}I", *words))
 
 
 def build(function, slopes):

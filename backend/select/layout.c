@@ -76,6 +76,17 @@ static bool is_overlaid(const struct ir_object *object)
     return object->space == IR_SPACE_WORKGROUP && object->may_alias;
 }
 
+/* Returns its offset among the kernel's tables. */
+static uint32_t add_table(struct mir_function *function, const struct ir_object *table)
+{
+    struct isa_kernel *kernel = function->kernel;
+    uint32_t offset_bytes = 4 * kernel->tables.count;
+    for (uint32_t i = 0; i < round_up(table->size_bytes, ISA_TABLE_ALIGN_BYTES) / 4; i++)
+        VECTOR_PUSH(&function->context->shader, kernel->tables,
+                    i < table->size_bytes / 4 ? table->contents[i] : 0);
+    return offset_bytes;
+}
+
 uint32_t *lay_out_objects(struct mir_function *function)
 {
     const struct ir_module *module = function->module;
@@ -92,6 +103,8 @@ uint32_t *lay_out_objects(struct mir_function *function)
     }
     for (uint32_t i = 1; i < module->objects.count; i++) {
         const struct ir_object *object = &module->objects.items[i];
+        if (offsets[i] && object->contents)
+            offsets[i] = add_table(function, object);
         if (!offsets[i] ||
             (object->space != IR_SPACE_WORKGROUP && object->space != IR_SPACE_PRIVATE))
             continue;

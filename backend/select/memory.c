@@ -97,6 +97,14 @@ static void set_paired_offsets(struct mir_inst *inst, struct piece piece)
     inst->isa.imm = element | (element + 1) << 8;
 }
 
+void select_table_address(struct selector *s, const struct ir_inst *inst, mir_operand *out)
+{
+    mir_operand address = new_sgprs(s, 2);
+    emit(s, TABLE_ADDRESS, address, MIR_NONE, MIR_NONE)->isa.imm =
+        (int32_t)s->object_offsets[inst->aux];
+    split(address, out);
+}
+
 void select_load(struct selector *s, const struct ir_inst *inst, mir_operand *out)
 {
     bool is_argument = ir_access(s->ir, inst)->space == IR_SPACE_ARGUMENT;

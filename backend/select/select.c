@@ -96,6 +96,7 @@ static void select_inst(struct selector *s, ir_value value, mir_operand *out)
     case IR_reduce:
     case IR_inclusive_scan:
     case IR_exclusive_scan: select_reduction(s, inst, out); break;
+    case IR_table_address: select_table_address(s, inst, out); break;
     case IR_load: select_load(s, inst, out); break;
     case IR_store: select_store(s, inst); break;
     case IR_atomic: select_atomic(s, value, out); break;

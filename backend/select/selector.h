@@ -38,7 +38,7 @@ struct selector {
     const struct isa_target *target;
     struct arena *arena;
     struct value *values;
-    uint32_t *object_offsets; /* in LDS or scratch */
+    uint32_t *object_offsets; /* in LDS, in scratch or among the tables */
     uint32_t ir_block, block;
     uint32_t position; /* of the value at hand, in the source */
     bool whole_wave;
@@ -148,6 +148,7 @@ bool is_scalar_load(const struct selector *s, const struct ir_inst *inst);
 void select_scalar_load(struct selector *s, const struct ir_inst *inst, mir_operand *out);
 
 /* memory.c */
+void select_table_address(struct selector *s, const struct ir_inst *inst, mir_operand *out);
 void select_load(struct selector *s, const struct ir_inst *inst, mir_operand *out);
 void select_store(struct selector *s, const struct ir_inst *inst);
 void select_atomic(struct selector *s, ir_value value, mir_operand *out);

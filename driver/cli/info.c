@@ -149,6 +149,7 @@ static void put_statistics(json_t *info, const struct spv2gcn_kernel *kernel)
     put_number(info, "instructions", kernel->instructions);
     put(info, "instruction_mix", instruction_mix(kernel));
     put_number(info, "code_bytes", kernel->code_bytes);
+    put_number(info, "table_bytes", kernel->table_bytes);
     put_number(info, "vgprs", kernel->vgprs);
     put_number(info, "sgprs", kernel->sgprs);
     put_number(info, "spilled_vgprs", kernel->spilled_vgprs);

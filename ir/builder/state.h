@@ -171,4 +171,8 @@ static inline ir_value high_half(struct ir_builder *builder, ir_value wide)
     return ir_unary(builder, IR_high32, wide);
 }
 
+/* tables.c. Returns 0 unless the load's value is known. */
+ir_value fold_table_load(struct ir_builder *builder, const struct ir_inst *load,
+                         const struct ir_access *access);
+
 #endif

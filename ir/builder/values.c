@@ -379,7 +379,9 @@ ir_value ir_load(struct ir_builder *builder, const struct ir_access *access, enu
                                  .type = (uint8_t)(wide ? IR_B32 : type),
                                  .components = (uint8_t)(wide ? 2 : components),
                                  .args = {base, offset}};
-    ir_value value = build_access(builder, &inst, access, is_repeatable(access));
+    ir_value value = ir_is_table(access) ? fold_table_load(builder, &inst, access) : 0;
+    if (!value)
+        value = build_access(builder, &inst, access, is_repeatable(access));
     if (!wide)
         return value;
     ir_value low = ir_extract(builder, value, 0);

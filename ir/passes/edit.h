@@ -81,7 +81,7 @@ static inline bool ir_loads_descriptor(const struct ir_module *module, const str
 {
     const struct ir_interface *interface = &module->interface;
     if (access->space != IR_SPACE_ARGUMENT)
-        return access->space == IR_SPACE_CONSTANT;
+        return access->space == IR_SPACE_CONSTANT && !access->object;
     return interface->dynamic_descriptor_count &&
            (load->args[1] ||
             (uint32_t)access->offset_bytes >= ir_dynamic_descriptors_offset(interface));

@@ -56,7 +56,8 @@ static void measure_block(const struct ir_function *function, uint32_t block, st
         if (inst->op != IR_phi)
             loop->cost += ir_cost(function, inst);
         if (ir_has(inst, IR_READS | IR_WRITES) &&
-            ir_access(function, inst)->space == IR_SPACE_PRIVATE)
+            (ir_access(function, inst)->space == IR_SPACE_PRIVATE ||
+             ir_is_table(ir_access(function, inst))))
             loop->indexes_array |= ir_inst(function, inst->args[1])->block != 0;
     }
 }

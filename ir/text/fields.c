@@ -281,6 +281,7 @@ enum ir_aux_kind ir_aux_kind(enum ir_op op)
     case IR_extract:
     case IR_local_id:
     case IR_workgroup_id:
+    case IR_table_address:
     case IR_attribute:
     case IR_parameter:
     case IR_clock:

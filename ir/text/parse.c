@@ -372,6 +372,20 @@ static bool parse_graphics(struct ir_scanner *scanner, struct ir_graphics *graph
     return true;
 }
 
+/* A table's dwords follow it, on any number of lines. */
+static void parse_contents(struct ir_scanner *scanner, struct ir_object *object)
+{
+    VECTOR(uint32_t) dwords = {0};
+    if (!object->size_bytes || object->size_bytes % 4)
+        ir_scan_fail(scanner, "a table of whole dwords");
+    while (dwords.count < object->size_bytes / 4) {
+        ir_scan_empty_lines(scanner);
+        uint32_t dword = (uint32_t)ir_scan_number(scanner, UINT32_MAX);
+        VECTOR_PUSH(&scanner->context->shader, dwords, dword);
+    }
+    object->contents = dwords.items;
+}
+
 static bool parse_declaration(struct ir_scanner *scanner, struct ir_module *module)
 {
     struct arena *arena = &module->context->shader;
@@ -382,6 +396,8 @@ static bool parse_declaration(struct ir_scanner *scanner, struct ir_module *modu
     } else if (ir_scan_word(scanner, "object")) {
         struct ir_object object = {0};
         ir_scan_fields(scanner, &object, ir_object_fields);
+        if (object.space == IR_SPACE_CONSTANT)
+            parse_contents(scanner, &object);
         VECTOR_PUSH(arena, module->objects, object);
     } else if (ir_scan_word(scanner, "function")) {
         struct ir_function_summary summary = {0};

@@ -260,6 +260,15 @@ static void print_callee(struct text *out, const struct ir_module *module,
     print_function(out, module, function);
 }
 
+static void print_contents(struct text *out, const struct ir_object *object)
+{
+    enum { DWORDS_A_LINE = 8 };
+    uint32_t count = object->contents ? object->size_bytes / 4 : 0;
+    for (uint32_t i = 0; i < count; i++)
+        text_print(out, "%s 0x%08" PRIx32 "%s", i % DWORDS_A_LINE ? "" : "   ", object->contents[i],
+                   (i + 1) % DWORDS_A_LINE && i + 1 < count ? "" : "\n");
+}
+
 void ir_print(const struct ir_module *module, struct text *out)
 {
     const struct ir_interface *interface = &module->interface;
@@ -271,6 +280,7 @@ void ir_print(const struct ir_module *module, struct text *out)
         text_print(out, "object");
         print_fields(out, " ", &module->objects.items[i], ir_object_fields);
         text_print(out, " ; %" PRIu32 "\n", i);
+        print_contents(out, &module->objects.items[i]);
     }
     for (uint32_t i = 0; i < interface->functions.count; i++)
         print_summary(out, &interface->functions.items[i]);

@@ -29,6 +29,11 @@ static void check_address(const struct ir_verifier *verifier, const struct ir_ac
                    access->object &&
                        verifier->module->objects.items[access->object].space == access->space,
                    "a workgroup or private access names an object of its space");
+    if (ir_is_table(access))
+        ir_require(verifier,
+                   verifier->module->objects.items[access->object].contents &&
+                       (base->op != IR_table_address || base->aux == access->object),
+                   "a load from a table has that table's address");
 }
 
 static void check_atomic(const struct ir_verifier *verifier, const struct ir_access *access)

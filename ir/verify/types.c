@@ -111,6 +111,7 @@ static const struct signature signatures[IR_OP_COUNT] = {
     [IR_clock] = {B64, {0}},
     [IR_local_id] = {B32, {0}},
     [IR_workgroup_id] = {B32, {0}},
+    [IR_table_address] = {B64, {0}},
     [IR_lane_id] = {B32, {0}},
     [IR_draw_value] = {B32, {0}},
     [IR_lane_value] = {B32 | BOOL, {0}},
@@ -253,6 +254,12 @@ static void check_particulars(const struct ir_verifier *verifier)
         break;
     case IR_local_id:
     case IR_workgroup_id: ir_require(verifier, inst->aux < 3, "an axis is 0, 1 or 2"); break;
+    case IR_table_address:
+        ir_require(verifier,
+                   inst->aux < verifier->module->objects.count &&
+                       verifier->module->objects.items[inst->aux].contents,
+                   "a table's address names a table");
+        break;
     case IR_quad_swizzle:
         ir_require(verifier, inst->aux <= UINT8_MAX, "a swizzle has two bits a lane");
         break;

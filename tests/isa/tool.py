@@ -179,7 +179,7 @@ def rows(target: Target) -> dict[str, Row]:
 def mnemonics(chip: str) -> list[str]:
     """LLVM's name on that chip, without an encoding suffix, of each opcode that we can emit."""
     return [row.mnemonic for row in rows(Target(chip)).values()
-            if row.name not in ("LABEL", "CALL")]
+            if row.name not in ("LABEL", "CALL", "TABLE_ADDRESS")]
 
 
 @functools.cache
