@@ -43,11 +43,14 @@ AR = $(shell $(CC) -print-prog-name=ar)
 endif
 # Debian's Python modules are visible only to Debian's interpreter.
 PYTHON ?= /usr/bin/python3
-# Loading these as shared objects would take longer than compiling a shader does.
-CLI_LIBS ?= -static-libstdc++ -static-libgcc -l:libSPIRV-Tools.a -l:libjansson.a
+# Loading shared objects, or just relocating the tables of SPIRV-Tools, takes far longer than
+# compiling a shader does. The sanitizers need the loader. A packager may set CLI_LINKAGE empty.
+CLI_LINKAGE ?= $(if $(findstring -fsanitize=,$(CC) $(CFLAGS) $(LDFLAGS)),,-static)
+CLI_LIBS ?= -l:libSPIRV-Tools.a -l:libjansson.a
 
 PROJECT_FLAGS = -std=c11 -I. -I$(BUILD)/generated -Wall -Wextra $(WERROR)
 COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS)
+LINK_CLI = $(CXX) $(LDFLAGS) $(CLI_LINKAGE) $^ $(CLI_LIBS) -pthread -lm
 sources_in = $(sort $(shell find $(wildcard $1) -name '$2'))
 
 # A fragment may add to GENERATED_HEADERS, GENERATED_SOURCES (of the library) and TEST_PROGRAMS.
@@ -95,7 +98,7 @@ $(BUILD)/libinternal.a: $(LIBRARY_OBJECTS) $(SOURCE_FOLDERS)
 
 # Renamed into place, because tests may be running the old one.
 $(BUILD)/spv2gcn: $(CLI_OBJECTS) $(BUILD)/libspv2gcn.a
-	$(CXX) $(LDFLAGS) -o $@.tmp $^ $(CLI_LIBS) -pthread -lm && mv $@.tmp $@
+	$(LINK_CLI) -o $@.tmp && mv $@.tmp $@
 
 -include $(LIBRARY_OBJECTS:.o=.d) $(CLI_OBJECTS:.o=.d)
 -include $(wildcard tests/*/*.mk)

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from backend import Code, compute
-from devices.make import make
+from devices.make import program
 
 MODULE = ("tile[i] = a[i]; barrier(); b[i] = tile[127 - i];", "shared uint tile[128];", (128,))
 
@@ -23,6 +23,6 @@ MODULE = ("tile[i] = a[i]; barrier(); b[i] = tile[127 - i];", "shared uint tile[
 ])
 def test_verdict(damage, complaint):
     ir = Code(compute(*MODULE), "gfx900").emit("--emit", "ir", "-o", "-")
-    verdict = subprocess.run([make("build/mir-damage"), damage], input=ir, text=True, check=True,
+    verdict = subprocess.run([program("mir-damage"), damage], input=ir, text=True, check=True,
                              stdout=subprocess.PIPE).stdout
     assert complaint in verdict

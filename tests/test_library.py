@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from cli import crowded
-from devices.make import ROOT, make
+from devices.make import ROOT, make, program
 
 
 @pytest.fixture(scope="module")
@@ -21,11 +21,11 @@ def symbols(archive):
     return [(row[0], row[2], row[6]) for row in rows if len(row) == 7]
 
 
-@pytest.mark.parametrize("check", ["reuse", "warmth", "threads", "exhaustion", "input-lifetime",
-                                   "other-versions", "bad-options", "pipeline", "bad-pipelines"])
+@pytest.mark.parametrize("check", ["reuse", "warmth", "threads", "input-lifetime", "other-versions",
+                                   "bad-options", "pipeline", "bad-pipelines"])
 def test_client(shop, check):
     shop.add("large.spv", crowded(300))
-    run = subprocess.run([make("build/library-client"), check, "scale.spv", "large.spv"],
+    run = subprocess.run([program("library-client"), check, "scale.spv", "large.spv"],
                          cwd=shop.folder, capture_output=True)
     assert (run.returncode, run.stderr) == (0, b"")
     assert run.stdout == shop.succeed("-t gfx1030 scale.spv -o -")

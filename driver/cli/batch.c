@@ -13,7 +13,8 @@
 #include "driver/cli/signals.h"
 #include "driver/cli/tables.h"
 
-enum { MAX_THREADS = 256, WINDOW_PER_THREAD = 16 };
+/* One module can take as long as a hundred others. */
+enum { MAX_THREADS = 256, WINDOW_PER_THREAD = 128 };
 
 struct slot {
     struct job job;
@@ -25,9 +26,13 @@ struct batch {
     struct slot *window;
     size_t window_size;
 
-    pthread_mutex_t lock; /* over all that follows, and each `has_run` */
+    pthread_mutex_t lock; /* over the next four, and each `has_run` */
     pthread_cond_t window_moved;
-    size_t taken, retired, succeeded;
+    size_t taken, retired;
+    bool is_retiring;
+
+    /* These belong to the thread that is retiring jobs. */
+    size_t succeeded;
     enum exit_status status;
     struct output info, depfile; /* a stream is NULL if it is not wanted, or once it has failed */
     FILE *statistics;
@@ -68,7 +73,7 @@ static void retire(struct batch *batch, struct job *job)
     }
     batch->succeeded += job->status == EXIT_DONE;
     meet(batch, job_finish(job));
-    progress_show(&batch->progress, ++batch->retired);
+    progress_show(&batch->progress, batch->retired + 1);
 }
 
 static struct slot *slot_of(const struct batch *batch, size_t input)
@@ -76,13 +81,22 @@ static struct slot *slot_of(const struct batch *batch, size_t input)
     return &batch->window[input % batch->window_size];
 }
 
+/* The lock is let go meanwhile, so that the file system does not keep others from their next job.
+ */
 static void retire_in_order(struct batch *batch)
 {
+    if (batch->is_retiring)
+        return;
+    batch->is_retiring = true;
     for (struct slot *slot; (slot = slot_of(batch, batch->retired))->has_run;) {
-        slot->has_run = false;
+        pthread_mutex_unlock(&batch->lock);
         retire(batch, &slot->job);
+        pthread_mutex_lock(&batch->lock);
+        slot->has_run = false;
+        batch->retired++;
         pthread_cond_broadcast(&batch->window_moved);
     }
+    batch->is_retiring = false;
 }
 
 static void work(struct batch *batch)
@@ -125,7 +139,7 @@ static void run_jobs(struct batch *batch)
 {
     const struct command *command = batch->command;
     size_t wanted = least(least(command->threads, command->input_count), MAX_THREADS);
-    batch->window_size = wanted * WINDOW_PER_THREAD;
+    batch->window_size = least(wanted * WINDOW_PER_THREAD, command->input_count);
     batch->window = allocated(calloc(batch->window_size, sizeof *batch->window));
     pthread_t helpers[MAX_THREADS];
     size_t started = 0;

@@ -15,6 +15,20 @@
 /* Far beyond any shader; it stops an endless stream before memory runs out. */
 enum { FIRST_BUFFER_BYTES = 64 * 1024, LARGEST_INPUT_BYTES = 1 << 30 };
 
+static void exit_for_lack_of_memory(void)
+{
+    allocated(NULL);
+}
+
+/* SPIRV-Tools is C++, where a failed allocation throws, and C cannot catch. This names
+ * std::set_new_handler(), which is called before that library's own initializers run. */
+void set_new_handler(void (*handler)(void)) __asm__("_ZSt15set_new_handlerPFvvE");
+
+__attribute__((constructor(101))) static void prepare_spirv_tools(void)
+{
+    set_new_handler(exit_for_lack_of_memory);
+}
+
 /* Leaves a zero byte after the contents. On failure errno says why. */
 static bool read_stream(struct input *input, FILE *stream)
 {

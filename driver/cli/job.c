@@ -3,6 +3,7 @@
 #include "driver/cli/job.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,9 +39,10 @@ static FILE *open_text(struct work *work, enum job_text text)
     return allocated(open_memstream(&work->job->texts[text], &work->text_sizes[text]));
 }
 
+/* When glibc cannot enlarge such a stream, it drops the text and says so in errno alone. */
 static void close_text(FILE *stream)
 {
-    if (ferror(stream) || fclose(stream))
+    if (ferror(stream) || fclose(stream) || errno == ENOMEM)
         allocated(NULL);
 }
 
@@ -180,6 +182,7 @@ void job_run(struct job *job, const struct command *command, struct spv2gcn_comp
     if (input_read(&input, path) && (!command->validate || input_validate(&input))) {
         work.name = input.name;
         work.result = spv2gcn_compile(compiler, input.bytes, input.size, &command->options);
+        errno = 0; /* if this module exhausted the memory, the others may still compile */
         job->status = report(&work, messages);
     }
     if (job->status == EXIT_DONE)

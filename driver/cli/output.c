@@ -1,8 +1,9 @@
 /* Writes files by way of a temporary one, and keeps the list of those that a signal must remove. */
-#define _XOPEN_SOURCE 700
+#define _GNU_SOURCE
 #include "driver/cli/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #include "driver/cli/diagnostics.h"
+#include "driver/cli/paths.h"
 
 /* A signal handler takes the lock too, so it cannot be a mutex, and its holder blocks signals. */
 static struct output *unfinished;
@@ -87,7 +89,10 @@ static void free_paths(struct output *output)
 static bool open_replacement(struct output *output, const char *path, const struct stat *existing)
 {
     /* Resolved, so that a symbolic link stays one. */
-    char *resolved = existing ? realpath(path, NULL) : NULL;
+    struct stat link;
+    bool is_link = existing && !lstat(path, &link) && S_ISLNK(link.st_mode);
+    char *resolved = is_link ? path_resolve(path) : NULL;
+    output->replaces = existing != NULL;
     output->final_path = resolved ? resolved : allocated(strdup(path));
     int error = EEXIST;
     while (error == EEXIST)
@@ -145,15 +150,27 @@ bool output_close(struct output *output)
     return !output->stream || close_stream(output, output_flush(output));
 }
 
+/* Renaming over a file makes ext4 start writing the new one to the disk, which takes longer than
+ * compiling a shader. Swapping the two is as atomic, and does not. Returns the error's number. */
+static int put_in_place(const struct output *output)
+{
+#ifdef RENAME_EXCHANGE
+    if (output->replaces &&
+        !renameat2(AT_FDCWD, output->temporary_path, AT_FDCWD, output->final_path, RENAME_EXCHANGE))
+        return unlink(output->temporary_path) ? errno : 0;
+#endif
+    return rename(output->temporary_path, output->final_path) ? errno : 0;
+}
+
 /* Renames or removes the temporary file. Returns whether the output was kept. */
 static bool settle(struct output *output, bool keep)
 {
     if (!output->temporary_path)
         return keep;
-    sigset_t before = lock_unfinished();
-    int error = keep && rename(output->temporary_path, output->final_path) ? errno : 0;
+    int error = keep ? put_in_place(output) : 0;
     if (!keep || error)
         unlink(output->temporary_path);
+    sigset_t before = lock_unfinished();
     struct output **link = &unfinished;
     while (*link != output)
         link = &(*link)->next_unfinished;

@@ -11,6 +11,7 @@ struct output {
     FILE *stream;
     const char *name;
     char *temporary_path, *final_path; /* NULL if written directly */
+    bool replaces;
     struct output *next_unfinished;
 };
 

@@ -2,6 +2,7 @@
 #define _XOPEN_SOURCE 700
 #include "driver/cli/paths.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,9 +19,15 @@ struct claim {
     bool writes;
 };
 
+/* Resolving takes a system call for each part of a path, and a batch names few folders. */
+struct folder {
+    char *spelling, *resolved;
+};
+
 struct claims {
     struct claim *items;
     size_t count;
+    struct folder inputs, outputs; /* the last of each */
 };
 
 bool path_ends_with(const char *text, const char *suffix)
@@ -64,6 +71,12 @@ char *path_of_output(const struct command *command, const char *input)
     return command->output ? allocated(strdup(command->output)) : NULL;
 }
 
+char *path_resolve(const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    return !resolved && errno == ENOMEM ? allocated(NULL) : resolved;
+}
+
 static bool is_folder(const char *path)
 {
     struct stat file;
@@ -91,29 +104,46 @@ char *path_of_own_depfile(const struct command *command, const char *input)
     return path;
 }
 
-/* Resolves as much of the path as exists: all of it, its folder, or none. */
-static char *resolve(const char *path)
+static void forget_folder(struct folder *folder)
 {
-    char *whole = realpath(path, NULL);
-    if (whole)
-        return whole;
-    char *folder = format_string("%.*s.", (int)(file_name(path) - path), path);
-    char *resolved = realpath(folder, NULL);
-    char *place = format_string("%s/%s", resolved ? resolved : folder, file_name(path));
-    free(resolved);
-    free(folder);
-    return place;
+    free(folder->spelling);
+    free(folder->resolved);
+}
+
+/* Resolves the file's folder if that exists. */
+static char *place_in_folder(struct folder *last, const char *path)
+{
+    char *spelling = allocated(strndup(path, (size_t)(file_name(path) - path)));
+    if (last->spelling && !strcmp(spelling, last->spelling)) {
+        free(spelling);
+    } else {
+        forget_folder(last);
+        *last = (struct folder){spelling, path_resolve(*spelling ? spelling : ".")};
+    }
+    const char *folder = last->resolved ? last->resolved : last->spelling;
+    return format_string("%s%s%s", folder, path_ends_with(folder, "/") ? "" : "/", file_name(path));
+}
+
+/* Returns NULL for a device such as /dev/null, to which any number of outputs may go. */
+static char *place_of(struct folder *last, const char *path)
+{
+    struct stat file;
+    if (lstat(path, &file) || S_ISREG(file.st_mode))
+        return place_in_folder(last, path);
+    if (!stat(path, &file) && S_ISCHR(file.st_mode))
+        return NULL;
+    char *whole = path_resolve(path);
+    return whole ? whole : place_in_folder(last, path);
 }
 
 static void claim(struct claims *claims, const char *path, const char *owner, bool writes)
 {
-    /* Any number of outputs may go to a device such as /dev/null. */
-    struct stat file;
-    if (!path || (!stat(path, &file) && S_ISCHR(file.st_mode)))
+    if (!path)
         return;
-    char *place =
-        !strcmp(path, "-") ? allocated(strdup(writes ? "<stdout>" : "<stdin>")) : resolve(path);
-    claims->items[claims->count++] = (struct claim){place, owner, writes};
+    char *place = !strcmp(path, "-") ? allocated(strdup(writes ? "<stdout>" : "<stdin>"))
+                                     : place_of(writes ? &claims->outputs : &claims->inputs, path);
+    if (place)
+        claims->items[claims->count++] = (struct claim){place, owner, writes};
 }
 
 /* By place, with readers before writers. */
@@ -202,4 +232,6 @@ void paths_check(const struct command *command)
     for (size_t i = 0; i < claims.count; i++)
         free(claims.items[i].place);
     free(claims.items);
+    forget_folder(&claims.inputs);
+    forget_folder(&claims.outputs);
 }

@@ -8,6 +8,8 @@ bool path_ends_with(const char *text, const char *suffix);
 bool path_is_assembly(const char *path);
 /* The file's name without its folder, and without .spv or .spvasm. */
 char *path_stem(const char *path);
+/* As realpath(): NULL if there is no such file. */
+char *path_resolve(const char *path);
 /* Where an input's output goes; NULL if only --info or --stats is wanted. */
 char *path_of_output(const struct command *command, const char *input);
 /* Likewise, the file with which --check compares, and the depfile of -MD without -MF. */

@@ -272,6 +272,12 @@ static void check_schema(const struct node *root)
                     node_positive(&schema), PIPELINE_SCHEMA);
 }
 
+/* Jansson would report a failed allocation as a mistake in the text. */
+static void *allocate(size_t bytes)
+{
+    return allocated(malloc(bytes));
+}
+
 static json_t *parse(struct input *input)
 {
     if (input_is_utf16(input)) {
@@ -279,6 +285,7 @@ static json_t *parse(struct input *input)
         exit(EXIT_USAGE);
     }
     input_clean_text(input);
+    json_set_alloc_funcs(allocate, free);
     json_error_t error;
     json_t *document = json_loadb(input->bytes, input->size, JSON_REJECT_DUPLICATES, &error);
     if (document)

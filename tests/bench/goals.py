@@ -34,7 +34,8 @@ class Goal(NamedTuple):
 
 def describe(rows: Iterable[Row], figure: str) -> list[str]:
     """The highest ratio comes first."""
-    pairs = [(getattr(row.ours, figure), getattr(row.aco, figure), row) for row in rows]
+    pairs: list[tuple[float, float, Row]] = [
+        (getattr(row.ours, figure), getattr(row.aco, figure), row) for row in rows]
     return [f"{row.module.stem} {round(ours, 1):g}:{round(aco, 1):g}" for ours, aco, row
             in sorted(pairs, key=lambda pair: -pair[0] / max(pair[1], 1))]
 

@@ -1,6 +1,8 @@
 """Brings the programs that the tests run up to date."""
 
 import fcntl
+import functools
+import os
 import subprocess
 from pathlib import Path
 
@@ -20,3 +22,10 @@ def make(goal: str, makefile: str = "Makefile") -> Path:
     if result.returncode:
         raise DeviceError(f"cannot build {goal}:\n{result.stderr.strip()}")
     return ROOT / goal
+
+
+@functools.cache
+def program(name: str) -> Path:
+    """From the folder that TEST_PROGRAMS_DIR names, as it is; else from build/, up to date."""
+    folder = os.environ.get("TEST_PROGRAMS_DIR")
+    return Path(folder, name).resolve() if folder else make(f"build/{name}")

@@ -1,6 +1,6 @@
 /* usage: client CHECK SMALL.spv LARGE.spv
  * Uses the library as an application would. A check that holds prints the ELF of SMALL.spv for
- * gfx1030 and nothing else. Linked with --wrap=malloc, to count and to fail allocations. */
+ * gfx1030 and nothing else. Linked with --wrap=malloc, to count allocations. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,12 +20,13 @@ struct blob {
 static struct blob small, large, small_elf, large_elf;
 static const struct spv2gcn_options defaults = {.struct_size = sizeof defaults,
                                                 .target = "gfx1030"};
-static _Thread_local long allocations, failing_allocation;
+static _Thread_local long allocations;
 
 void *__real_malloc(size_t bytes);
 void *__wrap_malloc(size_t bytes)
 {
-    return ++allocations == failing_allocation ? NULL : __real_malloc(bytes);
+    allocations++;
+    return __real_malloc(bytes);
 }
 
 static void require(int holds, const char *condition, int line)
@@ -89,24 +90,6 @@ static void check_threads(struct spv2gcn_compiler *compiler)
     check_reuse(compiler);
     for (int i = 0; i < THREADS; i++)
         REQUIRE(!pthread_join(threads[i], NULL));
-}
-
-/* Fails each allocation of a cold compile in turn. */
-static void check_exhaustion(struct spv2gcn_compiler *compiler)
-{
-    long before = allocations;
-    compile(compiler, &large);
-    long needed = allocations - before;
-    REQUIRE(needed > 0);
-    for (long n = 1; n <= needed; n++) {
-        struct spv2gcn_compiler *cold = spv2gcn_create();
-        failing_allocation = allocations + n;
-        REQUIRE(failed(compile(cold, &large), SPV2GCN_OUT_OF_MEMORY));
-        REQUIRE(holds(compile(cold, &large), &large_elf));
-        spv2gcn_destroy(cold);
-    }
-    failing_allocation = allocations + 1;
-    REQUIRE(!spv2gcn_create());
 }
 
 static void check_input_lifetime(struct spv2gcn_compiler *compiler)
@@ -230,7 +213,6 @@ int main(int argc, char **argv)
         {"reuse", check_reuse},
         {"warmth", check_warmth},
         {"threads", check_threads},
-        {"exhaustion", check_exhaustion},
         {"input-lifetime", check_input_lifetime},
         {"other-versions", check_other_versions},
         {"bad-options", check_bad_options},

@@ -1,25 +1,18 @@
 """Runs single passes of the middle end on IR text."""
 
-import functools
-import os
 import re
 import subprocess
 
-from devices.make import make
+from devices.make import program
 
 PIPELINE = ["unroll-loops", "promote-private", "dead-code", "simplify", "lower-division",
             "uniform-descriptors", "dead-code", "tidy-blocks", "hoist-invariants",
             "merge-arguments", "merge-accesses", "finalize", "check-final-form"]
 
 
-@functools.cache
-def program() -> str:
-    return os.environ.get("RUN_PASSES") or str(make("build/run-passes"))
-
-
 def run_passes(text: str, passes: list[str]) -> str:
-    result = subprocess.run([program(), *passes], input=text, capture_output=True, text=True,
-                            check=False, timeout=60)
+    result = subprocess.run([program("run-passes"), *passes], input=text, capture_output=True,
+                            text=True, check=False, timeout=60)
     assert result.returncode == 0, result.stderr
     return result.stdout
 
