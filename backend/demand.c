@@ -1,46 +1,37 @@
-/* How many registers are live at each instruction. */
+/* How many registers are live after each instruction. */
 #include "backend/liveness.h"
 
-static void count_live_in(const struct mir_function *function, const struct liveness *liveness,
-                          uint32_t block, uint32_t *live)
+static int32_t larger(int32_t a, int32_t b)
 {
-    const uint64_t *set = live_into(liveness, block);
-    for (uint32_t word = 0; word < liveness->words; word++)
-        for (uint64_t bits = set[word]; bits; bits &= bits - 1)
-            live[mir_temp(function, liveness->temp[64 * word + lowest_bit(bits)])->file]++;
+    return a > b ? a : b;
 }
 
-static void release(const struct mir_function *function, uint32_t *live, mir_operand operand,
-                    unsigned dying)
+static uint16_t saturated(int32_t count)
 {
-    for (; dying; dying &= dying - 1)
-        live[mir_temp(function, operand.value)->file]--;
+    return (uint16_t)(count < INT16_MAX ? count : INT16_MAX);
 }
 
-static void step(const struct mir_function *function, struct mir_inst *inst, uint32_t *live)
+struct demand *measure_demand(struct mir_function *function)
 {
-    const mir_operand *defs = inst->isa.defs;
-    for (unsigned i = 0; i < mir_source_count(inst); i++)
-        release(function, live, *mir_source(inst, i), mir_dying(inst, i));
-    for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
-        if (defs[i].marks == MIR_TEMP)
-            live[mir_temp(function, defs[i].value)->file] += defs[i].dwords;
-    inst->demand[0] = (uint16_t)min_u32(live[MIR_SGPRS], INT16_MAX);
-    inst->demand[1] = (uint16_t)min_u32(live[MIR_VGPRS] + live[MIR_WHOLE_WAVE_VGPRS], INT16_MAX);
-    for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
-        release(function, live, defs[i], inst->dying_defs[i]);
-}
-
-uint32_t measure_demand(struct mir_function *function, const struct liveness *liveness)
-{
-    uint32_t most = 1;
+    struct demand *peaks =
+        ARENA_RAW(&function->context->scratch, struct demand, function->block_count);
+    int32_t sgprs = 0, vgprs = 0;
+    peaks[0] = (struct demand){{1, 1}};
     mir_for_each_block (function, block) {
-        uint32_t live[MIR_FILE_COUNT] = {0};
-        count_live_in(function, liveness, block, live);
-        mir_for_each_inst (&function->blocks[block], inst) {
-            step(function, inst, live);
-            most = max_u32(most, inst->demand[1]);
+        const int32_t *growth = function->liveness->entries[block].growth;
+        int32_t most_sgprs = sgprs += growth[MIR_SGPRS];
+        int32_t most_vgprs = vgprs += growth[MIR_VGPRS] + growth[MIR_WHOLE_WAVE_VGPRS];
+        for (struct mir_inst *inst = function->blocks[block].first; inst; inst = inst->next) {
+            sgprs += inst->growth[MIR_SGPRS];
+            vgprs += inst->growth[MIR_VGPRS] + inst->growth[MIR_WHOLE_WAVE_VGPRS];
+            inst->demand[SGPR_BANK] = saturated(sgprs);
+            inst->demand[VGPR_BANK] = saturated(vgprs);
+            most_sgprs = larger(most_sgprs, sgprs);
+            most_vgprs = larger(most_vgprs, vgprs);
         }
+        peaks[block] = (struct demand){{most_sgprs, most_vgprs}};
+        for (enum bank bank = 0; bank < BANK_COUNT; bank++)
+            peaks->registers[bank] = larger(peaks->registers[bank], peaks[block].registers[bank]);
     }
-    return most;
+    return peaks;
 }

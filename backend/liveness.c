@@ -1,155 +1,167 @@
-/* Liveness in two walks, which is enough because loops are contiguous and entered at the top: one
- * backward that ignores back edges, then one that makes all that is live into a loop live
- * throughout it (Boissinot et al., "Computing Liveness Sets for SSA-Form Programs"). */
+/* The life of a temporary beyond its own block.
+ *
+ * It spans the blocks from its def to its last read, and all of any loop that the span enters. It
+ * may have holes: a VGPR that only the else side reads is free on the other. Holes are found in the
+ * last 64 blocks of the span, one bit for each; before those the temporary counts as live. So time
+ * and memory are bounded for each temporary, however many are live across however many blocks. */
 #include "backend/liveness.h"
 
-struct walk {
-    struct mir_function *function;
-    struct liveness result;
-    uint64_t *per_lane;  /* the bits that follow lane edges; the others follow wave edges */
-    uint32_t *first_bit; /* of the temporaries that each block defines */
-    uint64_t *live;      /* has bits for the block's own temporaries too */
+enum { WINDOW_BLOCKS = 64 };
+
+/* The reads of one temporary in one block. */
+struct import {
+    uint32_t block, reads;
+    uint32_t later;      /* the temporary's next import, or 0 */
+    uint32_t last_block; /* of its last one */
+    struct mir_inst *last_reader;
 };
 
-static void note_use(const struct mir_function *function, uint32_t *leaves, mir_operand operand,
-                     uint32_t block)
+enum edge_kind { WAVE_EDGES, LANE_EDGES, EDGE_KINDS };
+
+struct traced_block {
+    uint64_t successors[EDGE_KINDS]; /* bit 0 is the block that stands next */
+    uint32_t toward_loop_end;        /* of the loops that the walk has passed; 0 at the end */
+};
+
+struct tracer {
+    struct mir_function *function;
+    struct traced_block *blocks;
+    uint32_t *first_import; /* of each temporary */
+    VECTOR(struct import) imports;
+};
+
+/* Some blocks in a row, with a bit for each. */
+struct window {
+    uint32_t first, length;
+    uint64_t live_in, live_out;
+};
+
+static void empty_liveness(struct mir_function *function)
 {
-    if (mir_is_temp(operand) && mir_temp(function, operand.value)->block != block)
-        for (unsigned i = 0; i < operand.dwords; i++)
-            leaves[operand.value + i] = true;
+    struct arena *arena = &function->context->shader;
+    if (!function->liveness) {
+        function->liveness = ARENA_NEW(arena, struct liveness, 1);
+        function->liveness->entries =
+            ARENA_RAW(arena, struct block_entry, function->block_count + 1);
+        VECTOR_PUSH(arena, function->liveness->arrivals, (struct arrival){0});
+    }
+    function->liveness->arrivals.count = 1;
+    memset(function->liveness->entries, 0,
+           (function->block_count + 1) * sizeof(struct block_entry));
 }
 
-static void note_uses(const struct mir_function *function, uint32_t *leaves, uint32_t index)
+struct tracer *start_tracing(struct mir_function *function)
 {
-    const struct mir_block *block = &function->blocks[index];
-    mir_for_each_inst (block, inst) {
-        for (unsigned i = 0; i < mir_source_count(inst); i++)
-            note_use(function, leaves, *mir_source(inst, i), index);
-        note_use(function, leaves, inst->isa.defs[0], index);
-        for (uint32_t i = 0; mir_is_phi(inst) && i < block->predecessor_count; i++)
-            note_use(function, leaves, inst->incoming[i], block->predecessors[i]);
+    struct arena *arena = &function->context->scratch;
+    empty_liveness(function);
+    struct tracer *t = ARENA_RAW(arena, struct tracer, 1);
+    *t = (struct tracer){function,
+                         .blocks = ARENA_NEW(arena, struct traced_block, function->block_count)};
+    if (function->block_count > 2) {
+        t->first_import = ARENA_NEW(arena, uint32_t, function->temps.count);
+        VECTOR_PUSH(arena, t->imports, (struct import){0});
+    }
+    return t;
+}
+
+void trace_import(struct tracer *t, uint32_t temp, uint32_t block, struct mir_inst *reader)
+{
+    uint32_t later = t->first_import[temp];
+    if (t->imports.items[later].block != block) {
+        uint32_t last_block = later ? t->imports.items[later].last_block : block;
+        t->first_import[temp] = t->imports.count;
+        VECTOR_PUSH(&t->function->context->scratch, t->imports,
+                    (struct import){block, 0, later, last_block, reader});
+        mir_temp(t->function, temp)->reads = KEPT;
+    }
+    struct import *import = &t->imports.items[t->first_import[temp]];
+    import->reads = reader ? import->reads + 1 : KEPT;
+}
+
+/* The latch of the outermost loop around a block, of those that the walk has passed, or else the
+ * block itself. This is the find of a union-find, with path halving. */
+static uint32_t loop_end(struct tracer *t, uint32_t block)
+{
+    for (uint32_t next; (next = t->blocks[block].toward_loop_end); block = next)
+        if (t->blocks[next].toward_loop_end)
+            next = t->blocks[block].toward_loop_end = t->blocks[next].toward_loop_end;
+    return block;
+}
+
+static uint64_t edge_bit(uint32_t from, uint32_t to)
+{
+    return to - from - 1 < WINDOW_BLOCKS ? (uint64_t)1 << (to - from - 1) : 0;
+}
+
+void trace_past_block(struct tracer *t, uint32_t index)
+{
+    const struct mir_block *block = &t->function->blocks[index];
+    uint64_t *successors = t->blocks[index].successors;
+    successors[WAVE_EDGES] = edge_bit(index, block->next) | edge_bit(index, block->taken);
+    successors[LANE_EDGES] =
+        edge_bit(index, block->successors[0]) | edge_bit(index, block->successors[1]);
+    for (uint32_t member = index; member < block->latch; member = loop_end(t, member + 1))
+        t->blocks[member].toward_loop_end = block->latch;
+}
+
+/* Spreads liveness from the blocks that read back along the edges. What is live into a loop is live
+ * throughout it, so back edges need no second round. */
+static void spread(const struct tracer *t, struct window *w, enum edge_kind edges)
+{
+    for (uint32_t i = w->length; i--;) {
+        uint32_t block = w->first + i, latch = t->function->blocks[block].latch;
+        if (w->live_in >> i >> 1 & t->blocks[block].successors[edges])
+            w->live_out |= (uint64_t)1 << i;
+        w->live_in |= w->live_out;
+        if (latch && w->live_in >> i & 1)
+            w->live_out |= low_bits(latch - block + 1) << i;
+        w->live_in |= w->live_out;
     }
 }
 
-/* Bits are given out in block order, so that those defined after a block are a range. */
-static void number_bits(struct walk *walk, struct arena *arena)
+static void add_arrival(struct tracer *t, uint32_t temp, uint32_t block, uint32_t reads, int growth)
 {
-    const struct mir_function *function = walk->function;
-    uint32_t *bit = ARENA_NEW(arena, uint32_t, function->temps.count);
-    uint32_t *first_bit = ARENA_NEW(arena, uint32_t, function->block_count + 2);
-    mir_for_each_block (function, block)
-        note_uses(function, bit, block);
-    for (uint32_t temp = 1; temp < function->temps.count; temp++)
-        first_bit[mir_temp(function, temp)->block + 2] += bit[temp];
-    mir_for_each_block (function, block)
-        first_bit[block + 2] += first_bit[block + 1];
+    struct liveness *liveness = t->function->liveness;
+    struct block_entry *entry = &liveness->entries[block];
+    VECTOR_PUSH(&t->function->context->shader, liveness->arrivals,
+                (struct arrival){temp, reads, entry->first_arrival});
+    entry->first_arrival = liveness->arrivals.count - 1;
+    entry->growth[mir_temp(t->function, temp)->file] += growth;
+}
 
-    uint32_t words = bitset_words(first_bit[function->block_count + 1]), local = 64 * words;
-    walk->result =
-        (struct liveness){words, bit, ARENA_RAW(arena, uint32_t, 64 * words),
-                          ARENA_RAW(arena, uint64_t, (size_t)words * function->block_count)};
-    walk->per_lane = ARENA_NEW(arena, uint64_t, words);
-    for (uint32_t temp = 1; temp < function->temps.count; temp++) {
-        const struct mir_temp *info = mir_temp(function, temp);
-        if (!bit[temp]) {
-            bit[temp] = local++;
-            continue;
-        }
-        bit[temp] = first_bit[info->block + 1]++;
-        walk->result.temp[bit[temp]] = temp;
-        if (info->file == MIR_VGPRS || info->file == MIR_VGPR_SLOTS)
-            bitset_add(walk->per_lane, bit[temp]);
+static void list_arrivals(struct tracer *t, uint32_t temp, const struct window *w,
+                          const struct import *import)
+{
+    bool was_live = true;
+    for (uint32_t i = 0; i < w->length; i++) {
+        bool is_live = w->live_in >> i & 1, is_read = import->block == w->first + i;
+        uint32_t reads = (is_read ? import->reads : 0) | (w->live_out >> i & 1 ? KEPT : 0);
+        if (is_read || is_live != was_live)
+            add_arrival(t, temp, w->first + i, reads, is_live - was_live);
+        was_live = reads & KEPT;
+        if (is_read && !was_live)
+            import->last_reader->growth[mir_temp(t->function, temp)->file]--;
+        if (is_read)
+            import = &t->imports.items[import->later];
     }
-    walk->first_bit = first_bit;
-    walk->live = ARENA_NEW(arena, uint64_t, bitset_words(local));
+    if (was_live)
+        add_arrival(t, temp, w->first + w->length, 0, -1);
 }
 
-static uint64_t *live_in(const struct walk *walk, uint32_t block)
+void trace_life(struct tracer *t, uint32_t temp)
 {
-    return live_into(&walk->result, block);
-}
+    const struct mir_temp *info = mir_temp(t->function, temp);
+    const struct import *imports = t->imports.items, *import = &imports[t->first_import[temp]];
+    uint32_t last = import->block ? loop_end(t, import->last_block) : info->block;
+    uint32_t solid_end =
+        last - info->block > WINDOW_BLOCKS ? loop_end(t, last - WINDOW_BLOCKS) : info->block;
+    for (; import->block && import->block <= solid_end; import = &imports[import->later])
+        add_arrival(t, temp, import->block, import->reads | KEPT, 0);
 
-static void add_successor(struct walk *walk, uint32_t block, uint32_t successor, bool lane_edge)
-{
-    if (successor <= block)
-        return;
-    const uint64_t *set = live_in(walk, successor);
-    for (uint32_t i = 0; i < walk->result.words; i++)
-        walk->live[i] |= set[i] & (lane_edge ? walk->per_lane[i] : ~walk->per_lane[i]);
-}
-
-/* A wave edge can bypass an SGPR's definition, but only on its way to skipping the uses too. */
-static void forget_later_temps(struct walk *walk, uint32_t block)
-{
-    uint32_t first = walk->first_bit[block + 1];
-    for (uint32_t i = first / 64; i < walk->result.words; i++)
-        walk->live[i] &= i == first / 64 ? low_bits(first % 64) : 0;
-}
-
-/* Returns the dwords that this use is the last to need. */
-static uint16_t use(struct walk *walk, mir_operand operand, uint32_t loop)
-{
-    if (!mir_is_temp(operand))
-        return 0;
-    uint16_t dying = 0;
-    for (unsigned i = 0; i < operand.dwords; i++) {
-        uint32_t bit = walk->result.bit[operand.value + i];
-        dying |= (uint16_t)(!bitset_has(walk->live, bit) << i);
-        bitset_add(walk->live, bit);
-    }
-    return dying && mir_temp(walk->function, operand.value)->block >= loop ? dying : 0;
-}
-
-/* Returns the dwords that nothing reads. */
-static uint16_t define(struct walk *walk, mir_operand def, uint32_t loop)
-{
-    if (!mir_is_temp(def) || def.marks & MIR_UPDATE)
-        return use(walk, def, loop);
-    uint16_t dying = 0;
-    for (unsigned i = 0; i < def.dwords; i++) {
-        uint32_t bit = walk->result.bit[def.value + i];
-        dying |= (uint16_t)(!bitset_has(walk->live, bit) << i);
-        bitset_remove(walk->live, bit);
-    }
-    return dying;
-}
-
-static void walk_block(struct walk *walk, uint32_t index)
-{
-    const struct mir_block *block = &walk->function->blocks[index];
-    memset(walk->live, 0, walk->result.words * sizeof *walk->live);
-    add_successor(walk, index, block->successors[0], true);
-    add_successor(walk, index, block->successors[1], true);
-    add_successor(walk, index, block->next, false);
-    add_successor(walk, index, block->taken, false);
-    forget_later_temps(walk, index);
-    for (const struct mir_inst *phi = mir_fed_phis(walk->function, block); mir_is_phi(phi);
-         phi = phi->next)
-        use(walk, phi->incoming[block->edge], block->loop);
-    mir_for_each_inst_reverse (block, inst) {
-        for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
-            inst->dying_defs[i] = define(walk, inst->isa.defs[i], block->loop);
-        for (unsigned k = 0; k < ISA_MAX_SRCS; k++)
-            inst->dying_srcs[k] = use(walk, inst->isa.srcs[k], block->loop);
-        inst->dying_addresses = 0;
-        for (unsigned k = 0; k < inst->isa.address_count; k++)
-            inst->dying_addresses |=
-                (uint16_t)(use(walk, inst->isa.addresses[k], block->loop) << k);
-    }
-    memcpy(live_in(walk, index), walk->live, walk->result.words * sizeof *walk->live);
-}
-
-struct liveness find_liveness(struct mir_function *function)
-{
-    struct walk walk = {.function = function};
-    number_bits(&walk, &function->context->scratch);
-    for (uint32_t block = function->block_count - 1; block; block--)
-        walk_block(&walk, block);
-    mir_for_each_block (function, index) {
-        const struct mir_block *block = &function->blocks[index];
-        uint32_t header = block->loop == index ? block->outer_loop : block->loop;
-        for (uint32_t i = 0; header && i < walk.result.words; i++)
-            live_in(&walk, index)[i] |= live_in(&walk, header)[i];
-    }
-    return walk.result;
+    struct window window = {.first = solid_end + 1, .length = last - solid_end};
+    for (const struct import *rest = import; rest->block; rest = &imports[rest->later])
+        window.live_in |= (uint64_t)1 << (rest->block - window.first);
+    spread(t, &window,
+           info->file == MIR_VGPRS || info->file == MIR_VGPR_SLOTS ? LANE_EDGES : WAVE_EDGES);
+    list_arrivals(t, temp, &window, import);
 }

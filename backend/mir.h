@@ -38,6 +38,7 @@ struct mir_temp {
     bool is_mutable : 1;
     bool unspillable : 1;
     uint32_t block; /* that defines it */
+    uint32_t reads; /* in that block; see liveness.h */
     uint32_t place; /* its number in its file, once allocated */
 };
 
@@ -80,13 +81,13 @@ struct mir_inst {
     uint32_t properties; /* enum isa_property */
     uint32_t position;   /* in ir_module.positions, or 0 */
     uint8_t memory_count;
-    uint16_t demand[2]; /* where it has been measured: the SGPRs and VGPRs that are live here */
-    bool whole_wave;    /* runs with every lane turned on */
-    bool is_filler;     /* has changed places to cover a hazard, and stays where it is now */
-    bool bundled;       /* in one clause with the next instruction */
-    bool early_clobber; /* the defs may not share registers with the sources */
-    /* Set by liveness: a bit for each dword that is not needed after this instruction. */
-    uint16_t dying_srcs[ISA_MAX_SRCS], dying_addresses, dying_defs[ISA_MAX_DEFS];
+    uint16_t demand[2];     /* where it has been measured: the SGPRs and VGPRs that are live here */
+    bool whole_wave;        /* runs with every lane turned on */
+    bool is_filler;         /* has changed places to cover a hazard, and stays where it is now */
+    bool bundled;           /* in one clause with the next instruction */
+    bool early_clobber;     /* the defs may not share registers with the sources */
+    bool first_source_dies; /* set by allocation, for a write to EXEC */
+    int8_t growth[MIR_FILE_COUNT]; /* the dwords that come to life here, less those that die */
 };
 
 struct mir_block {
@@ -133,6 +134,8 @@ struct mir_function {
     struct mir_routine *routines; /* the entry point, then callers before their callees */
     uint32_t routine_count;
     VECTOR(struct mir_temp) temps; /* from 1 */
+    struct liveness *liveness;     /* from the removal of dead code to allocation */
+    uint32_t vgpr_goal;            /* if set, how many the scheduler has counted on */
     uint32_t file_size[MIR_FILE_COUNT];
     uint8_t mask_dwords;
     uint32_t launch_sgprs, launch_vgprs; /* how many the hardware fills in */
@@ -266,12 +269,6 @@ static inline const mir_operand *mir_source(const struct mir_inst *inst, unsigne
 {
     return index < ISA_MAX_SRCS ? &inst->isa.srcs[index]
                                 : &inst->isa.addresses[index - ISA_MAX_SRCS];
-}
-
-static inline unsigned mir_dying(const struct mir_inst *inst, unsigned source)
-{
-    return source < ISA_MAX_SRCS ? inst->dying_srcs[source]
-                                 : inst->dying_addresses >> (source - ISA_MAX_SRCS) & 1;
 }
 
 static inline enum isa_op mir_mask_op(const struct mir_function *function, enum isa_op b32,

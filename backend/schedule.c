@@ -40,9 +40,10 @@ static void set_budget(struct scheduler *s)
 {
     const struct isa_target *target = s->function->target;
     uint32_t max_vgprs = s->function->options.max_vgprs;
-    struct liveness liveness = find_liveness(s->function);
-    uint32_t needed = min_u32(measure_demand(s->function, &liveness), max_vgprs);
+    uint32_t needed =
+        min_u32((uint32_t)measure_demand(s->function)->registers[VGPR_BANK], max_vgprs);
     uint32_t vgprs = isa_vgprs_for_waves(target, isa_waves_for_vgprs(target, needed));
+    s->function->vgpr_goal = min_u32(vgprs, max_vgprs);
     s->budget[1] = (int)min_u32(vgprs, max_vgprs) - VGPR_SLACK;
     s->budget[0] =
         (isa_has(target, ISA_WGP) ? target->chip->addressable_sgprs : FULL_OCCUPANCY_SGPRS) -
@@ -71,7 +72,7 @@ static void want_sources(struct scheduler *s, const struct mir_inst *inst)
         mir_operand source = *mir_source(inst, i);
         for (unsigned k = 0; mir_is_temp(source) && k < source.dwords; k++) {
             s->wanted[source.value + k] = s->attempt;
-            if (mir_dying(inst, i) >> k & 1)
+            if (mir_temp(s->function, source.value + k)->reads == 1)
                 s->consumed[source.value + k] = s->attempt;
         }
     }

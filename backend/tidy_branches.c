@@ -89,7 +89,7 @@ static void skip_empty_side(struct tidier *t, struct mir_block *block, uint32_t 
     bool negated = split->isa.op != MIR_MASK_OP(function, S_AND_SAVEEXEC);
     enum isa_op flipped = negated ? MIR_MASK_OP(function, S_AND_SAVEEXEC)
                                   : MIR_MASK_OP(function, S_AND_NOT0_SAVEEXEC);
-    if (flip->dying_srcs[0]) {
+    if (flip->first_source_dies) {
         mir_set_op(split, negated ? MIR_MASK_OP(function, S_AND) : flip->isa.op);
         split->isa.srcs[1] = split->isa.srcs[0];
         split->isa.defs[0] = split->isa.srcs[0] = mir_exec(function);

@@ -1,12 +1,14 @@
 /* Register allocation.
- * Needs:  SSA form and wave edges.
+ * Needs:  SSA form and liveness.
  * Leaves: a place for every temporary, which it keeps for its whole life.
  * Method: colour greedily in block order, which for SSA needs no interference graph. If that runs
- *         out of registers, send the temporaries that it evicted to slots and start again. */
+ *         out of registers, send the temporaries that it evicted to slots and start again.
+ *         Each round evicts to leave twice the margin of the last, so there are few. */
 #include "backend/allocate/allocate.h"
 
 /* Enough for the operands of any one instruction, but for the rarest. */
 enum { MIN_VGPRS = 4 };
+enum { FIRST_MARGIN = 4 };
 
 static _Noreturn void fail_budget(struct mir_function *function)
 {
@@ -31,29 +33,38 @@ static void count_spills(struct mir_function *function)
     }
 }
 
-void mir_allocate_registers(struct mir_function *function)
+/* Returns whether anything was spilled. */
+static bool assign_and_spill(struct mir_function *function)
 {
-    uint32_t max_vgprs = function->options.max_vgprs, set_aside = 0;
-    if (function->routine_count > 1)
-        detach_inputs(function);
-    for (bool first = true;; first = false) {
+    uint32_t max_vgprs = function->options.max_vgprs, set_aside = 0, margin = FIRST_MARGIN;
+    for (;;) {
         if (set_aside + fixed_vgprs(function) > max_vgprs)
             fail_budget(function);
-        struct liveness liveness = find_liveness(function);
-        const bool *evicted = assign_places(function, &liveness, max_vgprs - set_aside);
-        if (!evicted && total_vgprs(function) <= max_vgprs) {
-            if (!first)
-                count_spills(function);
-            if (function->options.annotate)
-                measure_demand(function, &liveness);
-            return;
-        }
+        const bool *evicted = assign_places(function, max_vgprs - set_aside, margin);
+        if (!evicted && total_vgprs(function) <= max_vgprs)
+            return margin != FIRST_MARGIN;
         if (evicted && function->options.no_spill)
             fail(function->context, FAILURE_BUDGET,
                  "the shader needs to spill registers, given at most %u VGPRs", max_vgprs);
-        if (evicted)
-            spill(function, evicted);
         set_aside = max_u32(set_aside, total_vgprs(function) - function->file_size[MIR_VGPRS]);
+        if (evicted) {
+            spill(function, evicted);
+            arena_reset(&function->context->scratch);
+            recount_reads(function);
+            margin = min_u32(2 * margin, ISA_MAX_VGPRS);
+        }
         arena_reset(&function->context->scratch);
+    }
+}
+
+void mir_allocate_registers(struct mir_function *function)
+{
+    if (function->routine_count > 1)
+        detach_inputs(function);
+    if (assign_and_spill(function))
+        count_spills(function);
+    if (function->options.annotate) {
+        recount_reads(function);
+        measure_demand(function);
     }
 }

@@ -5,16 +5,15 @@
 #include "backend/liveness.h"
 
 /* assign.c. Gives each temporary a place and sets the function's file_size. Where there is no room
- * it evicts some and goes on: then it returns a flag for each temporary, else NULL. */
-const bool *assign_places(struct mir_function *function, const struct liveness *liveness,
-                          uint32_t vgpr_limit);
+ * it evicts some and goes on: then it returns a flag for each temporary, else NULL. From the first
+ * eviction in a file, it keeps `margin` places empty, for the stand-ins of the next round. */
+const bool *assign_places(struct mir_function *function, uint32_t vgpr_limit, uint32_t margin);
 
 /* calls.c */
 /* Copies each input out of the register that it arrives in, which a call may overwrite. */
 void detach_inputs(struct mir_function *function);
-/* For each temporary, whether it is live across a call. */
-const bool *find_call_survivors(const struct mir_function *function,
-                                const struct liveness *liveness);
+/* For each temporary, whether a call stands between its def and the end of its life. */
+const bool *find_call_survivors(const struct mir_function *function);
 
 /* spill.c */
 /* For each temporary, how much its register saves for as long as it is held. */

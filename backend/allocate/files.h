@@ -11,51 +11,78 @@
  * each other. They form a list. */
 struct place {
     uint32_t occupant;
-    uint32_t promised_until; /* a block; others keep away if that is cheap */
+    uint32_t vacated; /* when its last occupant left */
 };
 
 struct file {
     struct place *places;
     uint64_t *busy;
-    uint32_t floor, limit; /* the places that the temporary at hand may have */
-    uint32_t used;         /* the highest place so far, plus one */
-    uint32_t cheap;        /* places below this cost no occupancy */
+    uint64_t *promised;  /* others keep away if that is cheap */
+    uint64_t plain;      /* cheap places of the first word, while every temporary may have them */
+    uint32_t first_open; /* no word of `busy` before this one has a free place */
+    uint32_t floor, ceiling; /* the places that the temporary at hand may have */
+    uint32_t limit;          /* of any temporary */
+    uint32_t margin;         /* places at the top that are left to stand-ins */
+    uint32_t used;           /* the highest place so far, plus one */
+    uint32_t cheap;          /* places below this cost no occupancy */
 };
 
 struct tenant {
+    uint32_t reads; /* still to come; see liveness.h */
     uint32_t next_occupant;
-    bool present;
+    uint32_t born;              /* when it was given its place */
+    uint32_t heir;              /* the phi or copy that it feeds */
+    uint32_t plan;              /* the place promised to it, plus one */
+    const struct mir_inst *phi; /* that defines it */
 };
 
 struct files {
     struct mir_function *function;
-    struct file file[MIR_FILE_COUNT];
+    struct mir_temp *temps;
     struct tenant *tenants; /* for each temporary */
-    uint32_t block;
+    uint32_t now;           /* counts instructions */
+    struct file file[MIR_FILE_COUNT];
+    uint32_t margin;       /* for a file that has had an eviction */
     bool *evicted;         /* NULL until there is one */
     const uint64_t *costs; /* likewise */
 };
 
-void open_files(struct files *files, struct mir_function *function, uint32_t vgpr_limit);
+void open_files(struct files *files, struct mir_function *function, uint32_t vgpr_limit,
+                uint32_t margin);
 /* Keeps places from ever being given out. */
 void set_aside(struct files *files, enum mir_file file, uint32_t first, uint32_t count);
 
 bool is_in_range(const struct files *files, enum mir_file file, uint32_t first, unsigned dwords);
 bool is_free(const struct files *files, enum mir_file file, uint32_t first, unsigned dwords);
 /* Returns NO_PLACE if there is none. */
-uint32_t find_free(const struct files *files, enum mir_file index, unsigned dwords);
-/* Frees a run of places by evicting whoever is cheapest to spill, sparing the operands of `inst`.
- * Returns NO_PLACE if the floor leaves none.
- */
-uint32_t make_room(struct files *files, enum mir_file index, unsigned dwords,
-                   const struct mir_inst *inst);
-
-void evict(struct files *files, uint32_t temp);
-
-/* A temporary enters the place that it has been given. Both do nothing if there is nothing to do.
- */
-void enter(struct files *files, uint32_t temp);
-void leave(struct files *files, uint32_t temp);
+uint32_t find_free(struct files *files, enum mir_file index, unsigned dwords);
 void note_used(struct files *files, enum mir_file index, uint32_t end);
+
+static inline uint32_t place_of(const struct files *files, mir_operand operand, enum mir_file file)
+{
+    bool is_there = mir_is_temp(operand) && files->temps[operand.value].file == file;
+    return is_there ? files->temps[operand.value].place : NO_PLACE;
+}
+
+static inline bool is_evicted(const struct files *files, uint32_t temp)
+{
+    return files->evicted && files->evicted[temp];
+}
+
+static inline void enter(struct files *files, struct file *file, uint32_t temp, uint32_t place)
+{
+    files->tenants[temp].next_occupant = file->places[place].occupant;
+    file->places[place].occupant = temp;
+    bitset_add(file->busy, place);
+}
+
+/* Does nothing to a temporary that is not in its place. */
+void leave(struct files *files, uint32_t temp);
+
+/* evict.c */
+/* Frees a run of places by evicting whoever is cheapest to spill, sparing the operands of `inst`.
+ * Returns NO_PLACE if the def itself must go. */
+uint32_t make_room(struct files *files, mir_operand def, const struct mir_inst *inst);
+void evict(struct files *files, uint32_t temp);
 
 #endif

@@ -30,8 +30,6 @@ static struct location location_of(const struct mir_function *function, mir_oper
         return (struct location){false, dword.kind == ISA_SGPR ? MIR_SGPRS : MIR_VGPRS,
                                  dword.value};
     const struct mir_temp *temp = mir_temp(function, dword.value);
-    if (temp->file == MIR_WHOLE_WAVE_VGPRS)
-        return (struct location){false, MIR_VGPRS, function->file_size[MIR_VGPRS] + temp->place};
     return (struct location){false, temp->file, temp->place};
 }
 
@@ -104,12 +102,17 @@ static void emit_moves(struct lowering *l, struct mir_inst *position)
     l->moves.count = 0;
 }
 
+static bool is_read(const struct lowering *l, mir_operand dword)
+{
+    return !mir_is_temp(dword) || mir_temp(l->function, dword.value)->reads;
+}
+
 static void lower_copy(struct lowering *l, struct mir_inst *copy)
 {
     mir_operand sources[MIR_MAX_DWORDS];
     mir_copy_sources(copy, sources);
     for (unsigned i = 0; i < copy->isa.defs[0].dwords; i++)
-        if (!(copy->dying_defs[0] >> i & 1))
+        if (is_read(l, mir_dword(copy->isa.defs[0], i)))
             add_move(l, mir_dword(copy->isa.defs[0], i), sources[i]);
     emit_moves(l, copy);
 }
@@ -131,39 +134,61 @@ static void lower_edge(struct lowering *l, const struct mir_block *block)
          phi = phi->next) {
         mir_operand input = phi->incoming[block->edge];
         for (unsigned i = 0; input.kind && i < phi->isa.defs[0].dwords; i++)
-            if (!(phi->dying_defs[0] >> i & 1))
+            if (is_read(l, mir_dword(phi->isa.defs[0], i)))
                 add_move(l, mir_dword(phi->isa.defs[0], i), mir_dword(input, i));
     }
     emit_moves(l, NULL);
 }
 
-static void name_registers(const struct mir_function *function, mir_operand *operands,
-                           unsigned count)
+static inline void name_register(const struct mir_temp *temps, mir_operand *operand)
 {
-    for (unsigned i = 0; i < count; i++) {
-        if (mir_is_temp(operands[i]))
-            operands[i].value = location_of(function, operands[i]).number;
-        operands[i].marks = 0;
-    }
+    if (!mir_is_temp(*operand))
+        return;
+    operand->value = temps[operand->value].place;
+    operand->marks = 0;
+}
+
+static void name_registers(const struct mir_temp *temps, struct isa_inst *inst)
+{
+    name_register(temps, &inst->defs[0]);
+    name_register(temps, &inst->defs[1]);
+    name_register(temps, &inst->srcs[0]);
+    name_register(temps, &inst->srcs[1]);
+    name_register(temps, &inst->srcs[2]);
+    name_register(temps, &inst->srcs[3]);
+    for (unsigned i = 0; i < inst->address_count; i++)
+        name_register(temps, &inst->addresses[i]);
 }
 
 static void lower_block(struct lowering *l, struct mir_block *block)
 {
+    const struct mir_temp *temps = l->function->temps.items;
     l->mover.block = block;
     mir_for_each_inst (block, inst) {
+        if (inst->isa.op < ISA_OP_COUNT) {
+            name_registers(temps, &inst->isa);
+            continue;
+        }
         if (inst->isa.op == MIR_COPY)
             lower_copy(l, inst);
         else if (inst->isa.op == MIR_ARGUMENT)
             lower_argument(l, inst);
-        if (inst->isa.op == MIR_COPY || inst->isa.op == MIR_INPUT || inst->isa.op == MIR_ARGUMENT) {
+        if (inst->isa.op == MIR_COPY || inst->isa.op == MIR_INPUT || inst->isa.op == MIR_ARGUMENT)
             mir_remove(block, inst);
-        } else if (inst->isa.op != MIR_PHI) {
-            name_registers(l->function, inst->isa.defs, ISA_MAX_DEFS);
-            name_registers(l->function, inst->isa.srcs, ISA_MAX_SRCS);
-            name_registers(l->function, inst->isa.addresses, inst->isa.address_count);
-        }
     }
     lower_edge(l, block);
+}
+
+/* From here on they are VGPRs like any other. */
+static void stack_whole_wave_vgprs(struct mir_function *function)
+{
+    for (uint32_t i = 1; i < function->temps.count; i++) {
+        struct mir_temp *temp = mir_temp(function, i);
+        if (temp->file == MIR_WHOLE_WAVE_VGPRS) {
+            temp->file = MIR_VGPRS;
+            temp->place += function->file_size[MIR_VGPRS];
+        }
+    }
 }
 
 void mir_lower_copies(struct mir_function *function)
@@ -175,6 +200,8 @@ void mir_lower_copies(struct mir_function *function)
     kernel->scratch_bytes += 4 * slot_count(function, MIR_VGPR_SLOTS);
     kernel->sgprs = function->file_size[MIR_SGPRS];
     kernel->vgprs = total_vgprs(function);
+    if (function->file_size[MIR_WHOLE_WAVE_VGPRS])
+        stack_whole_wave_vgprs(function);
     for (enum mir_file file = 0; file < MIR_FILE_COUNT; file++) {
         uint32_t size = file == MIR_SGPRS   ? ISA_VCC + 2
                         : file == MIR_VGPRS ? kernel->vgprs

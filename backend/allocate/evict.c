@@ -1,0 +1,102 @@
+/* Choosing which temporaries lose their registers when a file is full. */
+#include "backend/allocate/files.h"
+
+#define UNAFFORDABLE ((uint64_t)1 << 56)
+#define LAST_RESORT ((uint64_t)1 << 48)
+
+static bool is_source(const struct mir_inst *inst, uint32_t temp)
+{
+    for (unsigned i = 0; i < mir_source_count(inst); i++)
+        if (mir_is_temp(*mir_source(inst, i)) &&
+            temp - mir_source(inst, i)->value < mir_source(inst, i)->dwords)
+            return true;
+    return false;
+}
+
+/* Without an instruction, this is a quick lower bound. */
+static inline uint64_t cost_of_freeing(const struct files *files, const struct file *file,
+                                       uint32_t place, const struct mir_inst *inst)
+{
+    uint32_t temp = file->places[place].occupant;
+    if (!temp)
+        return bitset_has(file->busy, place) ? UNAFFORDABLE : 0;
+    uint64_t cost = 0;
+    for (; temp; temp = files->tenants[temp].next_occupant) {
+        if (mir_temp(files->function, temp)->unspillable)
+            return UNAFFORDABLE;
+        cost += inst && is_source(inst, temp) ? LAST_RESORT : files->costs[temp];
+    }
+    return cost;
+}
+
+static void start_evicting(struct files *files)
+{
+    struct mir_function *function = files->function;
+    if (files->evicted)
+        return;
+    files->evicted = ARENA_NEW(&function->context->scratch, bool, function->temps.count);
+    files->costs = spill_costs(function);
+}
+
+/* A tuple is spilled whole, so that its operands stay runs within one file. */
+void evict(struct files *files, uint32_t temp)
+{
+    start_evicting(files);
+    const struct mir_temp *info = mir_temp(files->function, temp);
+    for (uint32_t i = temp - info->index; i < temp - info->index + info->dwords; i++) {
+        files->evicted[i] = true;
+        leave(files, i);
+    }
+}
+
+static void clear_margin(struct files *files, struct file *file)
+{
+    file->plain = 0;
+    file->margin = min_u32(files->margin, file->limit / 2);
+    for (uint32_t place = file->limit - file->margin; place < file->limit; place++)
+        for (uint32_t temp;
+             (temp = file->places[place].occupant) && !files->temps[temp].unspillable;)
+            evict(files, temp);
+}
+
+static uint32_t cheapest_run(const struct files *files, enum mir_file index, unsigned dwords,
+                             const struct mir_inst *inst)
+{
+    const struct file *file = &files->file[index];
+    uint32_t best = NO_PLACE, step = mir_alignment(index, dwords);
+    uint64_t best_cost = UNAFFORDABLE;
+    for (uint32_t first = round_up(file->floor, step); first + dwords <= file->ceiling;
+         first += step) {
+        uint64_t cost = 0;
+        for (unsigned i = 0; i < dwords && cost < best_cost; i++)
+            cost += cost_of_freeing(files, file, first + i, NULL);
+        if (cost >= best_cost)
+            continue;
+        cost = 0;
+        for (unsigned i = 0; i < dwords; i++)
+            cost += cost_of_freeing(files, file, first + i, inst);
+        if (cost < best_cost) {
+            best = first;
+            best_cost = cost;
+        }
+    }
+    return best;
+}
+
+uint32_t make_room(struct files *files, mir_operand def, const struct mir_inst *inst)
+{
+    const struct mir_temp *info = &files->temps[def.value];
+    struct file *file = &files->file[info->file];
+    start_evicting(files);
+    if (!file->margin)
+        clear_margin(files, file);
+    file->ceiling = file->limit - (info->unspillable ? 0 : file->margin);
+    uint32_t best = cheapest_run(files, info->file, def.dwords, inst);
+    if (best == NO_PLACE && info->unspillable)
+        fail(files->function->context, info->file == MIR_VGPRS ? FAILURE_BUDGET : FAILURE_INTERNAL,
+             "one instruction needs more than the %u registers that are left for it", file->limit);
+    for (unsigned i = 0; best != NO_PLACE && i < def.dwords; i++)
+        while (file->places[best + i].occupant)
+            evict(files, file->places[best + i].occupant);
+    return best;
+}
