@@ -12,6 +12,8 @@ from pathlib import Path
 from devices import Unsupported
 from devices.make import BUILD
 
+from .glsl import compile_in_process
+
 CACHE = BUILD / "shader-cache"
 # The SPIR-V version that each of Amber's TARGET_ENV names stands for.
 VERSIONS = {**{f"spv1.{minor}": f"1.{minor}" for minor in range(7)},
@@ -57,7 +59,7 @@ def cached(command: Sequence[str], source: bytes) -> bytes:
         CACHE.mkdir(parents=True, exist_ok=True)
         # Parallel runs share the cache, so an entry appears whole or not at all.
         partial = path.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(run_tool(command, source))
+        partial.write_bytes(compile_in_process(command, source) or run_tool(command, source))
         partial.replace(path)
     return path.read_bytes()
 
