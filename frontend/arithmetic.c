@@ -7,7 +7,7 @@
 static const ir_value *like_result(struct reader *r, uint32_t operand)
 {
     spv_require(r, r->result_type->base == r->row->variant, "the result has the wrong type");
-    return spv_value(r, r->operands[operand], r->result_type);
+    return spv_alike(r, r->operands[operand], r->result_type);
 }
 
 void spv_read_unary(struct reader *r)
@@ -62,7 +62,7 @@ void spv_read_comparison(struct reader *r)
     uint32_t swapped = r->row->variant & SWAPPED ? 1 : 0;
     struct numbers a =
         spv_numbers(r, swapped, ir_ops[op].properties & IR_FLOAT ? BASE_FLOAT : BASE_INT);
-    const ir_value *b = spv_value(r, r->operands[!swapped], a.type);
+    const ir_value *b = spv_alike(r, r->operands[!swapped], a.type);
     ir_value *values = spv_define_numbers(r, BASE_BOOL, IR_BOOL, a.type->scalar_count);
     /* x != x is how many shaders ask for NaN. */
     if (a.values[0] == b[0])

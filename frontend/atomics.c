@@ -26,7 +26,7 @@ static void locate_texel(struct reader *r, struct atomic *atomic, const struct t
 
 static struct atomic read_target(struct reader *r, enum base base)
 {
-    struct pointer pointer = spv_pointer(r, 0);
+    struct pointer pointer = *spv_pointer(r, 0);
     struct atomic atomic = {.type = pointer.pointee};
     spv_require(r, atomic.type->kind == TYPE_SCALAR && atomic.type->base & base,
                 "the pointee has the wrong type");

@@ -12,11 +12,15 @@ static void pass(struct reader *r, struct id *to, uint32_t from)
         to->kind = ID_VALUE;
         return;
     }
-    if (!spv_same_shape(r, source->type, to->type))
+    if (!spv_same_type(source->type, to->type))
         spv_invalid(r, "%%%u has the wrong type", from);
-    struct pointer pointer = *source->pointer;
-    pointer.decorated |= to->decorated & (DECORATED_VOLATILE | DECORATED_COHERENT);
-    spv_define_pointer(r, to, &pointer);
+    to->kind = ID_POINTER;
+    to->pointer = source->pointer;
+    if (to->decorated & (DECORATED_VOLATILE | DECORATED_COHERENT)) {
+        struct pointer pointer = *source->pointer;
+        pointer.decorated |= to->decorated & (DECORATED_VOLATILE | DECORATED_COHERENT);
+        spv_define_pointer(r, to, &pointer);
+    }
 }
 
 void spv_read_copy(struct reader *r)
@@ -24,11 +28,19 @@ void spv_read_copy(struct reader *r)
     pass(r, r->result, r->operands[0]);
 }
 
+void spv_read_logical_copy(struct reader *r)
+{
+    struct id *source = spv_usable(r, r->operands[0]);
+    spv_require(r, spv_match_logically(r, source->type, r->result_type),
+                "the result has the wrong type");
+    spv_define_as(r, spv_scalars_of(r, source));
+}
+
 void spv_read_call(struct reader *r)
 {
     struct function *callee = r->ids[r->operands[0]].function;
     const struct type *type = callee->id->type;
-    spv_require(r, spv_same_shape(r, r->result_type, type), "the result has the wrong type");
+    spv_require(r, spv_same_type(r->result_type, type), "the result has the wrong type");
     if (callee->called && spv_call_routine(r, callee))
         return;
     for (uint32_t i = 0; !callee->called && i < callee->parameters.count; i++)
@@ -80,6 +92,7 @@ bool spv_leave_function(struct reader *r)
     if (!callee->caller || !(returns || callee->called))
         return returns;
     r->block = callee->call_block;
+    r->first_block = callee->caller->first_block;
     spv_decode(r, callee->call_position);
     if (callee->called)
         spv_finish_routine(r, callee, returns ? returned_scalars(r, callee) : NULL);

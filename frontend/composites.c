@@ -37,6 +37,7 @@ static void construct_by_parts(struct reader *r, ir_value *values, bool replicat
     spv_require(r, type->kind == TYPE_STRUCT || type->length, "the result is not a composite");
     spv_require(r, replicated || r->operand_count == type->length,
                 "the constituents do not fit the result");
+    spv_spend_on(r, type->kind == TYPE_STRUCT ? type->length : 0);
     for (uint32_t i = 0; i < type->length && type->scalar_count; i++) {
         uint32_t first = 0;
         const struct type *part = spv_part(r, type, i, &first);
@@ -68,7 +69,7 @@ void spv_read_extract(struct reader *r)
     const ir_value *values = spv_scalars_of(r, whole);
     uint32_t first = 0;
     const struct type *part = follow_indices(r, whole->type, 1, &first);
-    spv_require(r, spv_same_shape(r, part, r->result_type), "the result has the wrong type");
+    spv_require(r, spv_same_type(part, r->result_type), "the result has the wrong type");
     spv_define_as(r, values + first);
 }
 

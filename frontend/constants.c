@@ -6,11 +6,6 @@
 
 #include "frontend/reader.h"
 
-uint64_t spv_constant_bits(const struct id *id, uint32_t component)
-{
-    return id->constant->bits ? id->constant->bits[component] : 0;
-}
-
 const struct id *spv_constant(const struct reader *r, uint32_t id)
 {
     if (spv_id(r, id)->kind != ID_CONSTANT)
@@ -195,6 +190,8 @@ void spv_read_number_constant(struct reader *r)
     *bits = r->operands[0] & low_bits(ir_type_bits(type->scalar));
     if (type->scalar == IR_B64)
         *bits |= (uint64_t)spv_operand(r, 1) << 32;
+    else
+        spv_end_operands(r, 1);
     specialize(r, bits);
 }
 
@@ -206,11 +203,13 @@ void spv_read_composite_constant(struct reader *r)
     spv_require(r, replicated || r->operand_count == type->length,
                 "the number of constituents is wrong");
     uint64_t *bits = spv_define_constant(r);
+    spv_spend_on(r, type->kind == TYPE_STRUCT ? type->length : 0);
     for (uint32_t i = 0; i < type->length && type->scalar_count; i++) {
         uint32_t first = 0;
         const struct type *part_type = spv_part(r, type, i, &first);
         const struct id *part = spv_constant(r, r->operands[replicated ? 0 : i]);
-        spv_require(r, spv_same_shape(r, part->type, part_type),
+        spv_require(r,
+                    spv_same_type(part->type, part_type) || spv_same_numbers(part->type, part_type),
                     "a constituent has the wrong type");
         for (uint32_t j = 0; j < part_type->scalar_count; j++)
             bits[first + j] = spv_constant_bits(part, j);

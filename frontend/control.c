@@ -36,15 +36,10 @@ bool spv_land(struct reader *r, struct landing *landing)
     return true;
 }
 
-static void set_phi(struct reader *r, const uint32_t *phi, ir_variable *variables)
+static void set_phi(struct reader *r, uint32_t value, ir_variable *variables)
 {
-    uint32_t length = phi[0] >> SpvWordCountShift, parent = r->blocks[r->block].id, at = 3;
-    const struct type *type = r->ids[phi[1]].type;
-    while (at + 1 < length && phi[at + 1] != parent)
-        at += 2;
-    if (at + 1 >= length)
-        spv_invalid(r, "the phi has no value for the edge from %%%u", parent);
-    const ir_value *values = spv_value(r, phi[at], type);
+    const struct type *type = r->ids[r->words[r->position + 1]].type;
+    const ir_value *values = spv_value(r, value, type);
     if (!*variables)
         *variables = spv_new_variables(r, type);
     spv_spend_on(r, type->scalar_count);
@@ -52,27 +47,29 @@ static void set_phi(struct reader *r, const uint32_t *phi, ir_variable *variable
         ir_set(r->builder, *variables + i, values[i]);
 }
 
-struct landing *spv_take_edge(struct reader *r, uint32_t target)
+static void set_phis(struct reader *r, const struct edge *edge, struct block *target)
 {
-    struct block *block = &r->blocks[target];
-    if (block->phi_count && !block->phi_variables)
-        block->phi_variables = ARENA_NEW(r->arena, ir_variable, block->phi_count);
+    if (!target->phi_variables)
+        target->phi_variables = ARENA_NEW(r->arena, ir_variable, target->phis.count);
     uint32_t terminator = r->position;
-    r->position = block->start;
-    for (uint32_t phi = 0; phi < block->phi_count;) {
-        const uint32_t *words = &r->words[r->position];
-        if ((*words & SpvOpCodeMask) == SpvOpPhi)
-            set_phi(r, words, &block->phi_variables[phi++]);
-        r->position += *words >> SpvWordCountShift;
+    for (uint32_t i = 0; i < target->phis.count; i++) {
+        r->position = target->phis.items[i];
+        set_phi(r, edge->phi_values[i], &target->phi_variables[i]);
     }
     r->position = terminator;
-    return block->rank <= r->blocks[r->block].rank ? &block->latch : &block->entry;
+}
+
+struct landing *spv_take_edge(struct reader *r, const struct edge *edge)
+{
+    struct block *target = &r->blocks[edge->target];
+    if (target->phis.count)
+        set_phis(r, edge, target);
+    return target->rank <= r->blocks[r->block].rank ? &target->latch : &target->entry;
 }
 
 void spv_read_phi(struct reader *r)
 {
     struct block *block = &r->blocks[r->block];
-    spv_require(r, block->phi_variables, "a function's first block cannot have a phi");
     ir_variable variables = block->phi_variables[block->phis_read++];
     ir_value *values = spv_define(r);
     for (uint32_t i = 0; i < r->result_type->scalar_count; i++)
@@ -81,23 +78,25 @@ void spv_read_phi(struct reader *r)
 
 void spv_read_branch(struct reader *r)
 {
-    spv_jump(r, spv_take_edge(r, r->blocks[r->block].successors[0]));
+    spv_jump(r, spv_take_edge(r, r->blocks[r->block].edges));
     spv_next_block(r);
 }
 
 void spv_read_conditional_branch(struct reader *r)
 {
-    const uint32_t *successors = r->blocks[r->block].successors;
+    spv_require(r, r->operand_count != 4, "a branch has two weights or none");
+    const struct edge *edges = r->blocks[r->block].edges;
     ir_value condition = spv_scalar(r, 0, BASE_BOOL);
     uint64_t known = true;
-    uint32_t sole = r->traits & TRAIT_TERMINATES ? spv_demote_by_branch(r, condition) : 0;
+    const struct edge *sole =
+        r->traits & TRAIT_TERMINATES ? spv_demote_by_branch(r, condition) : NULL;
     if (sole) {
         spv_jump(r, spv_take_edge(r, sole));
-    } else if (successors[0] == successors[1] || is_constant(r, condition, &known)) {
-        spv_jump(r, spv_take_edge(r, successors[!known]));
+    } else if (edges[0].target == edges[1].target || is_constant(r, condition, &known)) {
+        spv_jump(r, spv_take_edge(r, &edges[!known]));
     } else {
-        ir_label if_true = spv_label(r, spv_take_edge(r, successors[0]));
-        ir_label if_false = spv_label(r, spv_take_edge(r, successors[1]));
+        ir_label if_true = spv_label(r, spv_take_edge(r, &edges[0]));
+        ir_label if_false = spv_label(r, spv_take_edge(r, &edges[1]));
         ir_branch(r->builder, condition, if_true, if_false);
     }
     spv_next_block(r);
@@ -123,14 +122,16 @@ static bool enter_block(struct reader *r, struct function *function)
         spv_build_case_test(r, block);
     if (!spv_land(r, &block->entry))
         return false;
-    if (block->continue_id) {
+    if (block->continue_target) {
         if (r->discards && r->has_helpers)
             spv_retire_helpers(r, block);
         ir_begin_loop(r->builder, block->loop_hint);
         r->loop_depth++;
         function->open_loop = index;
     }
+    block->is_built = true;
     r->block = index;
+    r->first_block = function->first_block;
     r->next_position = block->start;
     return true;
 }
@@ -156,6 +157,7 @@ void spv_enter_function(struct reader *r, struct function *function)
         block->case_test = NULL;
     }
     function->caller = r->function;
+    function->quad_needed_later = r->function && spv_needs_quad_from(r, r->blocks[r->block].rank);
     function->next_rank = 0;
     function->exit = (struct landing){0};
     r->function = function;
@@ -177,41 +179,52 @@ static void choose_float_flags(struct reader *r)
         ir_set_float_flags(r->builder, r->float_flags = flags);
 }
 
-/* spv_decode() for an instruction that the survey has checked. */
-static void decode_again(struct reader *r)
+/* spv_decode() within a block, where a result always has a type. */
+static inline void decode_next(struct reader *r)
 {
     uint32_t position = r->position = r->next_position;
     const uint32_t *words = &r->words[position];
-    uint32_t length = *words >> SpvWordCountShift, opcode = r->opcode = *words & SpvOpCodeMask,
-             head = 1;
+    uint32_t length = spv_length_of(words), opcode = r->opcode = spv_opcode_of(words);
     const struct opcode *row = r->row = &spv_opcode_rows[spv_row_of_opcode[opcode]];
-    if (row->form & HAS_RESULT) { /* within a block, a result always has a type */
-        r->result = &r->ids[words[2]];
-        r->result_type = r->result->type;
-        r->result->kind = ID_SURVEYED; /* forget an earlier inlining */
-        choose_float_flags(r);
-        head = 3;
-    }
     r->next_position = position + length;
-    r->operands = words + head;
-    r->operand_count = length - head;
+    if (!(row->form & HAS_RESULT)) {
+        r->operands = words + 1;
+        r->operand_count = length - 1;
+        return;
+    }
+    r->operands = words + 3;
+    r->operand_count = length - 3;
+    r->result = &r->ids[words[2]];
+    r->result_type = r->result->type;
+    if (r->result->decorated || r->float_flags != r->default_float_flags)
+        choose_float_flags(r);
+}
+
+/* What few shaders need around an instruction. */
+static void read_with_care(struct reader *r)
+{
+    if (r->positions)
+        ir_set_position(r->output, r->positions[r->position]);
+    const struct ir_function *output = r->output;
+    ir_value first_new = output->insts.count;
+    r->row->read(r);
+    if (r->defined && r->defined->type->scalar == IR_B16 && r->output == output)
+        spv_pack_halves(r, r->defined, first_new);
 }
 
 void spv_build_entry_point(struct reader *r)
 {
+    bool needs_care = r->positions || r->has_16_bit_types;
     spv_enter_function(r, r->ids[r->entry_id].function);
     while (r->function) {
-        decode_again(r);
-        if (r->positions)
-            ir_set_position(r->output, r->positions[r->position]);
-        const struct ir_function *output = r->output;
-        ir_value first_new = output->insts.count;
-        r->row->read(r);
-        if (!r->defined)
-            continue;
-        if (r->defined->type->scalar == IR_B16 && r->output == output)
-            spv_pack_halves(r, r->defined, first_new);
-        r->defined->kind = ID_VALUE;
+        decode_next(r);
+        (needs_care ? read_with_care : r->row->read)(r);
+        if (r->defined)
+            r->defined->kind = ID_VALUE;
         r->defined = NULL;
+        if (r->output->insts.count > r->operation_budget)
+            spv_unsupported(r,
+                            "with its calls inlined, the shader is over the limit of %u operations",
+                            MAX_OPERATIONS);
     }
 }

@@ -3,7 +3,7 @@
 #ifndef FRONTEND_CONTROL_H
 #define FRONTEND_CONTROL_H
 
-#include "frontend/reader.h"
+#include "frontend/operands.h"
 
 /* A place to jump to. It gets a label only if something jumps rather than falls into it. */
 struct landing {
@@ -11,35 +11,45 @@ struct landing {
 };
 
 /* Blocks are named by their index in reader.blocks; 0 is none. */
+struct edge {
+    uint32_t source, target;
+    struct edge *next;    /* into the same target */
+    uint32_t *phi_values; /* an id for each of the target's phis */
+};
+
 struct block {
     uint32_t id;
-    uint32_t start, terminator; /* positions */
-    uint32_t phi_count;
-    uint32_t merge_id, continue_id; /* the latter only for a loop's header */
+    uint32_t start, merge_position, terminator; /* positions */
+    VECTOR(uint32_t) phis;                      /* likewise */
     uint8_t loop_hint;
     uint8_t forms; /* of all its instructions together; a call has its callee's NEEDS_QUAD */
-    bool visited;
-    uint32_t *successors, successor_count;
+    bool visited, is_reserved, is_built;
+
+    uint32_t merge, continue_target; /* the latter only for a loop's header */
+    uint32_t edge_count;
+    struct edge *edges, *incoming;
+    const struct edge *marked_edge; /* for edges.c */
 
     uint32_t rank;      /* in the function's order */
     uint32_t last_rank; /* of a header: that of the loop's last block */
     uint32_t loop;      /* the innermost header around it, itself not included */
-    uint32_t dominator;
+    uint32_t dominator, climbed_for;
     uint32_t tree_first, tree_size; /* its span in the dominator tree; empty if unreachable */
 
+    uint32_t depth, back_edge; /* the latter's source */
+    const struct construct *construct;
+
     struct landing entry, latch;
-    ir_variable *phi_variables; /* the first of each phi; NULL until an edge sets them */
     uint32_t phis_read;
+    ir_variable *phi_variables;        /* the first of each phi; NULL until an edge sets them */
     const struct case_test *case_test; /* to be made just before this block */
 };
-
-/* Inlining can double a shader with each level of calls. */
-enum { MAX_INLINED_WORDS = 1 << 23 };
 
 enum survey_state { SURVEY_NOT_BEGUN, SURVEY_BEGUN, SURVEY_DONE };
 
 struct function {
     const struct id *id; /* its type is that of the result */
+    const struct type *signature;
     uint32_t start, declared_control;
 
     enum survey_state survey_state;
@@ -50,6 +60,7 @@ struct function {
     uint32_t *order, order_count;
     uint32_t exit_count;    /* reachable blocks that leave it */
     uint64_t inlined_words; /* its size with that of the callees that are inlined */
+    uint32_t depth;         /* of its nesting, likewise */
     const char *name;
 
     unsigned traits;
@@ -63,6 +74,7 @@ struct function {
 
     struct function *caller;
     uint32_t call_position, call_block;
+    bool quad_needed_later; /* by a caller */
     uint32_t next_rank, open_loop;
     struct landing exit;
     struct id returned;           /* with one exit */
@@ -72,6 +84,16 @@ struct function {
 static inline bool spv_dominates(const struct block *a, const struct block *b)
 {
     return b->tree_first - a->tree_first < a->tree_size;
+}
+
+/* Notes that the current instruction lies, or leads, so deep within constructs. */
+static inline void spv_reach_depth(const struct reader *r, struct function *function,
+                                   uint32_t depth)
+{
+    if (depth > MAX_NESTING)
+        spv_unsupported(r, "control flow is nested deeper than the limit of %u levels",
+                        MAX_NESTING);
+    function->depth = max_u32(function->depth, depth);
 }
 
 /* survey.c: surveys the entry point and all that it calls, and fills interface.functions. */
@@ -86,17 +108,18 @@ void spv_absorb_call(struct reader *r, struct function *caller, const struct fun
 void spv_settle_effects(struct reader *r, struct function *function);
 void spv_settle_shader_effects(struct reader *r);
 
-/* order.c: finds the edges, the structured order, the loops and the dominators. */
+/* edges.c, order.c and structure.c, which run in that order. */
+void spv_find_edges(struct reader *r, const struct function *function);
 void spv_order_blocks(struct reader *r, struct function *function);
-uint32_t spv_block_of_label(const struct reader *r, const struct function *function, uint32_t id);
+void spv_check_structure(struct reader *r, struct function *function);
 /* Of the current OpSwitch: how many words a literal takes. */
 uint32_t spv_literal_words(const struct reader *r);
 
 /* control.c */
 void spv_build_entry_point(struct reader *r);
 void spv_enter_function(struct reader *r, struct function *function);
-/* Sets the target's phis for the edge from the current block, and returns where to jump. */
-struct landing *spv_take_edge(struct reader *r, uint32_t target);
+/* Sets the target's phis for an edge from the current block, and returns where to jump. */
+struct landing *spv_take_edge(struct reader *r, const struct edge *edge);
 ir_label spv_label(struct reader *r, struct landing *landing);
 /* Ends the IR's current block, unless `landing` turns out to be next and reached only from here. */
 void spv_jump(struct reader *r, struct landing *landing);
@@ -105,6 +128,9 @@ void spv_flush_jump(struct reader *r);
 bool spv_land(struct reader *r, struct landing *landing);
 /* After a terminator: moves to the next block that is reached, in this function or a caller. */
 void spv_next_block(struct reader *r);
+
+/* unbuilt.c, for when the walk is done. */
+void spv_check_unbuilt_blocks(struct reader *r);
 
 /* switch.c */
 void spv_build_case_test(struct reader *r, struct block *block);

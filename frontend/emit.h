@@ -2,7 +2,7 @@
 #ifndef FRONTEND_EMIT_H
 #define FRONTEND_EMIT_H
 
-#include "frontend/reader.h"
+#include "frontend/operands.h"
 
 static inline enum ir_type type_of(const struct reader *r, ir_value value)
 {

@@ -50,6 +50,8 @@ void spv_look_ahead_at_stage(struct reader *r)
             break;
         if ((r->words[at] & SpvOpCodeMask) != SpvOpEntryPoint)
             continue;
+        r->position = at;
+        spv_require(r, spv_length_fits(spv_row(SpvOpEntryPoint), length), "an operand is missing");
         spv_decode(r, at);
         if (!wanted || !strcmp(wanted, spv_string(r, r->arena, 2)))
             stage_of(r, r->operands[0]);
@@ -79,29 +81,43 @@ static void begin_stage(struct reader *r, enum ir_stage stage)
         r->default_float_flags |= IR_EXACT;
 }
 
+/* Of the current OpEntryPoint, whose name is given. */
+static void check_entry_point(const struct reader *r, const char *name, bool is_chosen)
+{
+    spv_require(r, spv_id(r, r->operands[1])->kind == ID_FUNCTION,
+                "the entry point's function is missing; is the module cut short?");
+    for (uint32_t i = 3 + (uint32_t)strlen(name) / 4; i < r->operand_count; i++) {
+        const struct id *id = spv_id(r, r->operands[i]);
+        if (id->kind != ID_GLOBAL)
+            spv_invalid(r, "%%%u is not a variable of the module", r->operands[i]);
+        id->global->is_listed |= is_chosen;
+    }
+}
+
 void spv_choose_entry_point(struct reader *r)
 {
     if (!r->entry_points.count)
         fail(r->context, FAILURE_INVALID, "the module has no OpEntryPoint; is it cut short?");
-    const char *wanted = r->options->entry_name;
-    uint32_t matches = 0, chosen = 0;
+    const char *wanted = r->options->entry_name, **chosen = &r->module->interface.entry_name;
+    uint32_t matches = 0, model = 0;
     for (uint32_t i = 0; i < r->entry_points.count; i++) {
         spv_decode(r, r->entry_points.items[i]);
-        spv_require(r, spv_id(r, r->operands[1])->kind == ID_FUNCTION,
-                    "the entry point's function is missing; is the module cut short?");
-        if (!wanted || !strcmp(wanted, spv_string(r, r->arena, 2))) {
-            matches++;
-            chosen = r->position;
-        }
+        const char *name = spv_string(r, &r->context->shader, 2);
+        bool is_wanted = !wanted || !strcmp(wanted, name);
+        check_entry_point(r, name, is_wanted);
+        if (!is_wanted)
+            continue;
+        spv_require(r, !matches++ || model != r->operands[0] || strcmp(name, *chosen) != 0,
+                    "another entry point has this name and stage");
+        *chosen = name;
+        model = r->operands[0];
+        r->entry_id = r->operands[1];
+        r->entry_position = r->position;
     }
     if (matches != 1)
         refuse_choice(r, matches);
-
-    spv_decode(r, chosen);
-    begin_stage(r, stage_of(r, r->operands[0]));
-    r->entry_id = r->operands[1];
-    r->entry_position = chosen;
-    r->module->interface.entry_name = spv_string(r, &r->context->shader, 2);
+    r->position = r->entry_position;
+    begin_stage(r, stage_of(r, model));
 }
 
 unsigned spv_fast_math_flags(uint32_t mask)
@@ -163,6 +179,15 @@ static bool apply_fragment_mode(struct ir_graphics *graphics, uint32_t mode)
                mode <= SpvExecutionModeStencilRefLessBackAMD;
     }
     return true;
+}
+
+static uint32_t mode_operand_count(uint32_t mode)
+{
+    if (mode == SpvExecutionModeLocalSize || mode == SpvExecutionModeLocalSizeId)
+        return 3;
+    if (mode == SpvExecutionModeFPFastMathDefault)
+        return 2;
+    return mode >= SpvExecutionModeDenormPreserve && mode <= SpvExecutionModeRoundingModeRTZ;
 }
 
 static void apply_execution_mode(struct reader *r, struct float_requests *requests)
@@ -240,8 +265,14 @@ void spv_apply_execution_modes(struct reader *r)
     struct float_requests requests = {0};
     for (uint32_t i = 0; i < r->execution_modes.count; i++) {
         spv_decode(r, r->execution_modes.items[i]);
-        if (r->operands[0] == r->entry_id)
-            apply_execution_mode(r, &requests);
+        spv_require(r, spv_id(r, r->operands[0])->kind == ID_FUNCTION,
+                    "the target is not an entry point");
+        if (r->operands[0] != r->entry_id) {
+            spv_require(r, r->entry_points.count > 1, "the target is not an entry point");
+            continue;
+        }
+        apply_execution_mode(r, &requests);
+        spv_end_operands(r, 2 + mode_operand_count(r->operands[1]));
     }
     r->module->interface.float32.flush_is_optional = !requests.denormals[true];
     settle_workgroup_size(r);

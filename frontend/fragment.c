@@ -93,22 +93,16 @@ void spv_read_demote(struct reader *r)
     ir_set(r->builder, r->live, constant(r, IR_BOOL, false));
 }
 
-/* From a rank of the current function on. In a caller, the block of the call counts too. */
-static bool needs_quad_from(const struct reader *r, uint32_t rank)
+bool spv_needs_quad_from(const struct reader *r, uint32_t rank)
 {
-    for (const struct function *function = r->function; function; function = function->caller) {
-        if (function->quad_ranks > rank)
-            return true;
-        rank = r->blocks[function->call_block].rank;
-    }
-    return false;
+    return r->function->quad_ranks > rank || r->function->quad_needed_later;
 }
 
 /* A discarded lane may have been meant never to enter a loop, and need not ever leave it. */
 void spv_retire_helpers(struct reader *r, const struct block *header)
 {
     if (r->routine || r->loop_depth || r->traits & TRAIT_SUBGROUP ||
-        needs_quad_from(r, header->rank))
+        spv_needs_quad_from(r, header->rank))
         return;
     ir_value live = spv_is_live(r);
     uint64_t known;
@@ -133,39 +127,40 @@ static bool may_demote(const struct reader *r, const struct block *header, const
     bool may_spin = r->traits & TRAIT_LOOPS && r->traits & TRAIT_ATOMICS;
     bool may_fault = opcode == SpvOpTerminateInvocation && r->traits & TRAIT_FOLLOWS_ADDRESSES;
     return spv_stage(r) == IR_STAGE_FRAGMENT && !r->loop_depth && !(r->traits & TRAIT_SUBGROUP) &&
-           !may_spin && !may_fault && needs_quad_from(r, header->rank + 1);
+           !may_spin && !may_fault && spv_needs_quad_from(r, header->rank + 1);
 }
 
-uint32_t spv_demote_by_branch(struct reader *r, ir_value condition)
+const struct edge *spv_demote_by_branch(struct reader *r, ir_value condition)
 {
     const struct block *header = &r->blocks[r->block];
     for (unsigned side = 0; side < 2; side++) {
-        const struct block *arm = &r->blocks[header->successors[side]];
+        const struct block *arm = &r->blocks[header->edges[side].target];
         if (arm->start != arm->terminator || !may_demote(r, header, arm))
             continue;
         ir_value stays = side ? condition : op1(r, IR_not, condition);
         ir_set(r->builder, r->live, op2(r, IR_and, spv_is_live(r), stays));
         r->discards = true;
-        return header->successors[!side];
+        return &header->edges[!side];
     }
-    return 0;
+    return NULL;
 }
 
-/* The arm that the current block's lanes may go on in as helpers, or 0. */
-static uint32_t other_arm(const struct reader *r)
+/* The edge to the arm that the current block's lanes may go on in as helpers, or NULL. */
+static const struct edge *other_arm(const struct reader *r)
 {
     const struct block *arm = &r->blocks[r->block], *header = &r->blocks[arm->dominator];
     if (!arm->dominator || !may_demote(r, header, arm))
-        return 0;
-    bool side = header->successors[1] == r->block;
-    uint32_t other = header->successors[!side];
-    return header->successors[side] == r->block && r->blocks[other].rank > arm->rank ? other : 0;
+        return NULL;
+    bool side = header->edges[1].target == r->block;
+    const struct edge *other = &header->edges[!side];
+    bool is_later = r->blocks[other->target].rank > arm->rank;
+    return header->edges[side].target == r->block && is_later ? other : NULL;
 }
 
 void spv_read_terminate(struct reader *r)
 {
     spv_read_demote(r);
-    uint32_t other = other_arm(r);
+    const struct edge *other = other_arm(r);
     if (other) {
         r->block = r->blocks[r->block].dominator; /* whose values the phis take */
         spv_jump(r, spv_take_edge(r, other));

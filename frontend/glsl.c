@@ -178,7 +178,7 @@ static void read_componentwise(struct reader *r)
         ir_set_float_flags(r->builder, r->float_flags |= IR_KEEP_SPECIALS);
     const ir_value *arguments[3] = {0};
     for (uint32_t i = 0; i < row->argument_count; i++)
-        arguments[i] = spv_value(r, r->operands[GLSL_FIRST_ARGUMENT + i], r->result_type);
+        arguments[i] = spv_alike(r, r->operands[GLSL_FIRST_ARGUMENT + i], r->result_type);
     ir_value *values = spv_define(r);
     for (uint32_t i = 0; i < r->result_type->scalar_count; i++) {
         ir_value scalars[3] = {0};
@@ -210,7 +210,7 @@ static void read_find_bit(struct reader *r)
 
 static void read_ldexp(struct reader *r)
 {
-    const ir_value *x = spv_value(r, r->operands[GLSL_FIRST_ARGUMENT], r->result_type);
+    const ir_value *x = spv_alike(r, r->operands[GLSL_FIRST_ARGUMENT], r->result_type);
     struct numbers exponents = spv_numbers(r, GLSL_FIRST_ARGUMENT + 1, BASE_INT);
     enum ir_type type = r->result_type->scalar;
     ir_value *values = spv_define_numbers(r, BASE_FLOAT, type, exponents.type->scalar_count);
@@ -239,7 +239,7 @@ static ir_value *split(struct reader *r, struct numbers x, const struct type *se
     bool is_modf = r->operands[1] == GLSLstd450Modf || r->operands[1] == GLSLstd450ModfStruct;
     uint32_t count = x.type->scalar_count;
     spv_require(r,
-                is_modf ? spv_same_shape(r, second_type, x.type)
+                is_modf ? spv_same_numbers(second_type, x.type)
                         : second_type->base == BASE_INT && second_type->scalar_count == count,
                 "the second part has the wrong type");
     ir_value *first = spv_new_values(r, 2 * count), *second = first + count;
@@ -263,15 +263,15 @@ static void read_split(struct reader *r)
     if (rows[r->operands[1]].argument_count == 1) {
         spv_require(r,
                     type->kind == TYPE_STRUCT && type->length == 2 &&
-                        spv_same_shape(r, type->members[0].type, x.type),
+                        spv_same_numbers(type->members[0].type, x.type),
                     "the result has the wrong type");
         spv_define_as(r, split(r, x, type->members[1].type));
         return;
     }
-    spv_require(r, spv_same_shape(r, type, x.type), "the result has the wrong type");
-    struct pointer pointer = spv_pointer(r, GLSL_FIRST_ARGUMENT + 1);
-    const ir_value *parts = split(r, x, pointer.pointee);
-    spv_store(r, &pointer, &(struct memory_operands){0}, parts + type->scalar_count);
+    spv_require(r, spv_same_numbers(type, x.type), "the result has the wrong type");
+    const struct pointer *pointer = spv_pointer(r, GLSL_FIRST_ARGUMENT + 1);
+    const ir_value *parts = split(r, x, pointer->pointee);
+    spv_store(r, pointer, &(struct memory_operands){0}, parts + type->scalar_count);
     spv_define_as(r, parts);
 }
 
@@ -280,7 +280,7 @@ void spv_read_glsl(struct reader *r)
     uint32_t instruction = r->operands[1];
     if (instruction >= ARRAY_LENGTH(rows) || !rows[instruction].read)
         spv_invalid(r, "GLSL.std.450 has no instruction %u", instruction);
-    spv_require(r, r->operand_count - GLSL_FIRST_ARGUMENT >= rows[instruction].argument_count,
-                "an operand is missing");
+    spv_require(r, r->operand_count - GLSL_FIRST_ARGUMENT == rows[instruction].argument_count,
+                "the number of operands is wrong");
     rows[instruction].read(r);
 }

@@ -175,7 +175,8 @@ static void read_image_operands(struct reader *r, struct request *request, uint3
         read_operand(r, request, IR_IMAGE_MIN_LOD, operand++, BASE_FLOAT);
     request->memory = spv_texel_operands(r, mask, &operand);
     if (mask & SpvImageOperandsOffsetsMask)
-        read_four_offsets(r, request, operand);
+        read_four_offsets(r, request, operand++);
+    spv_end_operands(r, operand);
 }
 
 static unsigned allowed_operands(const struct ir_image *image)
@@ -466,7 +467,7 @@ void spv_read_texels_resident(struct reader *r)
 
 void spv_read_texel_pointer(struct reader *r)
 {
-    struct pointer variable = spv_pointer(r, 0);
+    struct pointer variable = *spv_pointer(r, 0);
     const struct type *type = variable.pointee, *result = r->result_type;
     spv_require(r, type->opaque == OPAQUE_IMAGE && type->image.is_storage,
                 "the operand does not point to a storage image");
@@ -479,6 +480,8 @@ void spv_read_texel_pointer(struct reader *r)
     read_operand(r, &request, IR_IMAGE_COORDINATES, 1, BASE_INT);
     if (request.image.multisampled)
         read_operand(r, &request, IR_IMAGE_SAMPLE_INDEX, 2, BASE_INT);
+    else
+        spv_scalar(r, 2, BASE_INT);
 
     struct texel *texel = ARENA_RAW(r->arena, struct texel, 1);
     *texel = (struct texel){.type = type, .image = request.image};

@@ -146,11 +146,11 @@ static struct sampling read_sampling(struct reader *r)
 void spv_read_interpolate(struct reader *r)
 {
     spv_require(r, spv_stage(r) == IR_STAGE_FRAGMENT, "only a fragment shader can interpolate");
-    struct pointer pointer = spv_pointer(r, GLSL_FIRST_ARGUMENT);
-    spv_require(r, pointer.residence == IN_STAGE && pointer.read_only,
+    const struct pointer *pointer = spv_pointer(r, GLSL_FIRST_ARGUMENT);
+    spv_require(r, pointer->residence == IN_STAGE && pointer->read_only,
                 "the interpolant is not an input");
-    spv_require(r, spv_same_shape(r, pointer.pointee, r->result_type),
+    spv_require(r, spv_same_type(pointer->pointee, r->result_type),
                 "the result has the wrong type");
     struct sampling sampling = read_sampling(r);
-    spv_load_from_stage(r, &pointer, &sampling, spv_define(r));
+    spv_load_from_stage(r, pointer, &sampling, spv_define(r));
 }

@@ -47,7 +47,7 @@ ir_value spv_highest_bit(struct reader *r, ir_value value)
 static const ir_value *integers_like_result(struct reader *r, uint32_t operand)
 {
     spv_require(r, r->result_type->base == BASE_INT, "the result has the wrong type");
-    return spv_value(r, r->operands[operand], r->result_type);
+    return spv_alike(r, r->operands[operand], r->result_type);
 }
 
 void spv_read_shift(struct reader *r)
@@ -131,12 +131,12 @@ static ir_value second_result(struct reader *r, ir_value a, ir_value b, ir_value
 void spv_read_two_results(struct reader *r)
 {
     struct numbers a = spv_numbers(r, 0, BASE_INT);
-    const ir_value *b = spv_value(r, r->operands[1], a.type);
+    const ir_value *b = spv_alike(r, r->operands[1], a.type);
     const struct type *type = r->result_type;
     spv_require(r,
                 type->kind == TYPE_STRUCT && type->length == 2 &&
-                    spv_same_shape(r, type->members[0].type, a.type) &&
-                    spv_same_shape(r, type->members[1].type, a.type),
+                    spv_same_numbers(type->members[0].type, a.type) &&
+                    spv_same_numbers(type->members[1].type, a.type),
                 "the result has the wrong type");
     ir_value *values = spv_define(r);
     for (uint32_t i = 0; i < a.type->scalar_count; i++) {

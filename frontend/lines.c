@@ -13,10 +13,10 @@ enum { RESULT_WORD = 2, SET_WORD, INSTRUCTION_WORD, FIRST_ARGUMENT_WORD };
 
 /* What an id means here. */
 struct debug_id {
-    const uint32_t *string; /* its OpString */
-    uint32_t file;          /* of a name or a DebugSource: its index plus 1 */
-    uint32_t number;        /* of a constant */
-    bool is_debug_set;
+    uint32_t string : 31; /* the position of its OpString */
+    uint32_t is_debug_set : 1;
+    uint32_t file;   /* of a name or a DebugSource: its index plus 1 */
+    uint32_t number; /* of a constant */
 };
 
 struct source_file {
@@ -32,22 +32,22 @@ struct lines {
     uint32_t current, continued_file;            /* the latter plus 1 */
 };
 
-static uint32_t length_of(const uint32_t *instruction)
-{
-    return instruction[0] >> SpvWordCountShift;
-}
-
 /* An id that is missing or out of bounds is id 0, which means nothing. */
 static struct debug_id *id_at(const struct lines *lines, const uint32_t *instruction, uint32_t word)
 {
-    uint32_t id = word < length_of(instruction) ? instruction[word] : 0;
+    uint32_t id = word < spv_length_of(instruction) ? instruction[word] : 0;
     lines->ids[0] = (struct debug_id){0};
     return &lines->ids[id < lines->reader->id_bound ? id : 0];
 }
 
+static const uint32_t *string_of(const struct lines *lines, const struct debug_id *id)
+{
+    return id->string ? lines->reader->words + id->string : NULL;
+}
+
 static void append_string(struct text *text, const uint32_t *instruction, uint32_t word)
 {
-    for (uint32_t i = 4 * word; instruction && i < 4 * length_of(instruction); i++) {
+    for (uint32_t i = 4 * word; instruction && i < 4 * spv_length_of(instruction); i++) {
         char byte = (char)(instruction[i / 4] >> i % 4 * 8);
         if (!byte)
             return;
@@ -61,7 +61,7 @@ static uint32_t file_named(struct lines *lines, struct debug_id *name)
     if (name->string && !name->file) {
         struct arena *arena = &lines->reader->context->shader;
         struct source_file file = {{.arena = arena}, {.arena = arena}};
-        append_string(&file.name, name->string, 2);
+        append_string(&file.name, string_of(lines, name), 2);
         VECTOR_PUSH(lines->reader->arena, lines->files, file);
         name->file = lines->files.count;
     }
@@ -101,11 +101,11 @@ static void read_debug_info(struct lines *lines, const uint32_t *words)
         uint32_t file = file_named(lines, id_at(lines, words, FIRST_ARGUMENT_WORD));
         id_at(lines, words, RESULT_WORD)->file = file;
         begin_source(lines, file);
-        continue_source(lines, second.string, 2);
+        continue_source(lines, string_of(lines, &second), 2);
         break;
     }
     case NonSemanticShaderDebugInfo100DebugSourceContinued:
-        continue_source(lines, first.string, 2);
+        continue_source(lines, string_of(lines, &first), 2);
         break;
     case NonSemanticShaderDebugInfo100DebugLine: /* the first and last line, then the columns */
         move_to(lines, first.file, second.number,
@@ -126,10 +126,10 @@ static void read_import(const struct lines *lines, const uint32_t *words)
 
 static void read_instruction(struct lines *lines, const uint32_t *words)
 {
-    uint32_t length = length_of(words);
+    uint32_t length = spv_length_of(words);
     switch (words[0] & SpvOpCodeMask) {
     case SpvOpExtInstImport: read_import(lines, words); break;
-    case SpvOpString: id_at(lines, words, 1)->string = words; break;
+    case SpvOpString: id_at(lines, words, 1)->string = words - lines->reader->words; break;
     case SpvOpConstant: id_at(lines, words, 2)->number = words[length - 1]; break;
     case SpvOpSource:
         begin_source(lines, file_named(lines, id_at(lines, words, 3)));
@@ -158,7 +158,7 @@ static struct lines *find_lines(const struct reader *r)
     VECTOR_PUSH(&r->context->shader, lines->positions, (struct ir_source_position){0});
     uint32_t function = 0;
     for (uint32_t at = FIRST_INSTRUCTION, length; at < r->word_count; at += length) {
-        length = length_of(&r->words[at]);
+        length = spv_length_of(&r->words[at]);
         if (length - 1 >= r->word_count - at)
             break;
         read_instruction(lines, &r->words[at]);

@@ -196,6 +196,8 @@ static void add_value(struct reader *r, struct transfer *transfer, const struct 
     } else if (type->scalar && type->kind != TYPE_MATRIX && !at->component_stride) {
         add_scalars(r, transfer, at, type->scalar_count, place, 1);
     } else if (type->scalar_count) {
+        if (type->kind >= TYPE_ARRAY)
+            spv_spend(r, type->length);
         for (uint32_t i = 0; i < type->length; i++) {
             struct pointer part = *at;
             uint32_t first = place;
@@ -250,33 +252,41 @@ void spv_store(struct reader *r, const struct pointer *pointer,
     }
 }
 
+/* The memory operands from `operand` to the instruction's end. Few have any. */
+static inline struct memory_operands last_memory_operands(struct reader *r, uint32_t operand)
+{
+    if (operand == r->operand_count)
+        return (struct memory_operands){0};
+    struct memory_operands operands = spv_memory_operands(r, &operand);
+    spv_end_operands(r, operand);
+    return operands;
+}
+
 void spv_read_load(struct reader *r)
 {
-    struct pointer pointer = spv_pointer(r, 0);
-    spv_require(r, spv_same_shape(r, pointer.pointee, r->result_type),
+    const struct pointer *pointer = spv_pointer(r, 0);
+    spv_require(r, spv_same_type(pointer->pointee, r->result_type),
                 "the result has the wrong type");
-    uint32_t operand = 1;
-    struct memory_operands operands = spv_memory_operands(r, &operand);
-    spv_define_as(r, spv_load(r, &pointer, &operands));
+    struct memory_operands operands = last_memory_operands(r, 1);
+    spv_define_as(r, spv_load(r, pointer, &operands));
 }
 
 void spv_read_store(struct reader *r)
 {
-    struct pointer pointer = spv_pointer(r, 0);
-    uint32_t operand = 2;
-    struct memory_operands operands = spv_memory_operands(r, &operand);
-    if (!spv_is_table(&pointer))
-        spv_store(r, &pointer, &operands, spv_value(r, r->operands[1], pointer.pointee));
+    const struct pointer *pointer = spv_pointer(r, 0);
+    struct memory_operands operands = last_memory_operands(r, 2);
+    if (!spv_is_table(pointer))
+        spv_store(r, pointer, &operands, spv_value(r, r->operands[1], pointer->pointee));
 }
 
 /* One set of memory operands serves both ends; of two, the first is the target's. */
 void spv_read_copy_memory(struct reader *r)
 {
-    struct pointer target = spv_pointer(r, 0), source = spv_pointer(r, 1);
-    spv_require(r, spv_same_shape(r, target.pointee, source.pointee), "the pointees' types differ");
+    const struct pointer *target = spv_pointer(r, 0), *source = spv_pointer(r, 1);
+    spv_require(r, spv_same_type(target->pointee, source->pointee), "the pointees' types differ");
     uint32_t operand = 2;
     struct memory_operands of_target = spv_memory_operands(r, &operand), of_source = of_target;
     if (operand < r->operand_count)
-        of_source = spv_memory_operands(r, &operand);
-    spv_store(r, &target, &of_target, spv_load(r, &source, &of_source));
+        of_source = last_memory_operands(r, operand);
+    spv_store(r, target, &of_target, spv_load(r, source, &of_source));
 }

@@ -42,7 +42,7 @@ static const ir_value *like_result(struct reader *r, uint32_t argument)
 {
     spv_require(r, r->result_type->base && r->result_type->kind != TYPE_MATRIX,
                 "the result is not a scalar or a vector");
-    return spv_value(r, spv_operand(r, GLSL_FIRST_ARGUMENT + argument), r->result_type);
+    return spv_alike(r, spv_operand(r, GLSL_FIRST_ARGUMENT + argument), r->result_type);
 }
 
 static const ir_value *swizzle_pattern(struct reader *r, uint32_t count)
@@ -119,6 +119,7 @@ void spv_read_amd_trinary(struct reader *r)
     uint32_t index = r->operands[1] - AMD_shader_trinary_minmaxFMin3AMD;
     if (index >= 9)
         spv_invalid(r, "SPV_AMD_shader_trinary_minmax has no instruction %u", r->operands[1]);
+    spv_end_operands(r, GLSL_FIRST_ARGUMENT + 3);
     const uint8_t *ops = extremes[index % 3];
     uint32_t wanted = index / 3;
     spv_require(r, r->result_type->base == (index % 3 ? BASE_INT : BASE_FLOAT),

@@ -2,6 +2,7 @@
 #ifndef FRONTEND_OPCODES_H
 #define FRONTEND_OPCODES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -39,22 +40,35 @@ struct opcode {
     uint8_t form;
     uint8_t operand_count; /* at least this many follow the type and the result */
     uint8_t op, variant;   /* for `read`, which may serve several opcodes */
+    uint8_t shortest;      /* in words */
+    uint16_t length_count; /* how many lengths from that on it may have */
 };
 
-/* Opcodes are sparse, so a narrow index leads to the rows. */
+/* Opcodes are sparse, so a narrow index leads to the rows. Row 0, to which no length fits, is for
+ * those that are not supported. */
 enum { SPV_OPCODE_LIMIT = 6920 };
 extern const uint16_t spv_row_of_opcode[SPV_OPCODE_LIMIT];
 extern const struct opcode spv_opcode_rows[];
 
+static inline const struct opcode *spv_row(uint32_t opcode)
+{
+    return &spv_opcode_rows[opcode < SPV_OPCODE_LIMIT ? spv_row_of_opcode[opcode] : 0];
+}
+
+static inline bool spv_length_fits(const struct opcode *row, uint32_t length)
+{
+    return length - row->shortest < row->length_count;
+}
+
 /* NULL for an opcode that is not supported. */
 static inline const struct opcode *spv_opcode(uint32_t opcode)
 {
-    unsigned row = opcode < SPV_OPCODE_LIMIT ? spv_row_of_opcode[opcode] : 0;
-    return row ? &spv_opcode_rows[row] : NULL;
+    return spv_row(opcode)->read ? spv_row(opcode) : NULL;
 }
 
 /* NOLINTBEGIN(readability-redundant-declaration) */
-#define OPCODE(name, form, operand_count, read, op, variant) void spv_read_##read(struct reader *r);
+#define OPCODE(name, form, operand_count, more, read, op, variant) \
+    void spv_read_##read(struct reader *r);
 #include "frontend/opcodes.def"
 #undef OPCODE
 /* NOLINTEND(readability-redundant-declaration) */

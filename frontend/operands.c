@@ -1,5 +1,4 @@
-/* Checked access to the operands and the result of the current instruction, and the messages for
- * when a check fails. Whatever passes here is safe to give the builder. */
+/* The rarer cases of operands.h, strings, and the messages for when a check fails. */
 #include <stdio.h>
 
 #include "frontend/control.h"
@@ -8,7 +7,7 @@
 
 static _Noreturn void report(const struct reader *r, enum failure failure, const char *message)
 {
-    const char *name = spv_name(SPIRV_Op, r->words[r->position] & SpvOpCodeMask);
+    const char *name = spv_name(SPIRV_Op, spv_opcode_of(&r->words[r->position]));
     fail(r->context, failure, "%sword %u (%s%s): %s", spv_source_prefix(r, r->position),
          r->position, strcmp(name, "unknown") ? "Op" : "", name, message);
 }
@@ -44,16 +43,31 @@ const char *spv_string(const struct reader *r, struct arena *arena, uint32_t ope
     spv_invalid(r, "a string has no end");
 }
 
+static bool has_zero_byte(uint32_t word)
+{
+    return (word - 0x01010101) & ~word & 0x80808080;
+}
+
+void spv_check_last_string(const struct reader *r, uint32_t operand)
+{
+    const uint32_t *word = r->operands + operand, *last = r->operands + r->operand_count - 1;
+    while (word < last && !has_zero_byte(*word))
+        word++;
+    spv_require(r, word == last, "there are words after the string's end");
+    spv_require(r, has_zero_byte(*word), "a string has no end");
+}
+
 void spv_spend(struct reader *r, uint32_t scalars)
 {
     if (scalars > MAX_VALUE_SCALARS)
         spv_unsupported(r, "a value of more than %u scalars is not supported", MAX_VALUE_SCALARS);
     if (scalars > r->budget)
-        spv_unsupported(r, "the shader's composite values are too large in all");
+        spv_unsupported(r, "the shader's large composites are over the limit of %u scalars in all",
+                        SCALAR_BUDGET);
     r->budget -= scalars;
 }
 
-struct id *spv_usable(struct reader *r, uint32_t number)
+struct id *spv_make_usable(struct reader *r, uint32_t number)
 {
     struct id *id = spv_id(r, number);
     if (id->block && id->block != r->block &&
@@ -78,10 +92,8 @@ static const ir_value *build_constant(struct reader *r, const struct id *id)
     return values;
 }
 
-const ir_value *spv_scalars_of(struct reader *r, struct id *id)
+const ir_value *spv_make_scalars(struct reader *r, struct id *id)
 {
-    if (id->kind == ID_VALUE)
-        return id->values;
     if (id->kind == ID_PRODUCT)
         return spv_multiply_out(r, id->product);
     if (id->kind == ID_CONSTANT) {
@@ -95,20 +107,13 @@ const ir_value *spv_scalars_of(struct reader *r, struct id *id)
     return address;
 }
 
-const ir_value *spv_value(struct reader *r, uint32_t number, const struct type *type)
+const ir_value *spv_make_value(struct reader *r, uint32_t number, const struct type *type,
+                               bool of_any_sign)
 {
-    struct id *id = spv_usable(r, number);
-    if (!spv_same_shape(r, id->type, type))
+    struct id *id = spv_make_usable(r, number);
+    if (!spv_same_type(id->type, type) && !(of_any_sign && spv_same_numbers(id->type, type)))
         spv_invalid(r, "%%%u has the wrong type", number);
     return spv_scalars_of(r, id);
-}
-
-struct numbers spv_numbers(struct reader *r, uint32_t operand, enum base base)
-{
-    struct id *id = spv_usable(r, spv_operand(r, operand));
-    if (!(id->type->base & base))
-        spv_invalid(r, "%%%u has the wrong type", r->operands[operand]);
-    return (struct numbers){id->type, spv_scalars_of(r, id)};
 }
 
 ir_value spv_scalar(struct reader *r, uint32_t operand, enum base base)
@@ -117,13 +122,6 @@ ir_value spv_scalar(struct reader *r, uint32_t operand, enum base base)
     if (numbers.type->kind != TYPE_SCALAR)
         spv_invalid(r, "%%%u is not a scalar", r->operands[operand]);
     return numbers.values[0];
-}
-
-ir_value *spv_define(struct reader *r)
-{
-    ir_value *values = spv_new_values(r, r->result_type->scalar_count);
-    spv_define_as(r, values);
-    return values;
 }
 
 ir_value *spv_define_numbers(struct reader *r, enum base base, enum ir_type scalar, uint32_t count)

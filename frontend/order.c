@@ -1,5 +1,5 @@
 /* Puts a function's blocks in structured order.
- * Needs:  the blocks as surveyed.
+ * Needs:  the edges.
  * Leaves: an order in which each loop is contiguous, is entered only at its header and holds the
  *         blocks that break out of it, and every other edge goes forward; and the dominator tree.
  * Method: reverse postorder of a search that visits a header's merge block first and its continue
@@ -7,54 +7,16 @@
  *         IR needs of it is then checked on the real edges. */
 #include "frontend/control.h"
 
-uint32_t spv_block_of_label(const struct reader *r, const struct function *function, uint32_t id)
-{
-    const struct id *label = spv_id(r, id);
-    /* The first block is left out: nothing may branch to it. */
-    if (label->kind != ID_LABEL ||
-        label->block - function->first_block - 1 >= function->block_count - 1)
-        spv_invalid(r, "%%%u is not a block that this one can lead to", id);
-    return label->block;
-}
-
-uint32_t spv_literal_words(const struct reader *r)
-{
-    const struct type *type = spv_id(r, r->operands[0])->type;
-    spv_require(r, type && type->base == BASE_INT, "the selector is not an integer");
-    uint32_t words = type->scalar == IR_B64 ? 2 : 1;
-    spv_require(r, (r->operand_count - 2) % (words + 1) == 0, "an operand is missing");
-    return words;
-}
-
-static void find_successors(struct reader *r, const struct function *function, struct block *block)
-{
-    spv_decode(r, block->terminator);
-    uint32_t first = r->opcode != SpvOpBranch, step = 1, count = 0;
-    if (r->opcode == SpvOpBranch || r->opcode == SpvOpBranchConditional) {
-        count = 1 + first;
-    } else if (r->opcode == SpvOpSwitch) {
-        step += spv_literal_words(r);
-        count = 1 + (r->operand_count - 2) / step;
-    }
-    block->successor_count = count;
-    block->successors = ARENA_RAW(r->arena, uint32_t, count);
-    for (uint32_t i = 0; i < count; i++)
-        block->successors[i] = spv_block_of_label(r, function, r->operands[first + i * step]);
-}
-
 struct visit {
     uint32_t block, step;
 };
 
 /* The block to search at this step, or 0. Successors go last to first, to come out in order. */
-static uint32_t child(struct reader *r, const struct function *function, const struct block *block,
-                      uint32_t step)
+static uint32_t child(const struct block *block, uint32_t step)
 {
     if (step >= 2)
-        return block->successors[block->successor_count - 1 - (step - 2)];
-    uint32_t id = step ? block->continue_id : block->merge_id;
-    r->position = block->terminator;
-    return id ? spv_block_of_label(r, function, id) : 0;
+        return block->edges[block->edge_count - 1 - (step - 2)].target;
+    return step ? block->continue_target : block->merge;
 }
 
 /* Fills the order from its end. Ranks count from the start of that room, until they are shifted. */
@@ -67,16 +29,16 @@ static void search(struct reader *r, struct function *function)
     while (depth) {
         struct visit *visit = &stack[depth - 1];
         struct block *block = &r->blocks[visit->block];
-        if (visit->step == 0)
-            find_successors(r, function, block);
+        if (visit->step == 0 && !block->merge)
+            visit->step = 2;
         else if (visit->step == 1) /* all that is placed from now on precedes the merge block */
             block->last_rank = free_ranks - 1;
-        if (visit->step == 2 + block->successor_count) {
+        if (visit->step == 2 + block->edge_count) {
             order[--free_ranks] = visit->block;
             depth--;
             continue;
         }
-        uint32_t next = child(r, function, block, visit->step++);
+        uint32_t next = child(block, visit->step++);
         if (next && !r->blocks[next].visited) {
             r->blocks[next].visited = true;
             stack[depth++] = (struct visit){next, 0};
@@ -98,52 +60,58 @@ static void nest_loops(struct reader *r, const struct function *function)
             loop = r->blocks[loop].loop;
         struct block *block = &r->blocks[function->order[rank]];
         block->loop = loop;
-        if (block->continue_id)
+        if (block->continue_target)
             loop = function->order[rank];
     }
 }
 
 static bool loop_holds(const struct block *header, const struct block *block)
 {
-    return header->continue_id && header->rank <= block->rank && block->rank <= header->last_rank;
+    return header->continue_target && header->rank <= block->rank &&
+           block->rank <= header->last_rank;
 }
 
-static uint32_t common_dominator(const struct block *blocks, uint32_t a, uint32_t b)
+/* Of `a`, which dominates the sources so far of the edges into `target`, and another source. A
+ * block that an earlier climb has passed is below `a`, so a long chain of breaks is climbed only
+ * once. */
+static uint32_t common_dominator(struct block *blocks, uint32_t a, uint32_t b, uint32_t target)
 {
-    while (a != b) {
-        if (blocks[a].rank > blocks[b].rank)
-            a = blocks[a].dominator;
-        else
-            b = blocks[b].dominator;
+    while (a != b && blocks[b].climbed_for != target) {
+        uint32_t *lower = blocks[a].rank > blocks[b].rank ? &a : &b;
+        blocks[*lower].climbed_for = target;
+        *lower = blocks[*lower].dominator;
     }
     return a;
 }
 
-static void follow_edge(struct reader *r, uint32_t from, uint32_t to)
+static void check_edge(struct reader *r, const struct block *source, const struct block *target)
 {
-    struct block *source = &r->blocks[from], *target = &r->blocks[to];
     r->position = source->terminator;
-    if (target->rank <= source->rank) {
+    if (target->rank <= source->rank)
         spv_require(r, loop_holds(target, source), "a back edge does not go to its loop's header");
-        return;
-    }
-    spv_require(r, !target->loop || loop_holds(&r->blocks[target->loop], source),
-                "a branch enters a loop other than at its header");
-    target->dominator =
-        target->dominator ? common_dominator(r->blocks, target->dominator, from) : from;
+    else
+        spv_require(r, !target->loop || loop_holds(&r->blocks[target->loop], source),
+                    "a branch enters a loop other than at its header");
 }
 
-/* One pass finds the dominators, since back edges go to blocks that dominate them. */
+/* One pass finds the dominators, since back edges go to blocks that dominate them. A block is known
+ * to be reachable by its tree_size, which a back edge's source does not have yet. */
 static void find_dominators(struct reader *r, struct function *function)
 {
     for (uint32_t rank = 0; rank < function->order_count; rank++) {
-        struct block *block = &r->blocks[function->order[rank]];
-        if (rank && !block->dominator)
+        uint32_t index = function->order[rank], dominator = 0;
+        struct block *block = &r->blocks[index];
+        for (const struct edge *edge = block->incoming; edge; edge = edge->next)
+            if (r->blocks[edge->source].tree_size)
+                dominator = dominator ? common_dominator(r->blocks, dominator, edge->source, index)
+                                      : edge->source;
+        for (uint32_t i = 0; i < block->edge_count; i++)
+            check_edge(r, block, &r->blocks[block->edges[i].target]);
+        if (rank && !dominator)
             continue;
+        block->dominator = dominator;
         block->tree_size = 1;
-        function->exit_count += !block->successor_count;
-        for (uint32_t i = 0; i < block->successor_count; i++)
-            follow_edge(r, function->order[rank], block->successors[i]);
+        function->exit_count += !block->edge_count;
     }
 }
 

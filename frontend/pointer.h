@@ -3,7 +3,7 @@
 #ifndef FRONTEND_POINTER_H
 #define FRONTEND_POINTER_H
 
-#include "frontend/reader.h"
+#include "frontend/operands.h"
 
 enum residence {
     IN_MEMORY,
@@ -53,7 +53,7 @@ struct global {
     struct ir_layout_binding declared; /* its count is 0 for a run-time array */
     const struct ir_binding *binding;  /* NULL if the pipeline's layout lacks it */
     uint32_t object;
-    bool shares_binding;
+    bool shares_binding, is_listed; /* the latter by the entry point */
 };
 
 /* What a load, store or copy says of itself. */
@@ -95,13 +95,23 @@ uint32_t spv_pool(struct reader *r, enum ir_space space);
 
 /* pointers.c */
 void spv_define_pointer(struct reader *r, struct id *id, const struct pointer *pointer);
-struct pointer spv_pointer(struct reader *r, uint32_t operand);
+const struct pointer *spv_make_pointer(struct reader *r, uint32_t number);
 ir_value spv_pointer_to_scalar(struct reader *r, const struct pointer *pointer);
 ir_value spv_whole_offset(struct reader *r, const struct pointer *pointer, uint32_t bias);
 /* Bytes between the parts of the vector, matrix or array that is pointed to. */
 uint32_t spv_stride(const struct reader *r, const struct pointer *pointer);
 /* Moves to a part of the pointee. */
 void spv_step(const struct reader *r, struct pointer *pointer, uint32_t index);
+
+static inline const struct pointer *spv_pointer(struct reader *r, uint32_t operand)
+{
+    const struct id *id = spv_id(r, r->operands[operand]);
+    /* A variable is in reach anywhere, or throughout the function that begins with it. */
+    if (id->kind == ID_POINTER &&
+        (id->block == r->block || !id->block || id->block == r->first_block))
+        return id->pointer;
+    return spv_make_pointer(r, r->operands[operand]);
+}
 
 /* memory.c */
 struct address {

@@ -53,15 +53,16 @@ static struct pointer pointer_from_scalar(struct reader *r, const struct type *t
     return pointer;
 }
 
-struct pointer spv_pointer(struct reader *r, uint32_t operand)
+const struct pointer *spv_make_pointer(struct reader *r, uint32_t number)
 {
-    struct id *id = spv_usable(r, spv_operand(r, operand));
+    struct id *id = spv_usable(r, number);
     if (id->kind == ID_POINTER)
-        return *id->pointer;
+        return id->pointer;
     if (id->type->kind != TYPE_POINTER || !id->type->element)
-        spv_invalid(r, "%%%u is not a pointer", r->operands[operand]);
-    struct pointer pointer = pointer_from_scalar(r, id->type, spv_scalars_of(r, id)[0]);
-    pointer.decorated |= id->decorated & (DECORATED_COHERENT | DECORATED_VOLATILE);
+        spv_invalid(r, "%%%u is not a pointer", number);
+    struct pointer *pointer = ARENA_RAW(r->arena, struct pointer, 1);
+    *pointer = pointer_from_scalar(r, id->type, spv_scalars_of(r, id)[0]);
+    pointer->decorated |= id->decorated & (DECORATED_COHERENT | DECORATED_VOLATILE);
     return pointer;
 }
 
@@ -212,8 +213,10 @@ static void apply_index(struct reader *r, struct pointer *pointer, uint32_t oper
         "there are too many indices");
     if (type->kind == TYPE_STRUCT || pointer->residence == IN_REGISTERS) {
         const struct id *index = spv_constant(r, r->operands[operand]);
-        spv_require(r, index->type->base == BASE_INT, "an index is not an integer");
-        spv_step(r, pointer, (uint32_t)spv_constant_bits(index, 0));
+        spv_require(r, index->type->kind == TYPE_SCALAR && index->type->base == BASE_INT,
+                    "an index is not an integer");
+        uint64_t known = spv_constant_bits(index, 0);
+        spv_step(r, pointer, known < UINT32_MAX ? (uint32_t)known : UINT32_MAX);
         return;
     }
     ir_value index = spv_scalar(r, operand, BASE_INT);
@@ -279,24 +282,28 @@ static void apply_element(struct reader *r, struct pointer *pointer)
 
 void spv_read_access_chain(struct reader *r)
 {
-    struct pointer pointer = spv_pointer(r, 0);
-    spv_require(r,
-                r->result_type->kind == TYPE_POINTER &&
-                    r->result_type->storage_class == r->ids[r->operands[0]].type->storage_class,
-                "the result is not a pointer of the same storage class");
+    struct pointer *pointer = ARENA_RAW(r->arena, struct pointer, 1);
+    *pointer = *spv_pointer(r, 0);
     uint32_t operand = 1;
     if (r->row->variant) {
-        apply_element(r, &pointer);
+        apply_element(r, pointer);
         operand++;
     }
     for (; operand < r->operand_count; operand++)
-        apply_index(r, &pointer, operand);
-    spv_define_pointer(r, r->result, &pointer);
+        apply_index(r, pointer, operand);
+    const struct type *type = r->result_type;
+    spv_require(r,
+                type->kind == TYPE_POINTER && type->element &&
+                    type->storage_class == r->ids[r->operands[0]].type->storage_class &&
+                    spv_same_type(type->element, pointer->pointee),
+                "the result has the wrong type");
+    r->result->kind = ID_POINTER;
+    r->result->pointer = pointer;
 }
 
 void spv_read_array_length(struct reader *r)
 {
-    struct pointer pointer = spv_pointer(r, 0);
+    struct pointer pointer = *spv_pointer(r, 0);
     spv_require(r, pointer.space == IR_SPACE_BUFFER && pointer.pointee->kind == TYPE_STRUCT,
                 "the operand is not a storage buffer");
     spv_step(r, &pointer, r->operands[1]);
@@ -311,8 +318,8 @@ void spv_read_array_length(struct reader *r)
 
 void spv_read_pointer_comparison(struct reader *r)
 {
-    struct pointer pointer = spv_pointer(r, 0), other = spv_pointer(r, 1);
-    spv_require(r, spv_same_shape(r, r->ids[r->operands[0]].type, r->ids[r->operands[1]].type),
+    struct pointer pointer = *spv_pointer(r, 0), other = *spv_pointer(r, 1);
+    spv_require(r, spv_same_type(r->ids[r->operands[0]].type, r->ids[r->operands[1]].type),
                 "the pointers' types differ");
     ir_value position = position_of(r, &pointer);
     ir_value result = op2(r, r->row->op, position, position_of(r, &other));

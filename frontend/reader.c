@@ -7,9 +7,6 @@
 
 enum {
     HEADER_WORDS = 5,
-    MAX_ID_BOUND = 0x3fffff, /* SPIR-V's universal limit */
-    MAX_WORDS = 1 << 28,
-    SCALAR_BUDGET = 1 << 22,
     WORDS_PER_INSTRUCTION = 6, /* of IR, in typical shaders */
 };
 
@@ -27,10 +24,25 @@ static const uint32_t *in_host_order(struct context *context, const uint32_t *wo
     return swapped;
 }
 
+/* A bound may be far above the ids that are used, and each id takes memory. Any word that does not
+ * begin an instruction might be one. */
+static uint32_t tighter_bound(const struct reader *r)
+{
+    uint32_t highest = 0;
+    for (uint32_t at = HEADER_WORDS, start = at; at < r->word_count; at++) {
+        if (at == start)
+            start += spv_length_of(&r->words[at]);
+        else if (r->words[at] < r->id_bound)
+            highest = max_u32(highest, r->words[at]);
+    }
+    return highest + 1;
+}
+
 static void read_header(struct reader *r, const uint32_t *words, size_t count)
 {
-    if (count > MAX_WORDS)
-        fail(r->context, FAILURE_UNSUPPORTED, "a module of more than 1 GiB is not supported");
+    if (count > MAX_MODULE_WORDS)
+        fail(r->context, FAILURE_UNSUPPORTED, "the module is over the limit of %u MiB",
+             MAX_MODULE_WORDS >> 18);
     r->words = in_host_order(r->context, words, count);
     r->word_count = (uint32_t)count;
     if (count <= HEADER_WORDS)
@@ -43,47 +55,59 @@ static void read_header(struct reader *r, const uint32_t *words, size_t count)
         fail(r->context, FAILURE_UNSUPPORTED, "SPIR-V %u.%u is not supported", major, minor);
     r->id_bound = r->words[3];
     if (!r->id_bound || r->id_bound > MAX_ID_BOUND)
-        fail(r->context, FAILURE_INVALID, "word 3: the id bound %u is out of range", r->id_bound);
+        fail(r->context, FAILURE_INVALID,
+             "word 3: the id bound %u is not within the limit of 1 to %u", r->id_bound,
+             MAX_ID_BOUND);
+    if (r->id_bound > r->word_count)
+        r->id_bound = tighter_bound(r);
     r->ids = ARENA_NEW(r->arena, struct id, r->id_bound);
 }
 
-static uint32_t checked_length(struct reader *r, uint32_t position)
+/* Returns the position after the function's end. */
+static uint32_t step_over_function(struct reader *r)
 {
-    uint32_t length = r->words[position] >> SpvWordCountShift;
-    if (length - 1 >= r->word_count - position) {
-        r->position = position;
-        spv_invalid(r, length ? "the module is cut short" : "the instruction's length is 0");
+    const uint32_t *words = r->words;
+    uint32_t labels = 0;
+    for (size_t at = r->next_position, end = r->word_count; at < end;) {
+        uint32_t opcode = spv_opcode_of(words + at), length = spv_length_of(words + at);
+        if (!length || (opcode == SpvOpFunctionEnd && length != 1)) {
+            r->position = (uint32_t)at;
+            spv_refuse_instruction(r, "");
+        }
+        at += length;
+        if (opcode == SpvOpFunctionEnd) {
+            r->label_count += labels;
+            return (uint32_t)at;
+        }
+        labels += opcode == SpvOpLabel;
     }
-    return length;
+    spv_invalid(r, "the module is cut short within this function");
 }
 
 /* Notes where a function lies and steps over it: only those that are called are looked into. */
 void spv_read_function(struct reader *r)
 {
+    const struct type *signature = spv_type(r, r->operands[1]);
+    spv_require(
+        r, signature->kind == TYPE_FUNCTION && spv_same_type(signature->element, r->result_type),
+        "the function does not fit its type");
+    spv_require(r, r->operands[0] < 2 * SpvFunctionControlConstMask,
+                "there is no such function control");
     struct function *function = ARENA_NEW(r->arena, struct function, 1);
     function->id = r->result;
+    function->signature = signature;
     function->start = r->position;
     function->declared_control = r->operands[0];
     r->result->kind = ID_FUNCTION;
     r->result->function = function;
-
-    uint32_t position = r->next_position, opcode;
-    do {
-        spv_require(r, position < r->word_count, "the module is cut short within this function");
-        opcode = r->words[position] & SpvOpCodeMask;
-        r->label_count += opcode == SpvOpLabel;
-        position += checked_length(r, position);
-    } while (opcode != SpvOpFunctionEnd);
-    r->next_position = position;
-}
-
-void spv_read_name(struct reader *r)
-{
-    VECTOR_PUSH(r->arena, r->names, r->position);
+    r->function_count++;
+    r->next_position = step_over_function(r);
+    function->inlined_words = r->next_position - function->start;
 }
 
 void spv_read_import(struct reader *r)
 {
+    spv_check_last_string(r, 0);
     const char *name = spv_string(r, r->arena, 0);
     if (!strcmp(name, "GLSL.std.450"))
         r->result->kind = ID_GLSL_SET;
@@ -114,17 +138,33 @@ void spv_read_extended(struct reader *r)
         spv_read_amd_trinary(r);
 }
 
+/* Makes the instruction at `position` current, and checks all that spv_decode() counts on. */
+static inline void decode_declaration(struct reader *r, uint32_t position)
+{
+    const uint32_t *words = &r->words[position], *operands = words + 1;
+    uint32_t length = spv_length_of(words), opcode = r->opcode = spv_opcode_of(words);
+    const struct opcode *row = r->row = spv_row(opcode);
+    r->position = position;
+    r->next_position = position + length;
+    if (r->next_position > r->word_count || !spv_length_fits(row, length) ||
+        !(row->form & IN_MODULE))
+        spv_refuse_instruction(r, "the instruction must be in a function");
+    if (row->form & HAS_RESULT) {
+        r->result_type = row->form & HAS_TYPE ? spv_type(r, *operands++) : NULL;
+        r->result = spv_id(r, *operands++);
+        spv_require(r, r->result->kind == ID_UNDEFINED, "the result is defined twice");
+        r->result->kind = ID_OTHER;
+        r->result->type = r->result_type;
+        length -= (uint32_t)(operands - words - 1);
+    }
+    r->operands = operands;
+    r->operand_count = length - 1;
+}
+
 static void read_declarations(struct reader *r)
 {
     for (uint32_t at = HEADER_WORDS; at < r->word_count; at = r->next_position) {
-        checked_length(r, at);
-        spv_decode(r, at);
-        spv_require(r, r->row->form & IN_MODULE, "the instruction must be in a function");
-        if (r->result) {
-            spv_require(r, r->result->kind == ID_UNDEFINED, "the result is defined twice");
-            r->result->kind = ID_OTHER;
-            r->result->type = r->result_type;
-        }
+        decode_declaration(r, at);
         r->row->read(r);
     }
     if (!r->has_memory_model)
@@ -173,6 +213,7 @@ struct ir_module *frontend_read(struct context *context, const uint32_t *words, 
     r->module = new_module(context, options);
     r->lines = ARENA_NEW(r->arena, const struct lines *, 1);
     r->budget = SCALAR_BUDGET;
+    r->operation_budget = MAX_OPERATIONS;
     r->specialization_used = ARENA_NEW(r->arena, bool, options->specialization_count);
     VECTOR_PUSH(r->arena, r->decorations, (struct decoration){0});
 
@@ -181,10 +222,14 @@ struct ir_module *frontend_read(struct context *context, const uint32_t *words, 
     spv_choose_entry_point(r);
     spv_check_specializations(r);
     spv_apply_execution_modes(r);
+    spv_apply_names(r);
     spv_survey_calls(r);
+    spv_check_names(r);
+    spv_check_decorations(r);
     spv_lay_out_bindings(r);
     if (options->debug_lines)
         spv_record_lines(r);
     build(r);
+    spv_check_unbuilt_blocks(r);
     return r->module;
 }

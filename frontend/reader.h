@@ -6,6 +6,7 @@
 #define FRONTEND_READER_H
 
 #include "frontend/frontend.h"
+#include "frontend/limits.h"
 #include "frontend/opcodes.h"
 #include "frontend/spirv.h"
 #include "frontend/types.h"
@@ -83,7 +84,8 @@ struct constant {
 #define NO_MEMBER UINT32_MAX
 
 struct decoration {
-    uint32_t next, member, kind, operand;
+    uint32_t next, target, member, operand, position;
+    uint16_t kind, bit; /* the latter of enum decorated */
 };
 
 /* The capabilities that change how a module is compiled. */
@@ -109,7 +111,8 @@ struct reader {
     uint32_t word_count;
     struct id *ids;
     uint32_t id_bound;
-    uint32_t budget; /* scalars that may yet be made; see spv_spend() */
+    uint32_t budget;           /* scalars that may yet be made; see spv_spend() */
+    uint32_t operation_budget; /* the most instructions that `output` may have */
 
     const struct lines **lines; /* see lines.c */
     const uint32_t *positions;  /* by word, if the options ask for lines */
@@ -133,22 +136,23 @@ struct reader {
     uint16_t all_decorated; /* every bit that anything has */
     VECTOR(struct decoration) decorations;
     VECTOR(struct global *) globals;
-    bool has_workgroup_blocks;
+    bool has_workgroup_blocks, has_16_bit_types;
     bool *specialization_used;
 
     /* The survey. */
-    uint32_t label_count, block_count, dominance_clock;
+    uint32_t function_count, label_count, block_count, dominance_clock;
     struct block *blocks;                /* of all functions, from 1 */
     VECTOR(struct function *) functions; /* callees first */
     unsigned traits;                     /* the entry point's */
     struct tables *tables;               /* see tables.c */
     bool writes_buffers, writes_images, has_private_variable_pointers;
+    bool has_unreached_functions; /* whose ids stay undefined */
 
     /* The walk. */
     struct function *function;
-    uint32_t block, loop_depth;
-    struct landing *pending_jump;          /* see spv_jump() */
-    uint32_t workgroup_pool, private_pool; /* the objects that variables share, or 0 */
+    uint32_t block, first_block, loop_depth; /* the second of that function */
+    struct landing *pending_jump;            /* see spv_jump() */
+    uint32_t workgroup_pool, private_pool;   /* the objects that variables share, or 0 */
     ir_value subgroup_id;
     struct routine *routine; /* that is being built; NULL for the entry point */
     uint64_t routine_words;
@@ -163,35 +167,28 @@ _Noreturn void spv_unsupported(const struct reader *r, const char *format, ...) 
 
 /* Copies the string that starts at an operand. */
 const char *spv_string(const struct reader *r, struct arena *arena, uint32_t operand);
+/* Requires that the string at an operand ends in the instruction's last word. */
+void spv_check_last_string(const struct reader *r, uint32_t operand);
 /* Bounds the work that a short module can ask for through large types. */
 void spv_spend(struct reader *r, uint32_t scalars);
-/* The id of a value, constant or pointer that may be used in the current block. */
-struct id *spv_usable(struct reader *r, uint32_t number);
-const ir_value *spv_scalars_of(struct reader *r, struct id *id);
-/* The scalars of an id that must have the shape of `type`. */
-const ir_value *spv_value(struct reader *r, uint32_t number, const struct type *type);
-
-/* A scalar, vector or matrix. */
-struct numbers {
-    const struct type *type;
-    const ir_value *values;
-};
-
-struct numbers spv_numbers(struct reader *r, uint32_t operand, enum base base);
-ir_value spv_scalar(struct reader *r, uint32_t operand, enum base base);
-/* Checks that the result has `count` scalars of this kind, and gives it room for them. */
-ir_value *spv_define_numbers(struct reader *r, enum base base, enum ir_type scalar, uint32_t count);
-/* Gives the result room for the scalars of its type. */
-ir_value *spv_define(struct reader *r);
+/* The rest of what operands.h does. */
+struct id *spv_make_usable(struct reader *r, uint32_t number);
+const ir_value *spv_make_scalars(struct reader *r, struct id *id);
+const ir_value *spv_make_value(struct reader *r, uint32_t number, const struct type *type,
+                               bool of_any_sign);
 
 /* products.c */
 const ir_value *spv_multiply_out(struct reader *r, const struct product *product);
 
-/* opcodes.c */
-_Noreturn void spv_refuse_opcode(const struct reader *r);
+/* opcodes.c. Says what is wrong with the opcode or the length at `r->position`, or `otherwise`. */
+_Noreturn void spv_refuse_instruction(const struct reader *r, const char *otherwise);
+
+/* debug.c. Names are applied before the survey, and checked after it. */
+void spv_apply_names(struct reader *r);
+void spv_check_names(struct reader *r);
+bool spv_is_debug(const struct reader *r, uint32_t position);
 
 /* constants.c */
-uint64_t spv_constant_bits(const struct id *id, uint32_t component);
 const struct id *spv_constant(const struct reader *r, uint32_t id);
 /* The value of an integer constant, which must fit. */
 uint32_t spv_constant_u32(const struct reader *r, uint32_t number);
@@ -201,11 +198,10 @@ uint64_t spv_float_to_bits(double value, enum ir_type type);
 double spv_bits_to_float(uint64_t bits, enum ir_type type);
 
 /* decorations.c */
-bool spv_decoration(const struct reader *r, const struct id *id, SpvDecoration kind,
-                    uint32_t *operand);
-bool spv_member_decoration(const struct reader *r, const struct type *type, uint32_t member,
-                           SpvDecoration kind, uint32_t *operand);
-uint16_t spv_decorated_bit(uint32_t kind);
+bool spv_find_decoration(const struct reader *r, const struct id *id, SpvDecoration kind,
+                         uint32_t *operand);
+/* After the survey, which defines the ids within functions. */
+void spv_check_decorations(struct reader *r);
 
 /* entry.c */
 void spv_choose_entry_point(struct reader *r);
@@ -215,6 +211,28 @@ void spv_look_ahead_at_stage(struct reader *r);
 void spv_apply_execution_modes(struct reader *r);
 /* The IR's float flags for an FPFastMathMode mask. */
 unsigned spv_fast_math_flags(uint32_t mask);
+
+static inline uint32_t spv_opcode_of(const uint32_t *instruction)
+{
+    return *instruction & SpvOpCodeMask;
+}
+
+static inline uint32_t spv_length_of(const uint32_t *instruction)
+{
+    return *instruction >> SpvWordCountShift;
+}
+
+static inline uint64_t spv_constant_bits(const struct id *id, uint32_t component)
+{
+    return id->constant->bits ? id->constant->bits[component] : 0;
+}
+
+/* Leaves `operand` alone if the id lacks the decoration. */
+static inline bool spv_decoration(const struct reader *r, const struct id *id, SpvDecoration kind,
+                                  uint32_t *operand)
+{
+    return id->decorations && spv_find_decoration(r, id, kind, operand);
+}
 
 static inline void spv_require(const struct reader *r, bool holds, const char *otherwise)
 {
@@ -226,6 +244,12 @@ static inline uint32_t spv_operand(const struct reader *r, uint32_t index)
 {
     spv_require(r, index < r->operand_count, "an operand is missing");
     return r->operands[index];
+}
+
+/* Requires that the instruction has no operands from `count` on. */
+static inline void spv_end_operands(const struct reader *r, uint32_t count)
+{
+    spv_require(r, r->operand_count <= count, "there are too many operands");
 }
 
 static inline struct id *spv_id(const struct reader *r, uint32_t id)
@@ -242,24 +266,18 @@ static inline const struct type *spv_type(const struct reader *r, uint32_t id)
     return r->ids[id].type;
 }
 
-/* Makes the instruction at `position` current. Its length is known to fit the module. */
+/* Makes the instruction at `position` current. Its opcode, length and ids have been checked. */
 static inline void spv_decode(struct reader *r, uint32_t position)
 {
-    const uint32_t *word = &r->words[position];
-    uint32_t length = *word >> SpvWordCountShift, opcode = *word++ & SpvOpCodeMask;
-    const struct opcode *row = r->row = spv_opcode(opcode);
+    const uint32_t *words = &r->words[position], *operands = words + 1;
+    r->opcode = spv_opcode_of(words);
+    r->row = &spv_opcode_rows[spv_row_of_opcode[r->opcode]];
     r->position = position;
-    r->next_position = position + length;
-    r->opcode = opcode;
-    if (!row)
-        spv_refuse_opcode(r);
-
-    unsigned form = row->form, head = 1U + !!(form & HAS_TYPE) + !!(form & HAS_RESULT);
-    spv_require(r, length >= head + row->operand_count, "an operand is missing");
-    r->result_type = form & HAS_TYPE ? spv_type(r, *word++) : NULL;
-    r->result = form & HAS_RESULT ? spv_id(r, *word++) : NULL;
-    r->operands = word;
-    r->operand_count = length - head;
+    r->next_position = position + spv_length_of(words);
+    r->result_type = r->row->form & HAS_TYPE ? r->ids[*operands++].type : NULL;
+    r->result = r->row->form & HAS_RESULT ? &r->ids[*operands++] : NULL;
+    r->operands = operands;
+    r->operand_count = spv_length_of(words) - (uint32_t)(operands - words);
 }
 
 /* Work on values no larger than a matrix is bounded by the size of the code. */

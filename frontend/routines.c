@@ -11,6 +11,9 @@
 #include "frontend/emit.h"
 #include "frontend/stage.h"
 
+/* What a function of the IR counts against MAX_OPERATIONS, for its builder's memory. */
+enum { ROUTINE_COST = 64 };
+
 /* How many dwords go each way in registers. Those cannot be spilled, so a small budget gets fewer.
  */
 static uint32_t register_dwords(const struct reader *r)
@@ -201,9 +204,9 @@ static const struct pointer *put_arguments(struct reader *r, struct dwords *dwor
             put_value(r, dwords, parameter->type, spv_value(r, argument, parameter->type));
             continue;
         }
-        if (!spv_same_shape(r, spv_usable(r, argument)->type, parameter->type))
+        if (!spv_same_type(spv_usable(r, argument)->type, parameter->type))
             spv_invalid(r, "%%%u has the wrong type", argument);
-        targets[i] = put_pointer(r, dwords, spv_pointer(r, 1 + i), parameter);
+        targets[i] = put_pointer(r, dwords, *spv_pointer(r, 1 + i), parameter);
     }
     return targets;
 }
@@ -242,7 +245,7 @@ static const struct routine *find_routine(struct reader *r, const struct functio
 {
     for (const struct routine *routine = function->routines; routine; routine = routine->next) {
         uint32_t same = 0;
-        spv_spend(r, 1);
+        spv_spend(r, 1 + function->parameters.count / 8);
         while (same < function->parameters.count &&
                is_same_target(&routine->targets[same], &targets[same]))
             same++;
@@ -260,7 +263,7 @@ static void build_call(struct reader *r, const struct function *function,
     spv_define_as(r, take_value(r, &results, function->id->type));
     for (uint32_t i = 0; i < function->parameters.count; i++) {
         if (is_copied_back(&routine->targets[i], function->parameters.items[i])) {
-            struct pointer pointer = spv_pointer(r, 1 + i);
+            struct pointer pointer = *spv_pointer(r, 1 + i);
             take_pointee(r, &results, &pointer);
         }
     }
@@ -271,7 +274,8 @@ static struct routine *new_routine(struct reader *r, struct function *function,
 {
     r->routine_words += function->inlined_words;
     if (r->routine_words > MAX_INLINED_WORDS)
-        spv_unsupported(r, "the shader's called functions are too large in all");
+        spv_unsupported(r, "the shader's called functions are over the limit of %u words in all",
+                        MAX_INLINED_WORDS);
     struct routine *routine = ARENA_RAW(r->arena, struct routine, 1);
     *routine = (struct routine){
         .next = function->routines,
@@ -322,6 +326,7 @@ bool spv_call_routine(struct reader *r, struct function *function)
     struct ir_builder *builder = ir_builder_start_callee(
         r->module, routine_name(r, function), min_u32(arguments.values.count, register_dwords(r)),
         min_u32(routine->result_dwords, register_dwords(r)));
+    r->operation_budget -= min_u32(r->operation_budget, r->output->insts.count + ROUTINE_COST);
     resume(r, (struct suspended){.routine = routine, .builder = builder});
     r->output->max_memory_clause = function->max_memory_clause;
     take_parameters(r, function);
@@ -339,6 +344,8 @@ void spv_finish_routine(struct reader *r, const struct function *function, const
                 put_pointee(r, &results, function->parameters.items[i]->pointer);
     }
     routine->index = ir_builder_finish_callee(r->builder, send(r, routine, &results));
+    r->operation_budget -= min_u32(r->operation_budget, r->output->insts.count);
     resume(r, routine->caller);
+    r->operation_budget += r->output->insts.count;
     build_call(r, function, routine, &routine->first_arguments);
 }

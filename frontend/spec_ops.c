@@ -85,6 +85,7 @@ static void evaluate_components(struct reader *r, uint64_t *bits)
     const struct type *type = r->result_type;
     const struct id *a = constant_operand(r, 1);
     const struct id *b = row && row->operand_count == 2 ? constant_operand(r, 2) : a;
+    spv_end_operands(r, row ? 1U + row->operand_count : r->operand_count);
     spv_require(r,
                 type->base && a->type->base && a->type->scalar_count == type->scalar_count &&
                     b->type->scalar_count == type->scalar_count,
@@ -100,19 +101,21 @@ static void copy_bits(uint64_t *bits, const struct id *from, uint32_t first, uin
         bits[i] = spv_constant_bits(from, first + i);
 }
 
-static void require_shape(struct reader *r, const struct type *a, const struct type *b)
+static void require_shape(const struct reader *r, const struct type *a, const struct type *b)
 {
-    spv_require(r, spv_same_shape(r, a, b), "an operand has the wrong type");
+    spv_require(r, spv_same_type(a, b) || spv_same_numbers(a, b), "an operand has the wrong type");
 }
 
 static void evaluate_select(struct reader *r, uint64_t *bits)
 {
     const struct id *condition = constant_operand(r, 1);
     const struct id *a = constant_operand(r, 2), *b = constant_operand(r, 3);
+    spv_end_operands(r, 4);
     uint32_t count = r->result_type->scalar_count, conditions = condition->type->scalar_count;
     require_shape(r, a->type, r->result_type);
     require_shape(r, b->type, r->result_type);
-    spv_require(r, conditions == 1 || conditions == count, "the condition has the wrong type");
+    spv_require(r, condition->type->base == BASE_BOOL && (conditions == 1 || conditions == count),
+                "the condition has the wrong type");
     for (uint32_t i = 0; i < count; i++)
         bits[i] = spv_constant_bits(spv_constant_bits(condition, i % conditions) ? a : b, i);
 }
@@ -121,6 +124,7 @@ static void evaluate_shuffle(struct reader *r, uint64_t *bits)
 {
     const struct id *a = constant_operand(r, 1), *b = constant_operand(r, 2);
     enum ir_type scalar = r->result_type->scalar;
+    spv_end_operands(r, 3 + r->result_type->scalar_count);
     spv_require(r, scalar && a->type->scalar == scalar && b->type->scalar == scalar,
                 "an operand has the wrong type");
     for (uint32_t i = 0; i < r->result_type->scalar_count; i++) {

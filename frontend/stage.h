@@ -107,10 +107,12 @@ ir_value spv_fine_derivative(struct reader *r, ir_value value, unsigned axis);
 /* Brackets a write to a buffer or an image, which helper lanes must skip. */
 ir_label spv_begin_live_only(struct reader *r, enum ir_space space);
 void spv_end_live_only(struct reader *r, ir_label skip);
+/* From a rank of the current function on. In a caller, the block of the call counts too. */
+bool spv_needs_quad_from(const struct reader *r, uint32_t rank);
 /* Before a loop: ends the lanes that are not live, if nothing needs them any more. */
 void spv_retire_helpers(struct reader *r, const struct block *header);
 /* If an arm of the current branch only discards, and may do so by demoting, does that and returns
- * the other arm. Otherwise 0. */
-uint32_t spv_demote_by_branch(struct reader *r, ir_value condition);
+ * the other arm's edge. Otherwise NULL. */
+const struct edge *spv_demote_by_branch(struct reader *r, ir_value condition);
 
 #endif

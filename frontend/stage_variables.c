@@ -76,16 +76,17 @@ static void lay_out(struct reader *r, struct layout *layout, const struct type *
 static void lay_out_members(struct reader *r, struct layout *layout, const struct type *type)
 {
     uint16_t outer = layout->decorated;
-    for (uint32_t i = 0; i < type->length; i++) {
-        uint32_t builtin;
-        layout->decorated = outer | type->members[i].decorated;
-        layout->component = 0;
-        spv_member_decoration(r, type, i, SpvDecorationLocation, &layout->location);
-        spv_member_decoration(r, type, i, SpvDecorationComponent, &layout->component);
-        if (spv_member_decoration(r, type, i, SpvDecorationBuiltIn, &builtin))
-            lay_out_builtin(r, layout, type->members[i].type, builtin);
+    spv_spend(r, type->length);
+    for (const struct member *member = type->members; member < type->members + type->length;
+         member++) {
+        layout->decorated = outer | member->decorated;
+        layout->component = member->component == NOT_STATED ? 0 : member->component;
+        if (member->location != NOT_STATED)
+            layout->location = member->location;
+        if (member->builtin != NOT_STATED)
+            lay_out_builtin(r, layout, member->type, member->builtin);
         else
-            lay_out(r, layout, type->members[i].type);
+            lay_out(r, layout, member->type);
     }
     layout->decorated = outer;
 }

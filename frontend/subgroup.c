@@ -179,6 +179,8 @@ void spv_read_reduction(struct reader *r)
     if (how.operation == SpvGroupOperationClusteredReduce) {
         how.operation = SpvGroupOperationReduce;
         how.cluster_size = spv_cluster_size(r, 3);
+    } else {
+        spv_end_operands(r, 3);
     }
     const ir_value *x = spv_value(r, r->operands[2], type);
     ir_value *values = spv_define(r);

@@ -26,17 +26,45 @@ static void survey_choice(struct reader *r)
         r->has_private_variable_pointers = true;
 }
 
+/* Requires that only debug information stands from `position` up to the current instruction. */
+static void require_adjacent(const struct reader *r, uint32_t position, const char *otherwise)
+{
+    for (; position < r->position; position += spv_length_of(&r->words[position]))
+        spv_require(r, spv_is_debug(r, position), otherwise);
+}
+
+static uint32_t position_after(const struct reader *r, uint32_t position)
+{
+    return position + spv_length_of(&r->words[position]);
+}
+
+static void survey_phi(struct reader *r, struct block *block)
+{
+    uint32_t count = block->phis.count;
+    require_adjacent(r, count ? position_after(r, block->phis.items[count - 1]) : block->start,
+                     "phis must come first in their block");
+    VECTOR_PUSH(r->arena, block->phis, r->position);
+    survey_choice(r);
+}
+
 static void survey_merge(const struct reader *r, struct block *block)
 {
-    block->merge_id = r->operands[0];
-    if (r->opcode != SpvOpLoopMerge)
+    enum { WITH_OPERAND = 2 * SpvLoopControlPartialCountMask - SpvLoopControlDependencyLengthMask };
+    spv_require(r, !block->merge_position, "the block has another merge instruction");
+    block->merge_position = r->position;
+    if (r->opcode != SpvOpLoopMerge) {
+        spv_require(r, r->operands[1] < 2 * SpvSelectionControlDontFlattenMask,
+                    "there is no such selection control");
         return;
-    spv_id(r, r->operands[0]);
-    spv_id(r, r->operands[1]);
-    block->continue_id = r->operands[1];
-    if (r->operands[2] & SpvLoopControlDontUnrollMask)
+    }
+    uint32_t control = r->operands[2];
+    spv_require(r,
+                control < 2 * SpvLoopControlPartialCountMask &&
+                    r->operand_count == 3 + count_bits(control & WITH_OPERAND),
+                "the loop control does not fit its operands");
+    if (control & SpvLoopControlDontUnrollMask)
         block->loop_hint = IR_LOOP_DONT_UNROLL;
-    else if (r->operands[2] & SpvLoopControlUnrollMask)
+    else if (control & SpvLoopControlUnrollMask)
         block->loop_hint = IR_LOOP_UNROLL;
 }
 
@@ -92,13 +120,16 @@ static void survey_other(struct reader *r, struct function *function)
 static void survey_instruction(struct reader *r, struct function *function, struct block *block)
 {
     switch (r->opcode) {
-    case SpvOpVariable: r->result->root = (uint32_t)(r->result - r->ids); break;
+    case SpvOpVariable:
+        spv_require(r, function->block_count == 1,
+                    "a variable must be in its function's first block");
+        r->result->root = r->operands[-1];
+        break;
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
     case SpvOpPtrAccessChain:
     case SpvOpInBoundsPtrAccessChain: survey_access_chain(r); break;
     case SpvOpCopyObject:
-    case SpvOpCopyLogical:
     case SpvOpExpectKHR: r->result->root = spv_id(r, r->operands[0])->root; break;
     case SpvOpLoad:
     case SpvOpAtomicLoad:
@@ -118,7 +149,7 @@ static void survey_instruction(struct reader *r, struct function *function, stru
         VECTOR_PUSH(r->arena, function->calls, r->position);
         survey_choice(r);
         break;
-    case SpvOpPhi: block->phi_count++; /* fall through */
+    case SpvOpPhi: survey_phi(r, block); break;
     case SpvOpSelect: survey_choice(r); break;
     case SpvOpSelectionMerge:
     case SpvOpLoopMerge: survey_merge(r, block); break;
@@ -126,65 +157,136 @@ static void survey_instruction(struct reader *r, struct function *function, stru
     }
 }
 
-static void survey_result(const struct reader *r, uint32_t block)
+static inline struct id *survey_result(const struct reader *r, uint32_t number,
+                                       const struct type *type, uint32_t block)
 {
-    spv_require(r, r->result->kind == ID_UNDEFINED, "the result is defined twice");
-    r->result->kind = ID_SURVEYED;
-    r->result->type = r->result_type;
-    r->result->block = block;
+    struct id *result = spv_id(r, number);
+    spv_require(r, result->kind == ID_UNDEFINED, "the result is defined twice");
+    result->kind = ID_SURVEYED;
+    result->type = type;
+    result->block = block;
+    return result;
+}
+
+/* Most loads and stores are of a function's own variables, and leave it no trait. */
+static inline bool use_local(const struct reader *r, uint32_t pointer, unsigned uses)
+{
+    const struct id *id = spv_id(r, pointer);
+    if (!id->root || id->type->storage_class != SpvStorageClassFunction)
+        return false;
+    r->ids[id->root].uses |= (uint8_t)uses;
+    return true;
+}
+
+/* Returns the forms of the instructions together, with the terminator at `r->position`. Only those
+ * that concern the survey are decoded in full. */
+static unsigned survey_instructions(struct reader *r, struct function *function, uint32_t index)
+{
+    unsigned forms = 0;
+    for (uint32_t at = r->blocks[index].start, length;; at += length) {
+        const uint32_t *words = &r->words[r->position = at], opcode = spv_opcode_of(words);
+        const struct opcode *row = spv_row(opcode);
+        unsigned form = row->form;
+        length = spv_length_of(words);
+        if (!spv_length_fits(row, length) || !(form & IN_BLOCK))
+            spv_refuse_instruction(r, "the instruction cannot be within a block");
+        forms |= form;
+        if (form & HAS_RESULT) {
+            r->result_type = spv_type(r, words[1]);
+            r->result = survey_result(r, words[2], r->result_type, index);
+        }
+        if (!(form & SURVEYED))
+            continue;
+        if (opcode == SpvOpLoad && r->result_type->kind != TYPE_POINTER &&
+            use_local(r, words[3], USE_READ))
+            continue;
+        if (opcode == SpvOpStore && spv_id(r, words[2])->kind != ID_CONSTANT &&
+            use_local(r, words[1], USE_WRITTEN))
+            continue;
+        if (form & ENDS_BLOCK)
+            return forms;
+        uint32_t head = (uint32_t)row->shortest - row->operand_count;
+        r->opcode = opcode;
+        r->row = row;
+        r->operands = words + head;
+        r->operand_count = length - head;
+        survey_instruction(r, function, &r->blocks[index]);
+    }
 }
 
 static void survey_block(struct reader *r, struct function *function)
 {
     uint32_t index = ++r->block_count;
     struct block *block = &r->blocks[index];
-    survey_result(r, index);
-    r->result->kind = ID_LABEL;
-    block->id = (uint32_t)(r->result - r->ids);
-    block->start = r->next_position;
+    block->id = r->words[r->position + 1];
+    block->start = r->position + 2;
+    survey_result(r, block->id, NULL, index)->kind = ID_LABEL;
     function->block_count++;
-    for (;;) {
-        spv_decode(r, r->next_position);
-        unsigned form = r->row->form;
-        spv_require(r, form & IN_BLOCK, "the instruction cannot be within a block");
-        block->forms |= (uint8_t)form;
-        if (form & ENDS_BLOCK)
-            break;
-        if (r->result)
-            survey_result(r, index);
-        if (form & SURVEYED)
-            survey_instruction(r, function, block);
-    }
+    block->forms = (uint8_t)survey_instructions(r, function, index);
     block->terminator = r->position;
-    function->traits |= (block->continue_id ? TRAIT_LOOPS : 0) |
-                        (block->forms & CROSSES_LANES ? TRAIT_SUBGROUP : 0) |
-                        (block->forms & NEEDS_QUAD ? TRAIT_NEEDS_QUAD : 0) |
-                        (r->row->read == spv_read_terminate ? TRAIT_TERMINATES : 0);
+    bool is_header = block->merge_position;
+    if (is_header)
+        require_adjacent(r, position_after(r, block->merge_position),
+                         "the block's merge instruction must stand just before this");
+    bool is_loop = is_header && spv_opcode_of(&r->words[block->merge_position]) == SpvOpLoopMerge;
+    bool terminates = spv_row(spv_opcode_of(&r->words[r->position]))->read == spv_read_terminate;
+    function->traits |=
+        (is_loop ? TRAIT_LOOPS : 0) | (block->forms & CROSSES_LANES ? TRAIT_SUBGROUP : 0) |
+        (block->forms & NEEDS_QUAD ? TRAIT_NEEDS_QUAD : 0) | (terminates ? TRAIT_TERMINATES : 0);
+}
+
+static void survey_parameter(struct reader *r, struct function *function, const uint32_t *words)
+{
+    const struct type *type = spv_type(r, words[1]), *signature = function->signature;
+    uint32_t index = function->parameters.count;
+    spv_require(r, index < signature->length && spv_same_type(type, signature->members[index].type),
+                "the parameter does not fit the function's type");
+    struct id *parameter = survey_result(r, words[2], type, function->first_block);
+    parameter->root = words[2];
+    VECTOR_PUSH(r->arena, function->parameters, parameter);
+}
+
+static void survey_body(struct reader *r, struct function *function)
+{
+    for (;;) {
+        const uint32_t *words = &r->words[r->position = position_after(r, r->position)];
+        uint32_t opcode = spv_opcode_of(words);
+        if (!spv_length_fits(spv_row(opcode), spv_length_of(words)))
+            spv_refuse_instruction(r, "");
+        if (opcode == SpvOpFunctionEnd)
+            return;
+        if (opcode == SpvOpLabel)
+            survey_block(r, function);
+        else if (opcode == SpvOpFunctionParameter && !function->block_count)
+            survey_parameter(r, function, words);
+        else if (!spv_is_debug(r, r->position))
+            spv_invalid(r, "the instruction is outside any block");
+        else if (opcode != SpvOpLine && opcode != SpvOpNoLine)
+            survey_result(r, words[2], NULL, 0)->kind = ID_OTHER;
+    }
+}
+
+static void check_size(const struct reader *r, const struct function *function)
+{
+    if (function->inlined_words > MAX_INLINED_WORDS)
+        spv_unsupported(r, "with its calls inlined, the shader is over the limit of %u words",
+                        MAX_INLINED_WORDS);
 }
 
 static void survey_function(struct reader *r, struct function *function)
 {
     function->survey_state = SURVEY_BEGUN;
     function->first_block = r->block_count + 1;
-    spv_decode(r, function->start);
-    for (spv_decode(r, r->next_position); r->opcode != SpvOpFunctionEnd;
-         spv_decode(r, r->next_position)) {
-        if (r->opcode == SpvOpLabel) {
-            survey_block(r, function);
-        } else if (r->opcode == SpvOpFunctionParameter && !function->block_count) {
-            survey_result(r, function->first_block);
-            r->result->root = (uint32_t)(r->result - r->ids);
-            VECTOR_PUSH(r->arena, function->parameters, r->result);
-        } else {
-            bool is_debug = r->opcode == SpvOpLine || r->opcode == SpvOpNoLine ||
-                            (r->row->read == spv_read_extended &&
-                             spv_id(r, r->operands[0])->kind == ID_IGNORED_SET);
-            spv_require(r, is_debug, "the instruction is outside any block");
-        }
-    }
+    r->position = function->start;
+    check_size(r, function);
+    survey_body(r, function);
+    r->position = function->start;
     spv_require(r, function->block_count, "the function has no body");
-    function->inlined_words = r->position - function->start;
+    spv_require(r, function->parameters.count == function->signature->length,
+                "a parameter of the function's type is missing");
+    spv_find_edges(r, function);
     spv_order_blocks(r, function);
+    spv_check_structure(r, function);
 }
 
 static struct function *decode_callee(struct reader *r, uint32_t position)
@@ -202,30 +304,20 @@ static void absorb_call(struct reader *r, struct function *caller, const struct 
                 "the number of arguments is wrong");
     spv_absorb_call(r, caller, callee);
     caller->inlined_words += callee->called ? 0 : callee->inlined_words;
-    if (caller->inlined_words > MAX_INLINED_WORDS)
-        spv_unsupported(r, "with its calls inlined, the shader is over the limit of %u words",
-                        MAX_INLINED_WORDS);
-}
-
-static void name_functions(struct reader *r)
-{
-    for (uint32_t i = 0; i < r->names.count; i++) {
-        uint32_t position = r->names.items[i], id = r->words[position + 1];
-        if (id < r->id_bound && r->ids[id].kind == ID_FUNCTION) {
-            spv_decode(r, position);
-            r->ids[id].function->name = spv_string(r, &r->context->shader, 1);
-        }
-    }
-    struct function *entry = r->ids[r->entry_id].function;
-    if (!entry->name)
-        entry->name = r->module->interface.entry_name;
+    check_size(r, caller);
+    spv_reach_depth(r, caller,
+                    callee->called ? 0 : r->blocks[r->result->block].depth + callee->depth);
 }
 
 void spv_survey_calls(struct reader *r)
 {
+    if (r->label_count > MAX_BLOCKS)
+        fail(r->context, FAILURE_UNSUPPORTED, "the module is over the limit of %u blocks",
+             MAX_BLOCKS);
     r->blocks = ARENA_NEW(r->arena, struct block, r->label_count + 1);
-    name_functions(r);
     struct function *function = r->ids[r->entry_id].function;
+    if (!function->name)
+        function->name = r->module->interface.entry_name;
     survey_function(r, function);
     r->position = function->start;
     spv_require(r, !function->parameters.count && function->id->type->kind == TYPE_VOID,
@@ -247,5 +339,6 @@ void spv_survey_calls(struct reader *r)
             survey_function(r, function);
         }
     }
+    r->has_unreached_functions = r->functions.count < r->function_count;
     spv_settle_shader_effects(r);
 }

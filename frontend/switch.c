@@ -10,6 +10,7 @@
 
 struct switch_case {
     uint64_t literal;
+    const struct edge *edge;
     uint32_t target, order; /* by which the targets are tested */
     bool is_default;
 };
@@ -65,14 +66,15 @@ static bool can_defer(const struct reader *r, uint32_t target)
 static struct switch_case *read_cases(struct reader *r, enum ir_type type)
 {
     const struct block *block = &r->blocks[r->block];
-    struct switch_case *cases = ARENA_NEW(r->arena, struct switch_case, block->successor_count);
+    struct switch_case *cases = ARENA_NEW(r->arena, struct switch_case, block->edge_count);
     uint32_t words = spv_literal_words(r), last_rank = 0;
-    for (uint32_t i = 0; i < block->successor_count; i++)
-        last_rank = max_u32(last_rank, r->blocks[block->successors[i]].rank);
-    for (uint32_t i = 0; i < block->successor_count; i++) {
-        uint32_t target = block->successors[i], rank = r->blocks[target].rank;
+    for (uint32_t i = 0; i < block->edge_count; i++)
+        last_rank = max_u32(last_rank, r->blocks[block->edges[i].target].rank);
+    for (uint32_t i = 0; i < block->edge_count; i++) {
+        uint32_t target = block->edges[i].target, rank = r->blocks[target].rank;
         bool late = rank == last_rank || can_defer(r, target);
-        cases[i] = (struct switch_case){0, target, rank | (uint32_t)late << 31, i == 0};
+        cases[i] =
+            (struct switch_case){0, &block->edges[i], target, rank | (uint32_t)late << 31, i == 0};
         if (i) {
             const uint32_t *literal = &r->operands[2 + (i - 1) * (words + 1)];
             cases[i].literal = words == 2 ? literal[0] | (uint64_t)literal[1] << 32
@@ -97,7 +99,7 @@ static void build_chain(struct reader *r, ir_value selector, const struct switch
     /* All phis are set here, before the block ends. */
     struct landing **landings = ARENA_RAW(r->arena, struct landing *, count);
     for (uint32_t i = 0; i < count; i = group_end(cases, i, count))
-        landings[i] = spv_take_edge(r, cases[i].target);
+        landings[i] = spv_take_edge(r, cases[i].edge);
 
     ir_label label = 0;
     for (uint32_t i = 0, end; (end = group_end(cases, i, count)) < count; i = end) {
@@ -123,18 +125,18 @@ static void build_chain(struct reader *r, ir_value selector, const struct switch
 void spv_read_switch(struct reader *r)
 {
     ir_value selector = spv_scalar(r, 0, BASE_INT);
-    uint32_t count = r->blocks[r->block].successor_count;
+    uint32_t count = r->blocks[r->block].edge_count;
     struct switch_case *cases = read_cases(r, type_of(r, selector));
     uint64_t known;
     if (is_constant(r, selector, &known)) {
         uint32_t chosen = count - 1;
         while (chosen && cases[chosen].literal != known)
             chosen--;
-        spv_jump(r, spv_take_edge(r, cases[chosen].target));
+        spv_jump(r, spv_take_edge(r, cases[chosen].edge));
     } else {
         qsort(cases, count, sizeof *cases, compare_cases);
         if (group_end(cases, 0, count) == count)
-            spv_jump(r, spv_take_edge(r, cases[0].target));
+            spv_jump(r, spv_take_edge(r, cases[0].edge));
         else
             build_chain(r, selector, cases, count);
     }

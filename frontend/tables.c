@@ -75,6 +75,8 @@ static void lay_out(struct reader *r, const struct pointer *at, const uint64_t *
                        type->scalar, bits[i]);
         return;
     }
+    if (type->kind >= TYPE_ARRAY && type->scalar_count)
+        spv_spend(r, type->length);
     for (uint32_t i = 0; type->scalar_count && i < type->length; i++) {
         struct pointer part = *at;
         uint32_t first = 0;
@@ -132,8 +134,7 @@ bool spv_place_table(struct reader *r, const struct id *variable, uint32_t initi
         return false;
     const struct id *constant = spv_id(r, value);
     const struct type *type = variable->type->element;
-    if (!could_be_table(constant) || type->holds_handles ||
-        !spv_same_shape(r, constant->type, type))
+    if (!could_be_table(constant) || type->holds_handles || !spv_same_type(constant->type, type))
         return false;
     *pointer = (struct pointer){.pointee = type,
                                 .space = IR_SPACE_CONSTANT,

@@ -1,8 +1,6 @@
 /* Reads type declarations, and works out how each type flattens to scalars and lies in memory. */
 #include "frontend/image.h"
 
-/* SPIR-V's limit for structs. It bounds the recursion of everything that walks a type. */
-enum { MAX_TYPE_DEPTH = 255 };
 enum { MAX_LONG_VECTOR = 1024 }; /* the least limit that Vulkan allows */
 
 static uint32_t saturate(uint64_t value)
@@ -10,14 +8,11 @@ static uint32_t saturate(uint64_t value)
     return value < TYPE_TOO_LARGE ? (uint32_t)value : TYPE_TOO_LARGE;
 }
 
-static struct type *define_type(struct reader *r, struct id *id, enum type_kind kind)
+static inline struct type *define_type(struct reader *r, struct id *id, enum type_kind kind)
 {
-    struct type *type = ARENA_NEW(r->arena, struct type, 1);
-    type->kind = (uint8_t)kind;
-    type->natural_align = 1;
-    type->decorated = id->decorated;
-    type->decorations = id->decorations;
-    type->leaves = ARENA_NEW(r->arena, const uint8_t *, 1);
+    struct type *type = ARENA_RAW(r->arena, struct type, 1);
+    *type = (struct type){
+        .kind = (uint8_t)kind, .natural_align = 1, .scalar_align = 1, .decorated = id->decorated};
     spv_decoration(r, id, SpvDecorationArrayStride, &type->array_stride);
     id->kind = ID_TYPE;
     id->type = type;
@@ -28,18 +23,26 @@ static void make_scalar(struct type *type, enum ir_type scalar)
 {
     type->scalar = (uint8_t)scalar;
     type->scalar_count = 1;
-    type->natural_size = type->natural_align = (uint8_t)scalar_bytes(scalar);
+    type->natural_size = type->natural_align = type->scalar_align = (uint8_t)scalar_bytes(scalar);
 }
 
 static void nest(const struct reader *r, struct type *outer, const struct type *inner)
 {
     spv_require(r, inner->kind != TYPE_VOID && inner->kind != TYPE_FUNCTION,
                 "a composite cannot hold this type");
-    if (inner->depth == MAX_TYPE_DEPTH)
+    uint32_t depth = inner->depth + (inner->kind >= TYPE_ARRAY && inner->kind <= TYPE_STRUCT);
+    if (depth >= MAX_TYPE_DEPTH)
         spv_unsupported(r, "types nested more than %u deep are not supported", MAX_TYPE_DEPTH);
-    outer->depth = (uint8_t)max_u32(outer->depth, inner->depth + (inner->kind >= TYPE_ARRAY));
+    outer->depth = (uint8_t)max_u32(outer->depth, depth);
     outer->holds_handles |= inner->holds_handles;
     outer->natural_align = (uint8_t)max_u32(outer->natural_align, inner->natural_align);
+    outer->scalar_align = (uint8_t)max_u32(outer->scalar_align, inner->scalar_align);
+}
+
+/* Accesses count on this much, whichever of Vulkan's layout rules the module follows. */
+static bool is_aligned(uint32_t bytes, const struct type *type)
+{
+    return !(bytes & (type->scalar_align - 1U));
 }
 
 static struct type *define_sequence(struct reader *r, const struct type *element, uint32_t length)
@@ -50,12 +53,28 @@ static struct type *define_sequence(struct reader *r, const struct type *element
     type->length = length;
     type->scalar_count = saturate((uint64_t)element->scalar_count * length);
     type->natural_size = saturate((uint64_t)element->natural_size * length);
+    spv_require(r, is_aligned(type->array_stride, element), "the ArrayStride is not aligned");
     return type;
 }
 
 void spv_read_plain_type(struct reader *r)
 {
     define_type(r, r->result, r->row->op);
+}
+
+void spv_read_function_type(struct reader *r)
+{
+    uint32_t count = r->operand_count - 1;
+    if (count > MAX_PARAMETERS)
+        spv_unsupported(r, "%u parameters are over the limit of %u", count, MAX_PARAMETERS);
+    const struct type *result = spv_type(r, r->operands[0]);
+    struct member *parameters = ARENA_RAW(r->arena, struct member, count);
+    for (uint32_t i = 0; i < count; i++)
+        parameters[i] = (struct member){.type = spv_type(r, r->operands[1 + i])};
+    struct type *type = define_type(r, r->result, TYPE_FUNCTION);
+    type->element = result;
+    type->members = parameters;
+    type->length = count;
 }
 
 void spv_read_scalar_type(struct reader *r)
@@ -68,6 +87,8 @@ void spv_read_scalar_type(struct reader *r)
             spv_invalid(r, "there is no such type of %u bits", width);
         if (base == BASE_FLOAT && r->operand_count > 1)
             spv_unsupported(r, "float encodings other than IEEE 754 are not supported");
+        spv_require(r, base == BASE_FLOAT || r->operands[1] <= 1, "the signedness must be 0 or 1");
+        r->has_16_bit_types |= width == 16;
         scalar = IR_B8 + lowest_bit(width / 8);
     }
     struct type *type = define_type(r, r->result, TYPE_SCALAR);
@@ -114,6 +135,18 @@ void spv_read_array_type(struct reader *r)
     define_sequence(r, element, max_u32(length, 1));
 }
 
+static uint32_t *stated_by(struct member *member, SpvDecoration kind)
+{
+    switch (kind) {
+    case SpvDecorationOffset: return &member->offset;
+    case SpvDecorationMatrixStride: return &member->matrix_stride;
+    case SpvDecorationBuiltIn: return &member->builtin;
+    case SpvDecorationLocation: return &member->location;
+    case SpvDecorationComponent: return &member->component;
+    default: return NULL;
+    }
+}
+
 static void decorate_members(const struct reader *r, struct member *members)
 {
     for (uint32_t at = r->result->decorations; at; at = r->decorations.items[at].next) {
@@ -122,12 +155,23 @@ static void decorate_members(const struct reader *r, struct member *members)
             continue;
         spv_require(r, decoration->member < r->operand_count, "a decorated member does not exist");
         struct member *member = &members[decoration->member];
-        member->decorated |= spv_decorated_bit(decoration->kind);
-        if (decoration->kind == SpvDecorationOffset)
-            member->offset = decoration->operand;
-        else if (decoration->kind == SpvDecorationMatrixStride)
-            member->matrix_stride = decoration->operand;
+        member->decorated |= decoration->bit;
+        uint32_t *stated = stated_by(member, decoration->kind);
+        if (!stated)
+            continue;
+        spv_require(r, decoration->operand != NOT_STATED, "a member's decoration is out of range");
+        spv_require(r, *stated == NOT_STATED || *stated == decoration->operand,
+                    "a member's decorations contradict each other");
+        *stated = decoration->operand;
     }
+}
+
+static void settle_explicit_layout(const struct reader *r, struct member *member)
+{
+    member->offset = member->offset == NOT_STATED ? 0 : member->offset;
+    member->matrix_stride = member->matrix_stride == NOT_STATED ? 0 : member->matrix_stride;
+    spv_require(r, is_aligned(member->offset | member->matrix_stride, member->type),
+                "a member's Offset or MatrixStride is not aligned");
 }
 
 /* Where the last byte of a member ends in the explicit layout. */
@@ -148,9 +192,14 @@ static uint32_t member_end(const struct member *member)
 
 void spv_read_struct_type(struct reader *r)
 {
-    struct member *members = ARENA_NEW(r->arena, struct member, r->operand_count);
+    struct member *members = ARENA_RAW(r->arena, struct member, r->operand_count);
     for (uint32_t i = 0; i < r->operand_count; i++)
-        members[i].type = spv_type(r, r->operands[i]);
+        members[i] = (struct member){.type = spv_type(r, r->operands[i]),
+                                     .offset = NOT_STATED,
+                                     .matrix_stride = NOT_STATED,
+                                     .builtin = NOT_STATED,
+                                     .location = NOT_STATED,
+                                     .component = NOT_STATED};
     decorate_members(r, members);
 
     struct type *type = define_type(r, r->result, TYPE_STRUCT);
@@ -158,6 +207,7 @@ void spv_read_struct_type(struct reader *r)
     type->length = r->operand_count;
     for (struct member *member = members; member < members + type->length; member++) {
         nest(r, type, member->type);
+        settle_explicit_layout(r, member);
         member->first_scalar = type->scalar_count;
         member->natural_offset = round_up(type->natural_size, member->type->natural_align);
         type->scalar_count = saturate((uint64_t)type->scalar_count + member->type->scalar_count);
@@ -216,8 +266,13 @@ static enum ir_descriptor_type image_descriptor(struct image_type image)
 void spv_read_image_type(struct reader *r)
 {
     const uint32_t *operands = r->operands;
-    spv_require(r, operands[1] <= UINT16_MAX && operands[6] <= SpvImageFormatR64i,
+    const struct type *texel = spv_type(r, operands[0]);
+    spv_require(r, texel->kind == TYPE_SCALAR && texel->base & BASE_NUMBER,
+                "the sampled type is not a number");
+    spv_require(r, operands[1] <= SpvDimSubpassData && operands[6] <= SpvImageFormatR64i,
                 "there is no such dimension or format");
+    spv_require(r, operands[2] <= 2 && operands[3] <= 1 && operands[4] <= 1 && operands[5] <= 2,
+                "Depth, Arrayed, MS or Sampled is out of range");
     struct image_type image = {
         .dim = (uint16_t)operands[1],
         .format = (uint8_t)operands[6],
@@ -225,7 +280,7 @@ void spv_read_image_type(struct reader *r)
         .multisampled = operands[4],
         .is_storage = operands[5] == 2 && operands[1] != SpvDimSubpassData,
     };
-    define_opaque(r, OPAQUE_IMAGE, image_descriptor(image), image, spv_type(r, operands[0]));
+    define_opaque(r, OPAQUE_IMAGE, image_descriptor(image), image, texel);
 }
 
 void spv_read_sampler_type(struct reader *r)
@@ -248,8 +303,8 @@ const uint8_t *spv_leaves(struct reader *r, const struct type *type)
 {
     if (type->kind == TYPE_SCALAR)
         return &type->scalar;
-    if (*type->leaves)
-        return *type->leaves;
+    if (type->leaves)
+        return type->leaves;
     spv_spend(r, type->scalar_count);
     uint8_t *leaves = ARENA_RAW(r->arena, uint8_t, type->scalar_count);
     if (type->scalar) {
@@ -261,22 +316,29 @@ const uint8_t *spv_leaves(struct reader *r, const struct type *type)
             memcpy(leaves + first, spv_leaves(r, part), part->scalar_count);
         }
     }
-    return *type->leaves = leaves;
+    return ((struct type *)type)->leaves = leaves;
 }
 
-bool spv_compare_shapes(struct reader *r, const struct type *a, const struct type *b)
+/* The depth of types bounds the recursion. */
+bool spv_match_logically(struct reader *r, const struct type *a, const struct type *b)
 {
-    if (a->kind != b->kind || a->scalar_count != b->scalar_count || a->length != b->length)
+    if (spv_same_type(a, b))
+        return true;
+    if (a->kind != b->kind || a->length != b->length)
         return false;
-    if (a->scalar)
-        return a->scalar == b->scalar && a->base == b->base && a->storage_class == b->storage_class;
-    return !memcmp(spv_leaves(r, a), spv_leaves(r, b), a->scalar_count);
+    spv_spend(r, a->kind == TYPE_STRUCT ? a->length + 1 : 1);
+    if (a->kind != TYPE_STRUCT)
+        return a->kind == TYPE_ARRAY && spv_match_logically(r, a->element, b->element);
+    for (uint32_t i = 0; i < a->length; i++)
+        if (!spv_match_logically(r, a->members[i].type, b->members[i].type))
+            return false;
+    return true;
 }
 
 const struct type *spv_part(const struct reader *r, const struct type *type, uint32_t index,
                             uint32_t *first)
 {
-    if (index >= type->length)
+    if (index >= type->length || type->kind == TYPE_FUNCTION)
         spv_invalid(r, "the index %u is outside its composite", index);
     if (type->kind == TYPE_STRUCT) {
         *first += type->members[index].first_scalar;
@@ -288,8 +350,10 @@ const struct type *spv_part(const struct reader *r, const struct type *type, uin
 
 ir_variable spv_new_variables(struct reader *r, const struct type *type)
 {
-    const uint8_t *leaves = spv_leaves(r, type);
     spv_spend_on(r, type->scalar_count);
+    if (type->scalar)
+        return ir_new_variables(r->builder, type->scalar, type->scalar_count);
+    const uint8_t *leaves = spv_leaves(r, type);
     ir_variable first = ir_new_variables(r->builder, IR_VOID, 0);
     for (uint32_t i = 0; i < type->scalar_count; i++)
         ir_new_variables(r->builder, leaves[i], 1);

@@ -58,16 +58,18 @@ struct image_type {
     bool arrayed : 1, multisampled : 1, is_storage : 1;
 };
 
+#define NOT_STATED UINT32_MAX
+
 struct member {
     const struct type *type;
     uint32_t first_scalar;
     uint32_t natural_offset, offset, matrix_stride;
+    uint32_t builtin, location, component; /* NOT_STATED unless decorated */
     uint16_t decorated;
 };
 
 /* Counts and sizes stop growing here, and such a type cannot be a value or a variable. */
 #define TYPE_TOO_LARGE (1U << 30)
-#define MAX_VALUE_SCALARS (1U << 16)
 
 /* Memory has an explicit layout, which decorations give, or the natural one, which is ours. */
 struct type {
@@ -75,36 +77,45 @@ struct type {
     uint8_t scalar; /* enum ir_type, of all but arrays and structs */
     bool is_signed;
     uint8_t depth, natural_align;
-    uint8_t descriptor; /* enum ir_descriptor_type, of an opaque type */
+    uint8_t scalar_align; /* the least that an explicit layout may give it */
+    uint8_t descriptor;   /* enum ir_descriptor_type, of an opaque type */
     uint8_t opaque;
     bool holds_handles;
     struct image_type image;
     uint16_t decorated;
-    uint32_t decorations; /* as in its id */
     uint32_t scalar_count;
-    uint32_t length;       /* components, columns, elements or members */
+    uint32_t length;       /* components, columns, elements, members or parameters */
     uint32_t natural_size; /* a multiple of natural_align */
     uint32_t extent;       /* of a struct: where its explicit layout ends */
     uint32_t array_stride; /* of arrays and pointers; 0 if not given */
     uint32_t storage_class;
-    const struct type *element; /* or texel or pointee; NULL while that is only declared forward */
+    const struct type *element; /* or texel, result or pointee; NULL if only declared forward */
     const struct member *members;
-    const uint8_t **leaves; /* where spv_leaves() keeps its answer */
+    const uint8_t *leaves; /* where spv_leaves() keeps its answer */
 };
 
 /* The IR type of each scalar. Refuses a type that is too large to be a value. */
 const uint8_t *spv_leaves(struct reader *r, const struct type *type);
-bool spv_compare_shapes(struct reader *r, const struct type *a, const struct type *b);
+/* Whether they differ only in their decorations, as OpCopyLogical asks. */
+bool spv_match_logically(struct reader *r, const struct type *a, const struct type *b);
 /* The type of a composite's part. Adds the index of its first scalar to `first`. */
 const struct type *spv_part(const struct reader *r, const struct type *type, uint32_t index,
                             uint32_t *first);
 /* A builder variable for each scalar, numbered from the one returned, which is never 0. */
 ir_variable spv_new_variables(struct reader *r, const struct type *type);
 
-/* Whether a value of one type will do for the other. */
-static inline bool spv_same_shape(struct reader *r, const struct type *a, const struct type *b)
+/* Only pointer types may be declared twice and still stand for each other. */
+static inline bool spv_same_type(const struct type *a, const struct type *b)
 {
-    return a == b || spv_compare_shapes(r, a, b);
+    return a == b || (a->kind == TYPE_POINTER && b->kind == TYPE_POINTER &&
+                      a->storage_class == b->storage_class && a->element == b->element);
+}
+
+/* Whether they are scalars, vectors or matrices that differ at most in signedness. */
+static inline bool spv_same_numbers(const struct type *a, const struct type *b)
+{
+    return a->base && a->base == b->base && a->kind == b->kind && a->scalar == b->scalar &&
+           a->length == b->length && a->scalar_count == b->scalar_count;
 }
 
 /* A bool takes four bytes in memory. */

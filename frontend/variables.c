@@ -171,6 +171,15 @@ void spv_read_variable(struct reader *r)
         read_local(r);
         return;
     }
+    spv_require(r, type->storage_class != SpvStorageClassFunction,
+                "the variable must be in a function");
+    if (r->operand_count > 1) {
+        const struct id *initializer = spv_id(r, r->operands[1]);
+        spv_require(r,
+                    (initializer->kind == ID_CONSTANT || initializer->kind == ID_GLOBAL) &&
+                        spv_same_type(initializer->type, type->element),
+                    "the initializer is not a constant of the variable's type");
+    }
     struct global *global = ARENA_NEW(r->arena, struct global, 1);
     global->id = r->result;
     global->index = r->globals.count;
@@ -208,20 +217,9 @@ static void clear_workgroup_variable(struct reader *r, const struct pointer *var
     ir_place(builder, done);
 }
 
-static bool is_in_interface(struct reader *r, const struct id *variable)
-{
-    uint32_t position = r->position;
-    spv_decode(r, r->entry_position);
-    uint32_t operand = 3 + (uint32_t)strlen(r->module->interface.entry_name) / 4;
-    while (operand < r->operand_count && r->operands[operand] != variable->root)
-        operand++;
-    r->position = position;
-    return operand < r->operand_count;
-}
-
 /* Being listed is enough for an output's initializer to count, and for a fragment's input, which
  * may ask for a run for each sample. */
-static void use_by_listing(struct reader *r, const struct global *global)
+static void use_by_listing(const struct reader *r, const struct global *global)
 {
     struct id *id = global->id;
     unsigned uses = 0;
@@ -229,7 +227,7 @@ static void use_by_listing(struct reader *r, const struct global *global)
         uses = USE_WRITTEN;
     if (id->type->storage_class == SpvStorageClassInput && spv_stage(r) == IR_STAGE_FRAGMENT)
         uses = USE_READ;
-    if (uses && !id->uses && is_in_interface(r, id))
+    if (uses && !id->uses && global->is_listed)
         id->uses = (uint8_t)uses;
 }
 

@@ -109,7 +109,7 @@ INVALID_MODULES = {
         OpBranch %merge
         %merge = OpLabel
         OpStore %word %y"""),
-    "(OpPhi): the phi has no value": dict(body="""
+    "(OpPhi): %\\d+ is not a predecessor": dict(body="""
         OpBranch %next
         %next = OpLabel
         %y = OpPhi %uint %x %next"""),

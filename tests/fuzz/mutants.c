@@ -40,7 +40,7 @@ static const struct spv2gcn_result *try(const struct module *module, size_t byte
     struct spv2gcn_options options = chosen_options(random_below(&random_state, 1ULL << 32));
     /* So that only the module can be at fault. */
     options.max_vgprs = 0;
-    options.name = "mutant";
+    options.emit = SPV2GCN_EMIT_ELF;
     const struct spv2gcn_result *result = spv2gcn_compile(compiler, module->words, bytes, &options);
     compiled += result->status == SPV2GCN_OK;
     refused += result->status != SPV2GCN_OK;

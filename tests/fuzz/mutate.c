@@ -25,19 +25,9 @@ static uint32_t *instruction(const struct patient *p, uint32_t index)
     return p->module->words + p->starts[index];
 }
 
-static uint32_t length_of(const uint32_t *words)
-{
-    return *words >> SpvWordCountShift;
-}
-
-static uint32_t opcode_of(const uint32_t *words)
-{
-    return *words & SpvOpCodeMask;
-}
-
 static unsigned form_of(const uint32_t *words)
 {
-    const struct opcode *row = spv_opcode(opcode_of(words));
+    const struct opcode *row = spv_opcode(spv_opcode_of(words));
     return row ? row->form : 0;
 }
 
@@ -45,8 +35,8 @@ static unsigned form_of(const uint32_t *words)
 static uint32_t result_word(const uint32_t *words)
 {
     uint32_t at = form_of(words) & HAS_TYPE ? 2 : 1;
-    bool has_result = form_of(words) & HAS_RESULT || opcode_of(words) == SpvOpTypePointer;
-    return has_result && at < length_of(words) ? at : 0;
+    bool has_result = form_of(words) & HAS_RESULT || spv_opcode_of(words) == SpvOpTypePointer;
+    return has_result && at < spv_length_of(words) ? at : 0;
 }
 
 static uint32_t *any_operand(const struct patient *p)
@@ -104,11 +94,11 @@ static void use_similar_id(const struct patient *p)
         if (instruction(p, i)[result_word(instruction(p, i))] == *operand)
             old = instruction(p, i);
     for (unsigned try = 0; old && result_word(old) && try < TRIES; try++) {
-        bool is_label = opcode_of(old) == SpvOpLabel;
+        bool is_label = spv_opcode_of(old) == SpvOpLabel;
         const uint32_t *new = instruction(p, below(p, is_label ? p->count : p->index + 1));
         uint32_t at = result_word(new);
         if (new != old && at == result_word(old) &&
-            (at == 2 ? new[1] == old[1] : opcode_of(new) == opcode_of(old))) {
+            (at == 2 ? new[1] == old[1] : spv_opcode_of(new) == spv_opcode_of(old))) {
             *operand = new[at];
             return;
         }
@@ -122,7 +112,7 @@ static void change_opcode(const struct patient *p)
     bool near = below(p, 2);
     for (unsigned try = 0; try < TRIES * TRIES; try++) {
         uint32_t opcode =
-            near ? opcode_of(p->words) + below(p, 17) - 8 : below(p, SPV_OPCODE_LIMIT);
+            near ? spv_opcode_of(p->words) + below(p, 17) - 8 : below(p, SPV_OPCODE_LIMIT);
         const struct opcode *row = spv_opcode(opcode);
         if (row && !((row->form ^ form_of(p->words)) & (VALUE | ENDS_BLOCK))) {
             *p->words = p->length << SpvWordCountShift | opcode;
@@ -189,15 +179,15 @@ static void apply(struct module *module, uint64_t *random, size_t change_count)
     p.count = 0;
     uint32_t at = HEADER_WORDS;
     for (; p.count < MAX_INSTRUCTIONS && at < module->count &&
-           length_of(module->words + at) - 1 < module->count - at;
-         at += length_of(module->words + at))
+           spv_length_of(module->words + at) - 1 < module->count - at;
+         at += spv_length_of(module->words + at))
         p.starts[p.count++] = at;
     if (!p.count)
         return;
     p.starts[p.count] = at;
     p.index = below(&p, p.count);
     p.words = instruction(&p, p.index);
-    p.length = length_of(p.words);
+    p.length = spv_length_of(p.words);
     changes[below(&p, change_count)](&p);
 }
 
