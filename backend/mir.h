@@ -368,6 +368,9 @@ void mir_set_up_scratch(struct mir_function *function);
 /* ngg.c. Puts an NGG shader's work on primitives at the very start, in registers. */
 void mir_export_primitives(struct mir_function *function);
 
+/* finish.c. Gives a v_fma_f32 or v_mad_f32 the one-word opcode that its registers allow, if any. */
+void mir_shorten_multiply_add(const struct isa_target *target, struct mir_inst *inst);
+
 /* Gives the listed kernel its notes. */
 void mir_annotate(struct mir_function *function);
 void mir_print_inst(const struct mir_function *function, const struct mir_block *block,

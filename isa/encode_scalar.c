@@ -47,6 +47,9 @@ void isa_encode_scalar(struct encoder *encoder, struct isa_opcode opcode)
     uint32_t fields = result(encoder) << 16;
     fields |= source(encoder, 0);
     fields |= source(encoder, 1) << 8;
+    if (isa_is_one_of(encoder->inst->op, ISA_ACCUMULATES))
+        require(encoder, sgpr_field(encoder, &encoder->inst->srcs[2], 1) == fields >> 16,
+                "it must accumulate in its result");
 
     switch (opcode.format) {
     case FORMAT_SOP1:

@@ -146,7 +146,8 @@ static void check_flags(const struct encoder *encoder, const struct isa_vector_f
 static void check_output(const struct encoder *encoder, const struct isa_vector_form *form)
 {
     unsigned output = isa_output(encoder->inst), result = isa_rows[form->op].results[0];
-    bool scales = type_is_float(result) && type_data(result) != ISA_F16X2;
+    bool scales = type_is_float(result) && !isa_is_one_of(form->op, ISA_NO_VOP3) &&
+                  isa_opcode(encoder->target, form->op).format != FORMAT_VOP3P;
     bool selects = form->is_sdwa && type_data(result) != ISA_MASK;
     require(encoder,
             !(output & ~((scales ? ISA_SCALE : 0U) | (selects ? ISA_PART | ISA_SEXT : 0U))),
@@ -196,7 +197,9 @@ static void emit_short(struct encoder *encoder, struct isa_opcode opcode,
                        const struct vector_fields *fields)
 {
     uint32_t number = opcode.number;
-    uint32_t sources = (fields->sources[1] & 0xff) << 9 | fields->sources[0];
+    /* v_fmamk's literal stands between the two sources that have fields. */
+    unsigned second = fields->sources[fields->sources[1] == SOURCE_LITERAL ? 2 : 1];
+    uint32_t sources = (second & 0xff) << 9 | fields->sources[0];
     if (opcode.format == FORMAT_VOP2)
         emit(encoder, number << 25 | fields->result << 17 | sources);
     else if (opcode.format == FORMAT_VOPC)
@@ -229,17 +232,21 @@ static void emit_vop3(struct encoder *encoder, struct isa_opcode opcode,
                       fields->sources[1] << 9 | fields->sources[0]);
 }
 
-/* Each half of the result comes from the same half of every source that names no word. */
+/* Each half of a pair comes from the same half of every source that names no word. Where widths
+ * mix, the fields for the high half say instead which sources are 16 bits, and which absolute. */
 static void emit_vop3p(struct encoder *encoder, uint32_t number, const struct vector_fields *fields)
 {
-    uint64_t high_from_high = (uint64_t)(~fields->low & 3) << 59 | (~fields->low & 4) << 12;
-    require(encoder, !fields->abs, "a pair takes no absolute value");
-    uint64_t bits =
-        (encoder->generation <= ISA_GFX9 ? 0xd3800000 : 0xcc000000) | number << 16 | high_from_high;
-    bits |= (encoder->inst->flags & ISA_CLAMP ? BIT(15) : 0) | fields->high << 11 | fields->result;
+    bool mixes = isa_mixes_widths(encoder->inst->op);
+    require(encoder, mixes || !fields->abs, "a pair takes no absolute value");
+    require(encoder, !mixes || !encoder->has_literal, "LLVM would read its literal as 16 bits");
+    uint64_t op_sel_hi = mixes ? fields->low | fields->high : ~fields->low;
+    uint64_t neg_lo = fields->neg | isa_signed_sources(encoder->target, encoder->inst->op);
+    uint64_t bits = (encoder->generation <= ISA_GFX9 ? 0xd3800000 : 0xcc000000) | number << 16 |
+                    (encoder->inst->flags & ISA_CLAMP ? BIT(15) : 0) | fields->high << 11 |
+                    (mixes ? fields->abs : fields->neg) << 8 | fields->result;
     for (unsigned i = 0; i < 3; i++)
         bits |= (uint64_t)fields->sources[i] << (32 + 9 * i);
-    emit_pair(encoder, bits | fields->neg << 8 | (uint64_t)fields->neg << 61);
+    emit_pair(encoder, bits | (op_sel_hi & 4) << 12 | (op_sel_hi & 3) << 59 | neg_lo << 61);
 }
 
 static void emit_dpp(struct encoder *encoder, const struct isa_vector_form *form)

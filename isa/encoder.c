@@ -32,11 +32,12 @@ unsigned isa_special_sgpr_field(const struct encoder *encoder, const struct isa_
 unsigned isa_constant_field(struct encoder *encoder, const struct isa_operand *operand,
                             unsigned type)
 {
-    require(encoder, operand->kind == ISA_CONSTANT, "an operand is missing");
+    require(encoder, operand->kind == ISA_CONSTANT,
+            type & TYPE_LITERAL ? "an operand must be a constant" : "an operand is missing");
     require(encoder, !(type & TYPE_NO_CONSTANT), "an operand must be an SGPR");
     encoder->operands++;
     unsigned source = isa_constant_source(type_data(type), operand->value);
-    if (source != SOURCE_LITERAL)
+    if (source != SOURCE_LITERAL && !(type & TYPE_LITERAL))
         return source;
     require(encoder, type_data(type) != ISA_B64, "a 64-bit integer must be an inline constant");
     require(encoder, !type_is_half(type) || operand->value <= UINT16_MAX,

@@ -138,6 +138,8 @@ static inline unsigned source_field(struct encoder *encoder, const struct isa_op
                                     unsigned type)
 {
     unsigned dwords = type_dwords(encoder->target, type);
+    if (type & TYPE_LITERAL)
+        return isa_constant_field(encoder, operand, type);
     if (operand->kind == ISA_VGPR || type & TYPE_ONLY_VGPR) {
         require(encoder, !(type & TYPE_NO_VGPR), "an operand cannot be a VGPR");
         return SOURCE_FIRST_VGPR + vgpr_field(encoder, operand, dwords);

@@ -37,8 +37,9 @@ enum {
     TYPE_ONLY_VGPR = 1 << 4,
     TYPE_NO_VGPR = 1 << 5,
     TYPE_NO_CONSTANT = 1 << 6,
-    TYPE_GRADIENTS = 1 << 7,
-    TYPE_DWORDS_SHIFT = 8,
+    TYPE_LITERAL = 1 << 7,
+    TYPE_GRADIENTS = 1 << 8,
+    TYPE_DWORDS_SHIFT = 9,
 };
 
 static inline enum isa_data type_data(unsigned type)
@@ -128,6 +129,20 @@ static inline unsigned isa_output(const struct isa_inst *inst)
 static inline unsigned isa_sdwa_select(unsigned modifiers)
 {
     return ((modifiers & ISA_PART) / ISA_BYTE0 + 6) % 7;
+}
+
+/* VOP3P holds pairs, dot products of bytes, and these, whose sources are floats of either width. */
+static inline bool isa_mixes_widths(unsigned op)
+{
+    return op == V_FMA_MIX_F32 || op == V_FMA_MIXLO_F16;
+}
+
+/* From gfx11, a dot product has a bit in neg_lo for each source that is signed. */
+static inline unsigned isa_signed_sources(const struct isa_target *target, unsigned op)
+{
+    if (target->chip->generation < ISA_GFX11)
+        return 0;
+    return op == V_DOT4_I32_I8 ? 3 : op == V_DOT4_I32_IU8;
 }
 
 /* Whether SDWA can extend the opcode's short form, if its lane masks are in the right places. */

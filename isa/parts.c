@@ -27,7 +27,7 @@ bool isa_takes_part(const struct isa_target *target, enum isa_op op, unsigned so
     if (!isa_is_one_of(op, ISA_VALU) || isa_is_one_of(op, ISA_INTERPOLATES))
         return false;
     if (format == FORMAT_VOP3P)
-        return part == ISA_WORD0 || part == ISA_WORD1;
+        return (part == ISA_WORD0 || part == ISA_WORD1) && type_data(type) != ISA_B32;
     if (isa_has_sdwa(target, op))
         return !(part & ISA_SEXT && type_is_float(type));
     /* Before gfx11, op_sel is for the opcodes that have no short form. */

@@ -77,6 +77,8 @@ void isa_print_operand(struct printer *printer, const struct isa_operand *operan
     put(printer, abs ? "|" : "");
     if (operand->kind == ISA_NONE)
         put(printer, "off");
+    else if (operand->kind == ISA_CONSTANT && type & TYPE_LITERAL)
+        print_literal(printer, operand->value, type_data(type));
     else if (operand->kind == ISA_CONSTANT)
         print_constant(printer, operand->value, type_data(type));
     else
@@ -208,28 +210,34 @@ static void print_pair_negations(const struct printer *printer)
     }
 }
 
-/* A bit for each source, which says whether it names the word. */
-static void print_word_list(const struct printer *printer, const char *name, unsigned word,
-                            bool named_bit, const char *end)
+static unsigned sources_naming(const struct isa_inst *inst, unsigned word)
 {
-    const struct isa_operand *srcs = printer->inst->srcs;
-    bool any = false;
+    unsigned sources = 0;
     for (unsigned i = 0; i < 3; i++)
-        any |= (srcs[i].modifiers & ISA_PART) == word;
-    for (unsigned i = 0; any && i < 3 && printer->row->sources[i]; i++)
-        text_print(printer->out, "%s%d", i ? "," : name,
-                   ((srcs[i].modifiers & ISA_PART) == word) == named_bit);
-    put(printer, any ? end : "");
+        sources |= (unsigned)((inst->srcs[i].modifiers & ISA_PART) == word) << i;
+    return sources;
+}
+
+/* A bit for each source. */
+static void print_bits(const struct printer *printer, const char *name, unsigned bits,
+                       const char *end)
+{
+    for (unsigned i = 0; i < 3 && printer->row->sources[i]; i++)
+        text_print(printer->out, "%s%u", i ? "," : name, bits >> i & 1);
+    put(printer, end);
 }
 
 static void print_op_sel(const struct printer *printer)
 {
-    if (isa_opcode(printer->target, printer->inst->op).format == FORMAT_VOP3P) {
-        print_word_list(printer, " op_sel:[", ISA_WORD1, true, "]");
-        print_word_list(printer, " op_sel_hi:[", ISA_WORD0, false, "]");
-    } else if (printer->target->chip->generation < ISA_GFX11) {
-        print_word_list(printer, " op_sel:[", ISA_WORD1, true, ",0]");
-    }
+    const struct isa_inst *inst = printer->inst;
+    unsigned low = sources_naming(inst, ISA_WORD0), high = sources_naming(inst, ISA_WORD1);
+    bool is_vop3p = isa_opcode(printer->target, inst->op).format == FORMAT_VOP3P;
+    if (high && (is_vop3p || printer->target->chip->generation < ISA_GFX11))
+        print_bits(printer, " op_sel:[", high, is_vop3p ? "]" : ",0]");
+    if (isa_mixes_widths(inst->op) ? low | high : low)
+        print_bits(printer, " op_sel_hi:[", isa_mixes_widths(inst->op) ? low | high : ~low, "]");
+    if (isa_signed_sources(printer->target, inst->op))
+        print_bits(printer, " neg_lo:[", isa_signed_sources(printer->target, inst->op), "]");
 }
 
 static void print_sdwa(const struct printer *printer)

@@ -69,7 +69,7 @@ const struct isa_chip isa_chips[] = {
          "Radeon R9 Fury, RX 460 to 590, RX Vega M"),
     CHIP("gfx900", 0x2c, GFX9(0), VGPR_KIB(64), "vega10", "Radeon RX Vega 56 and 64"),
     CHIP("gfx902", 0x2d, GFX9(0), VGPR_KIB(64), "raven picasso", "Ryzen 2000 and 3000 APUs"),
-    CHIP("gfx906", 0x2f, GFX9(HAS(SRAM_ECC)), VGPR_KIB(64), "vega20",
+    CHIP("gfx906", 0x2f, GFX9(HAS(SRAM_ECC) | HAS(GCN_DOT_PRODUCTS)), VGPR_KIB(64), "vega20",
          "Radeon VII, Instinct MI50 and MI60"),
     CHIP("gfx90c", 0x32, GFX9(0), VGPR_KIB(64), "renoir cezanne", "Ryzen 4000 and 5000 APUs"),
     CHIP("gfx1030", 0x36, GFX10_3, VGPR_KIB(128), "navi21", "Radeon RX 6800 to 6950"),

@@ -38,6 +38,7 @@ enum isa_feature {
     ISA_SCOPED_ACCESSES,     /* a scope and a temporal hint, in place of glc, slc and dlc */
     ISA_PARAMETER_LOADS,     /* a quad loads its inputs from LDS, then interpolates in registers */
     ISA_WIDE_CYCLE_COUNTER,  /* SHADER_CYCLES has two registers, not 20 bits */
+    ISA_GCN_DOT_PRODUCTS,    /* v_dot4, which all RDNA chips have too */
     ISA_SDWA,                /* the short VALU forms can read and write bytes and words */
     ISA_DUAL_ISSUE,          /* VOPD: in wave32, two VALU instructions may issue as one */
 

@@ -21,6 +21,7 @@ MIRRORED = {"LT": "GT", "GT": "LT", "LE": "GE", "GE": "LE", "NLT": "NGT", "NGT":
             "NLE": "NGE", "NGE": "NLE", "SUB": "SUBREV", "SUBREV": "SUB"}
 COMMUTES = re.compile(
     r"[SV]_(PK_)?(ADDC?3?|MUL|MA[CD]|FMAC?|MIN3?|MAX3?|AND|OR3?|XOR|XNOR)_(?!NOT|SAVE).*"
+    r"|V_DOT4_.32_.8"
     r"|[SV]_CMP_(EQ|NE|LG|O|U|NEQ|NLG)_.*")
 
 
@@ -142,6 +143,12 @@ def test_literals_that_look_like_inline_constants_stay_literals(target):
     check_roundtrip(*build(target, kernel)[:2])
 
 
+def test_a_mixed_multiply_add_takes_inline_floats():
+    insts = [Inst("V_FMA_MIX_F32", (vgpr(0),), (vgpr(1), constant(value), vgpr(2)))
+             for value in (0x3F800000, 0xBF000000, -1)]
+    check_roundtrip(*build(GFX10, everything(GFX10, *insts))[:2])
+
+
 @pytest.mark.parametrize("target", GENERATIONS, ids=str)
 def test_calls_reach_their_labels_from_either_side(target):
     pair = sgpr(30, 2)
@@ -163,6 +170,7 @@ S8, X_2D = sgpr(8, 8), 0x11
 
 @pytest.mark.parametrize("target, inst, reason", [
     (GFX9, Inst("S_CLAUSE"), "no such opcode"),
+    (GFX10, Inst("V_FMA_MIX_F32", (V,), (V, constant(0x4321), V)), "literal"),
     (GFX10, Inst("V_MOV_B32", (V,)), "missing"),
     (GFX10, Inst("V_MOV_B32", (V,), (V2,)), "wrong size"),
     (GFX10, Inst("V_MOV_B32", (V,), (V, vgpr(2))), "too many"),

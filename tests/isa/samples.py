@@ -62,6 +62,11 @@ def sdwa_text(row: Row, inst: Inst) -> str:
 def op_sel_text(target: Target, row: Row, inst: Inst) -> str:
     parts = [source.modifiers & PART for source in inst.srcs]
     high = [int(part == WORD1) for part in parts]
+    if "_DOT4_" in row.name:
+        signs = {"I8": " neg_lo:[1,1,0]", "IU8": " neg_lo:[1,0,0]"} if target.major >= 11 else {}
+        return signs.get(row.name.rpartition("_")[2], "")
+    if "_MIX" in row.name:
+        return f" op_sel:{high} op_sel_hi:{[int(part != 0) for part in parts]}"
     if row.format == Format.VOP3P:
         return f" op_sel:{high} op_sel_hi:{[int(part != WORD0) for part in parts]}"
     return f" op_sel:{high + [0]}" * (any(high) and target.major < 11 and row.format == Format.VOP3)
@@ -71,11 +76,12 @@ def alu_text(target: Target, row: Row, inst: Inst) -> str:
     written = 0 if row.name == "V_SWAP_B32" else 2 if row.properties & Property.ACCUMULATES else 3
     operands = [*zip(inst.defs, row.results), *zip(inst.srcs[:written], row.sources)]
     negations = [source.modifiers & NEG for source in inst.srcs]
-    if row.format == Format.VOP3P:
+    is_pair = row.format == Format.VOP3P and "_MIX" not in row.name
+    if is_pair:
         operands = [(x._replace(modifiers=x.modifiers & ~NEG), kind) for x, kind in operands]
     text = ", ".join(spell(operand, kind.data, target.major >= 11) for operand, kind in operands)
     text += op_sel_text(target, row, inst)
-    if row.format == Format.VOP3P and any(negations):
+    if is_pair and any(negations):
         text += f" neg_lo:{negations} neg_hi:{negations}"
     text += " clamp" if inst.flags & Flag.CLAMP else ""
     if inst.flags & Flag.DPP:
@@ -94,6 +100,8 @@ def alu_text(target: Target, row: Row, inst: Inst) -> str:
 def usual_operand(row: Row, kind: Type, place: int) -> Operand:
     if kind.data == Data.MASK:
         return sgpr(VCC, kind.dwords)
+    if kind.literal:
+        return constant(0x4321)
     is_scalar = kind.no_vgpr or row.properties & Property.SALU
     return sgpr(4 + 4 * place, kind.dwords) if is_scalar else vgpr(3 + 19 * place, kind.dwords)
 
@@ -174,12 +182,13 @@ def with_sdwa(row: Row, usual: Inst) -> Iterator[Inst]:
 
 def with_words(row: Row, usual: Inst) -> Iterator[Inst]:
     for place, kind in enumerate(row.sources):
-        if row.format == Format.VOP3P:
+        if row.format == Format.VOP3P and kind.data != Data.B32:
             yield from (with_part(usual, place, word) for word in (WORD0, WORD1))
         elif kind.data in (Data.F16, Data.I16):
             yield with_part(usual, place, WORD1)
             yield with_part(usual, place, WORD1 | NEG * (kind.data == Data.F16))
-            yield with_part(usual._replace(srcs=changed(usual.srcs, place, vgpr(200))), place, WORD1)
+            beyond = usual._replace(srcs=changed(usual.srcs, place, vgpr(200)))
+            yield with_part(beyond, place, WORD1)
 
 
 def alu_insts(target: Target, row: Row) -> Iterator[Inst]:
@@ -211,6 +220,8 @@ def alu_samples(target: Target, row: Row) -> Iterator[Sample]:
     for inst in alu_insts(target, row):
         if target.major == 9 and row.format == Format.VOP3P and any(map(looks_inline, inst.srcs)):
             continue  # gfx9 has no such literal, but LLVM drops its word without a complaint
+        if "_MIX" in row.name and any(x.kind == Kind.CONSTANT and x.value > 64 for x in inst.srcs):
+            continue  # LLVM reads every constant as 16 bits
         if row.properties & Property.ACCUMULATES:
             inst = inst._replace(srcs=(*inst.srcs[:2], inst.defs[0]))
         if row.name == "V_SWAP_B32":

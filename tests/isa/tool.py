@@ -64,6 +64,7 @@ class Type(NamedTuple):
     dwords: int
     only_vgpr: bool
     no_vgpr: bool
+    literal: bool
 
 
 class Row(NamedTuple):
@@ -159,8 +160,8 @@ def run_tool(*arguments: object, stdin: str = "") -> list[str]:
 
 
 def unpack_types(target: Target, types: list[int]) -> tuple[Type, ...]:
-    return tuple(Type(Data(bits & 15), bits >> 8 or target.wave // 32, bool(bits & 16),
-                      bool(bits & 32)) for bits in types if bits)
+    return tuple(Type(Data(bits & 15), bits >> 9 or target.wave // 32, bool(bits & 16),
+                      bool(bits & 32), bool(bits & 128)) for bits in types if bits)
 
 
 @functools.cache
