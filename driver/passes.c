@@ -44,6 +44,7 @@ static const struct pass {
     {"lower-division",     ALWAYS,     FORM_IR,       .on_ir = ir_lower_division},
     {"uniform-descriptors", ALWAYS,    FORM_IR,       .on_ir = ir_uniform_descriptors},
     {"late-dead-code",     OPTIMIZING, FORM_IR,       .on_ir = ir_remove_dead_code},
+    {"reassociate",        OPTIMIZING, FORM_IR,       .on_ir = ir_reassociate},
     {"tidy-blocks",        OPTIMIZING, FORM_IR,       .on_ir = ir_tidy_blocks},
     {"hoist-invariants",   OPTIMIZING, FORM_IR,       .on_ir = ir_hoist_invariants},
     {"merge-arguments",    OPTIMIZING, FORM_IR,       .on_ir = ir_merge_arguments},

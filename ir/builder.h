@@ -31,6 +31,8 @@ unsigned ir_set_float_flags(struct ir_builder *builder, unsigned flags);
 void ir_assume_finite(struct ir_builder *builder);
 
 ir_value ir_const(struct ir_builder *builder, enum ir_type type, uint64_t bits);
+/* Rounds to the nearest, whatever the host's mode. */
+uint64_t ir_float_bits(enum ir_type type, double value);
 ir_value ir_float_const(struct ir_builder *builder, enum ir_type type, double value);
 ir_value ir_undef(struct ir_builder *builder, enum ir_type type);
 

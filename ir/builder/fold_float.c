@@ -78,9 +78,14 @@ static uint64_t encode(double value, enum ir_type type, bool toward_zero)
     return sign | (magnitude < infinity(type) ? magnitude : infinity(type) - toward_zero);
 }
 
+uint64_t ir_float_bits(enum ir_type type, double value)
+{
+    return encode(value, type, false);
+}
+
 ir_value ir_float_const(struct ir_builder *builder, enum ir_type type, double value)
 {
-    return ir_const(builder, type, encode(value, type, false));
+    return ir_const(builder, type, ir_float_bits(type, value));
 }
 
 /* The sum, with its last bit set if it is inexact, toward the true sum. */

@@ -65,9 +65,26 @@ static rewrite_rule *const rules[IR_OP_COUNT] = {
     [IR_quad_swizzle] = rewrite_lane_read,
 };
 
+/* A set of operations that may have too many members. */
+#define FROM(op) ((uint64_t)1 << IR_##op % 64)
+
+/* The commonest rules are not even called unless an argument comes from one of these. */
+static const uint64_t triggers[IR_OP_COUNT] = {
+    [IR_fadd] = FROM(const) | FROM(fneg),
+    [IR_fmul] = FROM(const) | FROM(fneg) | FROM(select),
+};
+
+static bool is_triggered(const struct ir_builder *builder, const struct ir_inst *inst)
+{
+    uint64_t wanted = triggers[inst->op];
+    return !wanted || (wanted >> inst_of(builder, inst->args[0])->op % 64 |
+                       wanted >> inst_of(builder, inst->args[1])->op % 64) &
+                          1;
+}
+
 ir_value rewrite_algebra(struct ir_builder *builder, const struct ir_inst *inst)
 {
-    if (!rules[inst->op])
+    if (!is_triggered(builder, inst) || !rules[inst->op])
         return 0;
     ir_value value = rules[inst->op](builder, inst);
     /* A comparison is wide by its arguments, anything else by its result. */

@@ -13,6 +13,7 @@ void ir_simplify(struct ir_module *module);
 void ir_lower_division(struct ir_module *module);      /* -O0 too */
 void ir_uniform_descriptors(struct ir_module *module); /* -O0 too */
 /* ir_remove_dead_code() runs again here. */
+void ir_reassociate(struct ir_module *module);
 void ir_tidy_blocks(struct ir_module *module);
 void ir_hoist_invariants(struct ir_module *module);
 void ir_merge_arguments(struct ir_module *module);

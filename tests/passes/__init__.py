@@ -6,7 +6,7 @@ import subprocess
 from devices.make import program
 
 PIPELINE = ["unroll-loops", "promote-private", "dead-code", "simplify", "lower-division",
-            "uniform-descriptors", "dead-code", "tidy-blocks", "hoist-invariants",
+            "uniform-descriptors", "dead-code", "reassociate", "tidy-blocks", "hoist-invariants",
             "merge-arguments", "merge-accesses", "finalize", "check-final-form"]
 
 

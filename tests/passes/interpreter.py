@@ -1,5 +1,5 @@
-"""Runs printed IR for one lane. It knows the integer operations, memory, and the few float
-operations that division uses."""
+"""Runs printed IR for one lane. It knows the integer operations, memory, and a few float
+operations."""
 
 import math
 import re
@@ -73,6 +73,8 @@ INTEGER_OPERATIONS: dict[str, Callable[..., Any]] = {
 }
 
 FLOAT_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "fadd": lambda a, b: a + b,
+    "fneg": lambda a: -a,
     "fmul": lambda a, b: a * b,
     "ffma": lambda a, b, c: a * b + c,
     "ffract": lambda a: a - math.floor(a),

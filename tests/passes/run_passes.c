@@ -21,6 +21,7 @@ static const struct pass {
     {"dead-code", ir_remove_dead_code},
     {"simplify", ir_simplify},
     {"lower-division", ir_lower_division},
+    {"reassociate", ir_reassociate},
     {"tidy-blocks", ir_tidy_blocks},
     {"hoist-invariants", ir_hoist_invariants},
     {"merge-arguments", ir_merge_arguments},
