@@ -36,6 +36,11 @@ def test_instructions_match_their_pseudocode(machine):
     assert_no_faults([outcome for _, outcome in assembly.run(machine)])
 
 
+@each_target
+def test_every_encoding_is_calibrated(machine):
+    assert not coverage.uncalibrated_forms(machine)
+
+
 @each_processor
 def test_every_opcode_that_can_be_emitted_is_calibrated(processor):
     missing = coverage.uncalibrated(processor)

@@ -6,8 +6,8 @@ import random
 import numpy
 import pytest
 
-from calibration import (assembly, coverage, harness, interpolation, pixels, real, sampling, scalar,
-                         scalar_float, texels, textures, vector)
+from calibration import (assembly, coverage, dual, harness, interpolation, mixed, pixels, real,
+                         sampling, scalar, scalar_float, texels, textures, vector)
 from calibration.datatypes import TYPES, Error, Mode
 from calibration.targets import Outcome, Target
 
@@ -62,9 +62,9 @@ def test_coverage_lists_a_new_row_and_an_opcode_whose_calibration_fails(monkeypa
 
 def test_every_row_and_every_form_assembles_for_some_target():
     proposed, kept = set(), set()
-    for target in (Target("gfx906", 64), Target("gfx1150", 64)):
+    for target in (Target("gfx906", 64), Target("gfx1150", 32)):
         cases = [*vector.cases(assembly.vector_ops(target), target), *scalar.cases(target),
-                 *scalar_float.cases(target)]
+                 *scalar_float.cases(target), *mixed.cases(target), *dual.cases(target)]
         proposed |= {case.form or case.name for case in cases}
         kept |= {case.form or case.name for case, _ in harness.encodable(target, cases)}
     assert kept == proposed

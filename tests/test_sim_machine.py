@@ -117,6 +117,8 @@ def cycles(machine, body, **options):
     (GFX10, f"s_clause 1; {LOAD}; {LOAD}; s_waitcnt vmcnt(0)", 327),
     (GFX9, f"{LOAD}; {LOAD}; s_waitcnt vmcnt(0)", 332),
     (GFX11, "v_mov_b32 v2, v0; v_mov_b32 v3, v2", 10),
+    (GFX11, "v_dual_mov_b32 v2, v0 :: v_dual_mov_b32 v3, 0", 1),
+    (GFX11, "v_dual_mov_b32 v2, v0 :: v_dual_mov_b32 v3, 0; v_mov_b32 v4, v3", 10),
     (GFX11, "v_mov_b32 v2, v0; s_delay_alu instid0(VALU_DEP_1); v_mov_b32 v3, v2", 6),
     (GFX11, "s_delay_alu instskip(NEXT) | instid1(VALU_DEP_1); v_mov_b32 v2, v0;"
      "v_mov_b32 v3, v2", 6),

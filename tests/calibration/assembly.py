@@ -3,10 +3,11 @@
 import functools
 import itertools
 
-from . import (clocks, control, cross_lane, harness, lds_dma, memory, scalar, scalar_float,
-               scalar_memory, vector, vector_float, vector_integer)
+from . import (clocks, constant_tables, control, cross_lane, dual, harness, lds_dma, memory, mixed,
+               scalar, scalar_float, scalar_memory, vector, vector_float, vector_integer)
 
-TABLES = [scalar, scalar_float, scalar_memory, memory, cross_lane, control, clocks, lds_dma]
+TABLES = [scalar, scalar_float, scalar_memory, memory, cross_lane, control, clocks, lds_dma,
+          mixed, dual, constant_tables]
 
 
 def vector_ops(target):

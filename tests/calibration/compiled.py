@@ -17,7 +17,7 @@ from .targets import Outcome
 
 KERNELS = Path(__file__).parent / "kernels"
 #: Each file with clang's options.
-FUNCTION_BUILDS = ["integers.cl", "floats.cl", "flow.cl"]
+FUNCTION_BUILDS = ["integers.cl", "floats.cl", "flow.cl", "idioms.cl"]
 #: At -O0 every value is spilled, lane masks too.
 SPILLING_BUILD = "flow.cl -O0"
 #: For gfx803 that is wrong code: to make a flat pointer to its stack, a called function of LLVM 22
@@ -90,7 +90,8 @@ def run_kernel(name, kernel, data, groups, wanted, describe, seed=0):
     output = device.allocate(len(wanted), "out")
     try:
         statistics = device.dispatch(
-            kernel, struct.pack("<QQ", given.address, output.address), [groups], seed=seed)
+            kernel, struct.pack("<QQ", given.address, output.address), [groups], seed=seed,
+            llvm22_rules=True)
     except sim.SimError as error:
         return Outcome(name, str(error))
     got = output.read()

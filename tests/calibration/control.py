@@ -81,12 +81,6 @@ def exchanged(state):
     return state._replace(c=insert(state.c, state.d, 32), d=insert(state.d, state.c, 32))
 
 
-def crossed_pair(state):
-    """Both halves of a dual instruction read their sources before either writes."""
-    return state._replace(c=insert(state.c, state.d >> 32, 32),
-                          d=insert(state.d, state.c + (state.a >> 32), 32, 32))
-
-
 def release_vgprs():
     """Stores that are under way keep their data. The wave ends here, so it does the frame's job."""
     code = """s_mov_{mask} {exec}, -1
@@ -109,8 +103,6 @@ def cases(target):
                 for unit, kind in (("v", "f16"), ("v", "f32"), ("v", "f64"), ("s", "f32"))
                 for name in ("min", "max") for ieee in {False, target.generation < 12})
     yield Case("v_swap_b32", "v_swap_b32 v16, v12", lanes(exchanged))
-    yield Case("v_dual_mov_b32", "v_dual_mov_b32 v12, v17 :: v_dual_add_nc_u32 v17, v12, v5",
-               lanes(crossed_pair))
     yield fused_scale()
     if target.generation >= 11:
         yield release_vgprs()

@@ -51,7 +51,17 @@ PSEUDO = ["LABEL", "CALL"]
 UNUSED = {**dict.fromkeys((8, 9), [r"SCRATCH_\w+", "S_SENDMSG"]), 10: [r"SCRATCH_\w+"], 11: [],
           12: ["S_WAITCNT"]}
 #: By wave size, what makes sense only in the other.
-OTHER_WAVE = {32: r"s_\w+_saveexec_b64|v_permlane64_b32", 64: r"s_\w+_saveexec_b32"}
+OTHER_WAVE = {32: r"s_\w+_saveexec_b64|v_permlane64_b32", 64: r"s_\w+_saveexec_b32|v_dual_\w+"}
+
+
+#: The encodings and modifiers that a generation has, by the names of their `Form`s.
+FORMS = {
+    range(8, 13): ["vop3", "neg and abs", "clamp", "omod", "dpp", "dpp with neg and abs"],
+    range(8, 11): ["sdwa", "sdwa with clamp"],
+    range(9, 11): ["sdwa of an sgpr", "sdwa of a constant", "sdwa with omod"],
+    range(9, 13): ["op_sel", "packed op_sel", "mix"],
+    range(11, 13): ["vop3 dpp", "true16 e32", "true16 e64", "signs"],
+}
 
 
 def targets_of(processor):
@@ -83,6 +93,13 @@ def calibrated(processor, wave):
                                 *(o for _, o in assembly.run(target)))]
     return set().union(*(outcome.opcodes | {outcome.name} & set(lds_dma.LOADS)
                          for outcome in outcomes if not outcome.fault))
+
+
+def uncalibrated_forms(target):
+    """A form that the assembler rejects is dropped, so a misspelled one would go unnoticed."""
+    passed = {case.form for case, outcome in assembly.run(target) if not outcome.fault}
+    return [name for generations, names in FORMS.items() for name in names
+            if target.generation in generations and name not in passed]
 
 
 def reported_name(name, processor):

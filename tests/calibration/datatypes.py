@@ -213,7 +213,7 @@ TYPES = {
        for letter in "iu" for width in (16, 32, 64)},
     "b32": Integer(32, False, has_sign_modifiers=True),
     "f16": Float(16, 10, "<e"), "f32": Float(32, 23, "<f"), "f64": Float(64, 52, "<d"),
-    "ftz32": Float(32, 23, "<f", flush=True),
+    "ftz16": Float(16, 10, "<e", flush=True), "ftz32": Float(32, 23, "<f", flush=True),
     "unflushed16": Float(16, 10, "<e", flush=False),
     "unflushed32": Float(32, 23, "<f", flush=False),
     "unflushed64": Float(64, 52, "<d", flush=False),

@@ -14,13 +14,13 @@ from .states import GROUP_SIZE, RECORD_BYTES
 VGPRS, SGPRS = 34, 66
 
 GFX8_REWRITES = [(
-    r"global_(\w+ .*?)v1, (.*?)s\[(\d+):(\d+)\](?: offset:(\d+))?(.*)",
-    lambda match: f"""v_mov_b32 v32, {match[5] or 0}
-        v_add_co_u32 v32, s[64:65], v1, v32
-        v_mov_b32 v33, s{match[4]}
-        v_add_co_u32 v32, s[64:65], s{match[3]}, v32
+    r"global_(\w+ .*?)(v1|v20), (.*?)s\[(\d+):(\d+)\](?: offset:(\d+))?(.*)",
+    lambda match: f"""v_mov_b32 v32, {match[6] or 0}
+        v_add_co_u32 v32, s[64:65], {match[2]}, v32
+        v_mov_b32 v33, s{match[5]}
+        v_add_co_u32 v32, s[64:65], s{match[4]}, v32
         v_add_co_ci_u32 v33, s[64:65], 0, v33, s[64:65]
-        flat_{match[1]}{f"v[32:33], {match[2]}".rstrip(", ")}{match[6]}""")]
+        flat_{match[1]}{f"v[32:33], {match[3]}".rstrip(", ")}{match[7]}""")]
 GFX12_REWRITES = [
     (r"s_waitcnt lgkmcnt\(0\)", "s_wait_kmcnt 0"),  # LDS is waited for with `drain`
     (r"s_waitcnt vmcnt\(0\)", "s_wait_loadcnt 0"),

@@ -27,6 +27,15 @@ class Fixed(NamedTuple):
     index: int
     bits: int
     in_sgpr: bool = False
+    text: str = ""  #: if the assembler would misread the bits
+
+
+class Part(NamedTuple):
+    """The bits of a register that SDWA selects, and what it does with a result's other bits."""
+    name: str
+    at: int
+    width: int
+    unused: str = "PAD"
 
 
 class Form(NamedTuple):
@@ -43,8 +52,12 @@ class Form(NamedTuple):
     result_at: int = 0
     clamp: bool = False
     scale: float = 0
-    dpp: bool = False  #: the first source comes from the neighbouring lane
+    dpp: int = 0  #: the first source comes from the lane whose number differs in these bits
     spare_mask: bool = False  #: the lane mask is in an SGPR other than VCC
+    extended: tuple = ()  #: the sources with SDWA's sext
+    part: Optional[Part] = None  #: SDWA's dst_sel
+    halves: tuple = ()  #: true16: "l", "h" or "" for each source, then for the result
+    generations: range = range(8, 13)  #: those to which it is proposed
 
 
 def is_float(kind):
@@ -63,14 +76,19 @@ def operand_forms(op, rng):
         yield Form("inline constant", fixed=Fixed(index, bits))
     if op.reads_flag or op.writes_flag and not op.writes_exec:
         yield Form("lane mask in an sgpr", "_e64", spare_mask=True)
-    if all(source.type.width <= 32 for source in op.sources):
-        yield Form("dpp", "_dpp", "quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf", dpp=True,
+    if op.is_narrow:
+        yield Form("dpp", "_dpp", "quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf", dpp=1,
                    all_active=True)
 
 
 def modifier_forms(op, rng):
-    signs = tuple(index for index, source in enumerate(op.sources)
-                  if source.type.has_sign_modifiers and not source.is_accumulator)
+    signs = op.signed_sources
+    if signs and op.is_narrow:
+        yield Form("dpp with neg and abs", "_dpp", "row_mirror", dpp=15, all_active=True,
+                   negated=signs[:1], absolute=signs[rng.getrandbits(1):])
+    if op.is_narrow:
+        yield Form("vop3 dpp", "_e64_dpp", "row_xmask:5", dpp=5, all_active=True,
+                   negated=signs[1:], absolute=signs[:1], generations=range(11, 13))
     if signs:
         yield Form("neg and abs", "_e64", negated=signs[::2], absolute=signs[1:])
         yield Form("neg and abs", "_e64", negated=signs[1:2], absolute=signs[:1])
@@ -95,6 +113,21 @@ def half_forms(op):
         if any(high):
             yield Form("op_sel", modifiers=bit_list("op_sel", high), result_at=16 * high[-1],
                        select=lambda index, bits, high=high: bits >> 16 * high[index])
+
+
+def true16_forms(op, rng):
+    """From gfx11 an operand names its half: in the 32-bit formats by bit 7 of its number."""
+    kinds = [source.type for source in op.sources] + [op.result]
+    narrow = [bool(kind) and kind.width == 16 for kind in kinds]
+    for suffix in ("_e32", "_e64") * any(narrow):
+        high = [is_narrow and rng.getrandbits(1) for is_narrow in narrow]
+        high[rng.choice([index for index in range(len(kinds)) if narrow[index]])] = 1
+        for index, source in enumerate(op.sources):
+            high[index] = high[-1] if source.is_accumulator else high[index] > source.is_literal
+        yield Form("true16" + suffix.replace("_", " "), suffix, result_at=16 * high[-1],
+                   select=lambda index, bits, high=high: bits >> 16 * high[index],
+                   halves=tuple("lh"[h] * n for h, n in zip(high, narrow)),
+                   generations=range(11, 13))
 
 
 def packed_form(op, rng):
@@ -130,4 +163,5 @@ def forms(op):
     rng = random.Random(op.name)
     packed = [packed_form(op, rng) for _ in range(3)] if op.is_packed else []
     return [Form("", exhaustive=True), Form("vop3", "_e64"), *operand_forms(op, rng),
-            *modifier_forms(op, rng), *half_forms(op), *packed, *mode_forms(op)]
+            *modifier_forms(op, rng), *half_forms(op), *true16_forms(op, rng), *packed,
+            *mode_forms(op)]

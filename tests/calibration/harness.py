@@ -146,6 +146,9 @@ def program(target, frames, bodies):
 def encodable(target, cases):
     """The cases that the target has the instructions for, each with its lines."""
     bodies = [translate(case.code, target) for case in cases]
+    encoded = llvm.true16_bytes(
+        target, (line for body in bodies for line in body if ".h" in line))
+    bodies = [[encoded.get(line, line) for line in body] for body in bodies]
     rejected = llvm.rejections(
         target, (line for body in bodies for line in body if not line.endswith(":")))
     kept = []

@@ -32,10 +32,11 @@ def features_of(target):
             f"+wavefrontsize{target.wave}"]
 
 
-def assembler(target):
+def assembler(target, true16=False):
+    """Without `true16` a 16-bit operand is v1 on every generation, and v1.h cannot be named."""
     features = features_of(target)
     if target.generation >= 11:
-        features.append("-real-true16")  # so that v1, not v1.l, is a 16-bit operand everywhere
+        features.append("+real-true16" if true16 else "-real-true16")
     return ["llvm-mc-22", f"-triple={TRIPLE}", f"-mcpu={target.processor}",
             "-mattr=" + ",".join(features), "--amdhsa-code-object-version=5"]
 
@@ -44,15 +45,29 @@ def assemble(target, source):
     return link(run([*assembler(target), "-filetype=obj"], source.encode()))
 
 
-def rejections(target, lines):
-    """The assembler's complaint about each line that it does not accept."""
-    lines = list(set(lines))
-    done = subprocess.run([*assembler(target), "-filetype=null"], input="\n".join(lines) + "\n",
-                          capture_output=True, text=True, check=False)
+def try_lines(command, lines):
+    """The assembler's output, and its complaint about each line that it does not accept."""
+    done = subprocess.run(command, input="\n".join(lines) + "\n", capture_output=True, text=True,
+                          check=False)
     errors = re.findall(r"^<stdin>:(\d+):\d+: error: (.*)", done.stderr, re.MULTILINE)
     if done.returncode and not errors:
         raise RuntimeError(f"llvm-mc-22 failed:\n{done.stderr[:4000]}")
-    return {lines[int(number) - 1]: message for number, message in errors}
+    return done.stdout, {lines[int(number) - 1]: message for number, message in errors}
+
+
+def rejections(target, lines):
+    return try_lines([*assembler(target), "-filetype=null"], list(set(lines)))[1]
+
+
+def true16_bytes(target, lines):
+    """A `.byte` directive for each line that is accepted, for a file that is not true16."""
+    lines = list(set(lines))
+    if not lines:
+        return {}
+    listing, rejected = try_lines([*assembler(target, true16=True), "-show-encoding"], lines)
+    return dict(zip((line for line in lines if line not in rejected),
+                    (f".byte {found}" for found in re.findall(r"encoding: \[(.*)\]", listing)),
+                    strict=True))
 
 
 def is_unknown_instruction(complaint):

@@ -221,6 +221,27 @@ def two_address_cases(width):
         stored, inputs(a="u32"))
 
 
+def strided_cases(width):
+    """The offsets count 64 elements. The second element is in the cell, and the first beyond all
+    the cells, where a plain access reaches it."""
+    stride = 64 * width // 8
+    space = LDS._replace(setup=f"""{LDS.setup}
+                                   v_mov_b32 v22, {stride}
+                                   v_add_co_u32 v22, {{spare_mask}}, v22, v20""")
+    offsets = f"offset0:{3072 // stride - 1} offset1:{1024 // stride - 1}"
+    load = f"ds_load_2addr_stride64_b{width} {vgprs('d', 2 * width)}, v22 {offsets}"
+    store = (f"ds_store_2addr_stride64_b{width} v22, {vgprs('a', width)}, {vgprs('b', width)} "
+             + offsets)
+    yield memory_case(
+        space, f"ds_store_b{width} v20, {vgprs('a', width)} offset:3072\n{load}",
+        lambda state: state._replace(
+            d=insert(state.d, insert(state.a, state.c, width, width), 2 * width)), inputs(a="u32"))
+    yield memory_case(
+        space, f"{store}\nds_load_b{width} {vgprs('d', width)}, v20 offset:3072",
+        lambda state: state._replace(c=insert(state.c, state.b, width),
+                                     d=insert(state.d, state.a, width)), inputs(a="u32"))
+
+
 def out_of_range_cases(generation):
     """A raw buffer is checked dword by dword: beyond its end, loads give 0 and stores vanish."""
     size = 40 * RECORD_BYTES + 8
@@ -256,4 +277,5 @@ def cases(target):
                     for returns in (False, True))
     for width in (32, 64):
         yield from two_address_cases(width)
+        yield from strided_cases(width)
     yield from out_of_range_cases(generation)

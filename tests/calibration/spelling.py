@@ -55,5 +55,6 @@ def spell(mnemonic, generation):
 
 
 def spell_line(line, generation):
-    mnemonic, space, operands = line.strip().partition(" ")
-    return spell(mnemonic, generation) + space + operands
+    halves = (half.strip().partition(" ") for half in line.split("::"))
+    return " :: ".join(spell(mnemonic, generation) + space + operands
+                       for mnemonic, space, operands in halves)

@@ -59,6 +59,7 @@ def load(target, elf):
 def build(target, source, registers, user_data=(), varyings=()):
     shader = load(target, llvm.compile_shader(target, source))
     assert shader.wave_size == target.wave, f"llc's registers launch wave{shader.wave_size}"
+    shader.llvm22_rules = True
     layout = shader.layout
     for offset, bits in [*registers.items(), *enumerate(user_data, layout.user_data),
                          (layout.rsrc1 + 1, len(user_data) << 1)]:

@@ -8,7 +8,8 @@ result of v_cmpx; `d:TYPE`, the accumulator; and `k:TYPE`, a literal that is par
 import functools
 import math
 
-from .datatypes import TYPES, Error, Float, Unspecified, ones
+from . import sdwa
+from .datatypes import TYPES, Error, Float, Unspecified, ones, signed
 from .forms import forms
 from .harness import Case
 from .states import Check, Slack, inputs, insert
@@ -52,19 +53,27 @@ class Op:
         self.sources = [Source(token, register)
                         for token, register in zip(sources, "abcd") if token != "flag"]
         self.is_packed = name.startswith("v_pk_")
+        self.is_narrow = not any(kind.endswith("64") for kind in signature.split())
+        self.signed_sources = tuple(index for index, source in enumerate(self.sources)
+                                    if source.type.has_sign_modifiers and not source.is_accumulator)
 
 
 def registers(bank, first, kind):
     return f"{bank}[{first}:{first + 1}]" if kind.width == 64 else f"{bank}{first}"
 
 
+def vgpr_text(register, kind, half):
+    return registers("v", FIRST_VGPR[register], kind) + (half and f".{half}")
+
+
 def source_text(source, index, form):
     if source.is_literal:
         return hex(source.type.literal())
-    text = registers("v", FIRST_VGPR[source.register], source.type)
+    text = vgpr_text(source.register, source.type, form.halves[index] if form.halves else "")
     if form.fixed and form.fixed.index == index:
         text = (registers("s", SGPR_SOURCE, source.type) if form.fixed.in_sgpr
-                else constant_text(source.type, form.fixed.bits))
+                else form.fixed.text or constant_text(source.type, form.fixed.bits))
+    text = f"sext({text})" if index in form.extended else text
     text = f"|{text}|" if index in form.absolute else text
     return f"-{text}" if index in form.negated else text
 
@@ -77,7 +86,8 @@ def constant_text(kind, bits):
 
 def code(op, form, generation):
     mask = "{spare_mask}" if form.spare_mask else "{vcc}"
-    operands = [registers("v", FIRST_VGPR["d"], op.result)] if op.result else []
+    half = form.halves[-1] if form.halves else ""
+    operands = [vgpr_text("d", op.result, half)] if op.result else []
     operands += [mask] * (op.writes_flag and not (op.writes_exec and generation >= 10))
     operands += [source_text(source, index, form)
                  for index, source in enumerate(op.sources) if not source.is_accumulator]
@@ -123,19 +133,29 @@ def result_bits(op, form, value):
     return op.result.encode(op.result.clamp(value) if form.clamp else value, form.mode)
 
 
+def place_part(register, bits, part):
+    """SDWA's dst_unused: the rest of the dword is zeros, or the sign above the part, or kept."""
+    if part.unused == "PRESERVE":
+        return insert(register, bits, part.width, part.at)
+    value = signed(bits, part.width) if part.unused == "SEXT" else bits & ones(part.width)
+    return insert(register, value << part.at, 32)
+
+
 def expected_state(op, form, state, neighbour, zeroes_high_half):
     if not state.active:
         return state._replace(flag=0) if op.writes_flag else state
     values = [
         source_value(source, index, form,
-                     getattr(neighbour if form.dpp and index == 0 else state, source.register))
+                     getattr(neighbour if index == 0 else state, source.register))
         for index, source in enumerate(op.sources)]
     value = op.reference(*values, *[state.flag] * op.reads_flag)
     if not op.result:
         return state._replace(flag=int(value))
     value, flag = value if op.writes_flag else (value, state.flag)
     width = 32 if zeroes_high_half else op.result.width
-    d = insert(state.d, result_bits(op, form, value), width, form.result_at)
+    bits = result_bits(op, form, value)
+    d = (place_part(state.d, bits, form.part) if form.part
+         else insert(state.d, bits, width, form.result_at))
     return state._replace(d=d, flag=int(flag))
 
 
@@ -147,11 +167,17 @@ def check(op, form, zeroes_high_half):
     for lane, state in enumerate(given.states):
         try:
             wanted.append(
-                expected_state(op, form, state, given.states[lane ^ 1], zeroes_high_half))
+                expected_state(op, form, state, given.states[lane ^ form.dpp], zeroes_high_half))
         except Unspecified:
             wanted.append(None)
     is_float = isinstance(getattr(op.result, "element", op.result), Float)
     return Check(given, wanted, Slack(op.result, op.error, form.result_at) if is_float else None)
+
+
+def case(op, form, target, zeroes_high_half=False):
+    return Case(f"{op.name} {form.name}".strip(), code(op, form, target.generation),
+                functools.partial(check, op, form, zeroes_high_half),
+                mode=form.mode, form=form.name)
 
 
 def cases(ops, target):
@@ -159,8 +185,7 @@ def cases(ops, target):
         zeroes_high_half = (bool(op.result) and op.result.width == 16
                             and target.generation <= (8 if op.gfx9_keeps_high_half else 9))
         for form in forms(op):
-            if form.select and zeroes_high_half:
-                continue
-            yield Case(f"{op.name} {form.name}".strip(), code(op, form, target.generation),
-                       functools.partial(check, op, form, zeroes_high_half),
-                       mode=form.mode, form=form.name)
+            if target.generation in form.generations and not (form.select and zeroes_high_half):
+                yield case(op, form, target, zeroes_high_half)
+        yield from (case(op, form, target) for form in sdwa.forms(op)
+                    if target.generation in form.generations)

@@ -11,7 +11,20 @@ static bool region_holds(const struct sim_region *region, uint64_t address, unsi
 
 static uint64_t distance(const struct sim_region *region, uint64_t address)
 {
-    return address < region->address ? region->address - address : address - region->address;
+    if (address < region->address)
+        return region->address - address;
+    return address - region->address < region->size ? 0
+                                                    : address - region->address - region->size + 1;
+}
+
+static const struct sim_region *nearest(const struct sim_region *best,
+                                        const struct sim_region *regions, unsigned count,
+                                        uint64_t address)
+{
+    for (const struct sim_region *region = regions; region < regions + count; region++)
+        if (distance(region, address) < distance(best, address))
+            best = region;
+    return best;
 }
 
 const struct sim_region *find_region(struct machine *machine, uint64_t address, unsigned bytes,
@@ -20,10 +33,8 @@ const struct sim_region *find_region(struct machine *machine, uint64_t address, 
     const struct sim_region *region = machine->last_region;
     if (!region_holds(region, address, bytes, store)) {
         const struct sim_dispatch *dispatch = machine->dispatch;
-        region = &machine->program->image;
-        for (unsigned i = 0; i < dispatch->region_count; i++)
-            if (distance(&dispatch->regions[i], address) < distance(region, address))
-                region = &dispatch->regions[i];
+        region = nearest(region, machine->program->segments, SIM_MAX_SEGMENTS, address);
+        region = nearest(region, dispatch->regions, dispatch->region_count, address);
         if (!region_holds(region, address, bytes, store))
             report(machine, "global-bounds",
                    "%u bytes at %#llx are outside every buffer: offset %lld from %s, of %llu bytes",

@@ -183,6 +183,24 @@ static void select_part(const struct decoder *decoder, struct operand *operand, 
     operand->shift = (uint8_t)(operand->bits * (select % SELECT_WORD0));
 }
 
+/* gfx803's v_mac is the one accumulating instruction with SDWA, and it writes a whole dword. */
+static void check_sdwa(const struct decoder *decoder, uint32_t word)
+{
+    const struct instruction *instruction = decoder->instruction;
+    unsigned traits = instruction->operation->traits;
+    bool compares = instruction->opcode->format == VOPC;
+    bool may_accumulate = decoder->generation == GFX8 && field(word, 8, 3) == SELECT_DWORD;
+    if (decoder->has_literal || instruction->source[0].dwords > 1 || instruction->result.dwords > 1)
+        reject(decoder, "SDWA with a literal or a 64-bit operand");
+    if (traits & (SCALAR_RESULT | SWAPS | PACKED) || (traits & ACCUMULATES && !may_accumulate))
+        reject(decoder, "SDWA");
+    if (!compares && field(word, 11, 2) > UNUSED_PRESERVE)
+        reject(decoder, "this dst_unused");
+    for (unsigned i = 0; i < 2; i++)
+        if (field(word, 19 + 8 * i, 1) && is_float(instruction->source[i].type))
+            reject(decoder, "sext on a float");
+}
+
 static void decode_sdwa(struct decoder *decoder, unsigned result, unsigned source1)
 {
     struct instruction *instruction = decoder->instruction;
@@ -192,8 +210,7 @@ static void decode_sdwa(struct decoder *decoder, unsigned result, unsigned sourc
         reject(decoder, "SDWA with omod, a scalar source or a named scalar result");
     set_short_operands(decoder, result, field(word, 0, 8) + (field(word, 23, 1) ? 0 : VGPR0),
                        field(word, 31, 1) ? source1 - VGPR0 : source1);
-    if (decoder->has_literal || instruction->source[0].dwords > 1 || instruction->result.dwords > 1)
-        reject(decoder, "SDWA with a literal or a 64-bit operand");
+    check_sdwa(decoder, word);
     for (unsigned i = 0; i < 2 && instruction->source[i].kind != ABSENT; i++) {
         select_part(decoder, &instruction->source[i], field(word, 16 + 8 * i, 3));
         instruction->source[i].sign_extend = field(word, 19 + 8 * i, 1);
@@ -202,6 +219,7 @@ static void decode_sdwa(struct decoder *decoder, unsigned result, unsigned sourc
     }
     if (instruction->opcode->format == VOPC) {
         set_mask_result(decoder, field(word, 15, 1) ? field(word, 8, 7) : VCC);
+        instruction->clamp = decoder->generation == GFX8 && field(word, 13, 1);
         return;
     }
     select_part(decoder, &instruction->result, field(word, 8, 3));
@@ -322,13 +340,26 @@ static void set_mix_source(struct decoder *decoder, unsigned index, bool half)
     source->absolute = field(decoder->word, 8 + index, 1);
 }
 
+/* The manuals do not say what a dot product's 32-bit source makes of the fields for halves. */
+static void check_whole_source(const struct decoder *decoder, unsigned index, bool op_sel_hi)
+{
+    enum type type = decoder->instruction->operation->types[1 + index];
+    bool selects = field(decoder->word, 11 + index, 1) || !op_sel_hi;
+    if (type != NONE && !is_half(type) && (selects || field(decoder->word, 8 + index, 1)))
+        report(
+            decoder->machine, "unsupported",
+            "source %u has 32 bits, and is simulated only with op_sel 0, op_sel_hi 1 and no neg_hi",
+            index);
+}
+
 static void set_packed_source(struct decoder *decoder, unsigned index, bool op_sel_hi)
 {
     struct instruction *instruction = decoder->instruction;
     struct operand *low = &instruction->source[index], *high = &instruction->high[index];
     set_source(decoder, index, long_source_code(decoder, index),
                field(decoder->word, 11 + index, 1));
-    if (instruction->operation->traits & MIXED_SIGN) {
+    check_whole_source(decoder, index, op_sel_hi);
+    if (instruction->operation->traits & MIXED_SIGN && index < 2) {
         instruction->signed_sources = (uint8_t)field(decoder->word, 61, 2);
         return;
     }

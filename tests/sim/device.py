@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from . import library
-from .kernel import CODE_ADDRESS, Kernel
+from .kernel import Kernel
 from .library import SimError
 
 FIRST_BOUNDARY = 0x7000_0000_0000
@@ -68,7 +68,8 @@ class Device:
                  group_size: Sequence[int] | None = None, *, seed: int = 0,
                  step_limit: int = DEFAULT_STEP_LIMIT, caches: bool = True,
                  dynamic_lds_bytes: int = 0, dynamic_stack_bytes: int = 0,
-                 unchecked_replay: bool = False, mesa_rules: bool = False) -> Statistics:
+                 unchecked_replay: bool = False, mesa_rules: bool = False,
+                 llvm22_rules: bool = False) -> Statistics:
         """Runs `groups` workgroups to their end, or raises `SimError`.
 
         `group_size` defaults to the metadata's `.reqd_workgroup_size`. `kernargs` is padded with
@@ -77,6 +78,7 @@ class Device:
         long. `step_limit` bounds the instructions of all waves together. `unchecked_replay`
         lets a clause that XNACK cannot replay give its wrong result, in place of a report.
         `mesa_rules` is for ACO's code: where Mesa asks less than LLVM, Mesa decides.
+        `llvm22_rules` is for LLVM 22's code, which breaks three rules of VOPD.
         """
         counts = three(groups)
         size = three(group_size or kernel.metadata[".reqd_workgroup_size"])
@@ -84,7 +86,7 @@ class Device:
         scratch_bytes = kernel.descriptor.private_segment_fixed_size + dynamic_stack_bytes
         packet = struct.pack(
             "<HH3HH3IIIQQ16x", 2, 3, *size, 0, *(c * s & 0xffffffff for c, s in zip(counts, size)),
-            scratch_bytes, lds_bytes, CODE_ADDRESS + kernel.descriptor_offset, KERNARG_ADDRESS)
+            scratch_bytes, lds_bytes, kernel.address + kernel.descriptor_offset, KERNARG_ADDRESS)
         buffers = [
             Buffer(KERNARG_ADDRESS, kernarg_block(kernel, kernargs, counts, size),
                    "the kernel arguments", False),
@@ -94,7 +96,7 @@ class Device:
         dispatch = library.Dispatch(
             regions, len(buffers), KERNARG_ADDRESS, PACKET_ADDRESS,
             counts, size, lds_bytes, scratch_bytes, seed, step_limit, caches, unchecked_replay,
-            mesa_rules)
+            mesa_rules, llvm22_rules)
         result = library.Result()
         if not library.load().sim_run(kernel.program, dispatch, result):
             raise SimError(result.kind.decode(), result.message.decode())

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterator
 
-from .library import SimError
+from .library import MAX_SEGMENTS, SimError
 
 EM_AMDGPU = 224
 ET_DYN = 3
@@ -20,17 +20,23 @@ def padded(size: int) -> int:
 
 
 class Elf:
+    KIND = ET_DYN
+    SYMBOLS = SHT_DYNSYM
+
     def __init__(self, data: bytes) -> None:
         if data[:6] != b"\x7fELF\x02\x01" or len(data) < 64:
             raise SimError("bad-elf", "not a 64-bit little-endian ELF file")
         kind, machine, _, _, phoff, shoff, flags, _, _, phnum, _, shnum = struct.unpack_from(
             "<HHIQQQIHHHHH", data, 16)
-        if (kind, machine) != (ET_DYN, EM_AMDGPU):
+        if (kind, machine) != (self.KIND, EM_AMDGPU):
             raise SimError("bad-elf", "not an AMDGPU shared object")
         self.data = data
         self.flags: int = flags
         self.segments = list(struct.iter_unpack("<IIQQQQQQ", data[phoff:phoff + 56 * phnum]))
         self.sections = list(struct.iter_unpack("<IIQQQQIIQQ", data[shoff:shoff + 64 * shnum]))
+        self.load()
+
+    def load(self) -> None:
         if any(section[1] == SHT_RELA and section[5] for section in self.sections):
             raise SimError("unsupported", "the code object has dynamic relocations")
 
@@ -42,6 +48,14 @@ class Elf:
                 image.extend(bytes(max(0, address + memory_size - len(image))))
                 image[address:address + file_size] = self.data[offset:offset + file_size]
         return bytes(image)
+
+    def loaded_ranges(self) -> tuple[tuple[int, int], ...]:
+        """The address and size of each loadable segment."""
+        ranges = tuple((address, size) for kind, _, _, address, _, _, size, _ in self.segments
+                       if kind == PT_LOAD)
+        if len(ranges) > MAX_SEGMENTS:
+            raise SimError("unsupported", f"the code object has {len(ranges)} loadable segments")
+        return ranges
 
     def code_end(self) -> int:
         """The address at which the executable segment ends."""
@@ -70,10 +84,13 @@ class Elf:
     def symbol(self, wanted: str) -> int:
         """The address of a dynamic symbol."""
         for _, kind, _, _, offset, size, link, _, _, _ in self.sections:
-            if kind != SHT_DYNSYM:
+            if kind != self.SYMBOLS:
                 continue
             strings = self.sections[link][4]
             for entry in struct.iter_unpack("<IBBHQQ", self.data[offset:offset + size]):
                 if self.data.startswith(wanted.encode() + b"\0", strings + entry[0]):
-                    return int(entry[4])
+                    return self.address_of(entry[3], entry[4])
         raise SimError("bad-elf", f"no dynamic symbol {wanted}")
+
+    def address_of(self, section: int, value: int) -> int:
+        return value

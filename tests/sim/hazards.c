@@ -1,5 +1,5 @@
-/* Hazards that wait states cure, judged on the instructions that a wave really executed, so they
- * carry across branches, loops and calls. */
+/* The hazards before gfx11, nearly all of which wait states cure. They are judged on the
+ * instructions that a wave really executed, so they carry across branches, loops and calls. */
 #include "machine.h"
 
 /* An LDS transfer is a VALU instruction as producer and consumer, but never as the one between. */
@@ -110,6 +110,34 @@ static void check_rule(struct wave *wave, const struct rule *rule,
     }
 }
 
+static bool tests_vccz(const struct instruction *instruction)
+{
+    for (unsigned i = 0; i < 3 && instruction->classes & READS_ZERO_FLAG; i++)
+        if (instruction->source[i].kind == VCCZ_FLAG)
+            return true;
+    return instruction->opcode->format == SOPP && instruction->operation->traits & TESTS_VCC;
+}
+
+/* GCN updates VCCZ only when both halves of VCC are written at once. No waiting cures that. */
+static void check_vccz(struct wave *wave, const struct instruction *instruction)
+{
+    const struct instruction *writer = wave->hazards.vcc_half_writer;
+    if (writer && tests_vccz(instruction))
+        report(wave->machine, "hazard",
+               "stale VCCZ: %s at %#x wrote half of VCC; it needs a write of the whole",
+               writer->opcode->name, writer->offset);
+    bool low = set_has(&instruction->writes, VCC), high = set_has(&instruction->writes, VCC + 1);
+    if (low || high)
+        wave->hazards.vcc_half_writer = low && high ? NULL : instruction;
+}
+
+static void check_wait_states(struct wave *wave, const struct instruction *instruction)
+{
+    for (const struct rule *rule = rules; rule < rules + COUNT(rules); rule++)
+        if (instruction->classes & rule->consumer && has_feature(wave, rule->feature))
+            check_rule(wave, rule, instruction);
+}
+
 void check_hazards(struct wave *wave, const struct instruction *instruction)
 {
     if (has_feature(wave, EXPORT_PRIORITY_BUG))
@@ -117,8 +145,8 @@ void check_hazards(struct wave *wave, const struct instruction *instruction)
     if (wave->generation >= GFX11)
         check_gfx11_hazards(wave, instruction);
     else
-        for (const struct rule *rule = rules; rule < rules + COUNT(rules); rule++)
-            if (instruction->classes & rule->consumer && has_feature(wave, rule->feature))
-                check_rule(wave, rule, instruction);
+        check_wait_states(wave, instruction);
+    if (wave->generation <= GFX9)
+        check_vccz(wave, instruction);
     remember(&wave->hazards.all, instruction);
 }

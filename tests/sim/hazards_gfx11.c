@@ -55,6 +55,46 @@ static void check_partial_forwarding(struct wave *wave, const struct instruction
                recall(&hazards->valu, older)->offset, recall(&hazards->valu, newer)->offset);
 }
 
+/* Forwarding tells the two sources on a port apart by parity alone, and so can miss that one of
+ * them is yet to be written. The LLVM that repairs this avoids all such pairs, and so does Mesa. */
+static void check_dual_interlock(struct wave *wave, const struct instruction *x)
+{
+    for (unsigned i = 0; i < 2; i++) {
+        const struct operand *a = &x->source[i], *b = &x->dual->source[i];
+        if (is_vgpr(a) && is_vgpr(b) && a->reg % 2 == b->reg % 2)
+            report(wave->machine, "hazard", "VOPD interlock: %s and %s must differ in parity",
+                   register_name(a->reg).text, register_name(b->reg).text);
+    }
+}
+
+static void check_dual_overwrite(struct wave *wave, const struct instruction *x)
+{
+    for (const struct operand *source = x->dual->source; source < x->dual->source + 3; source++)
+        if (is_vgpr(source) && source->reg == x->result.reg)
+            report(wave->machine, "hazard",
+                   "VOPD overwrite: the first half writes %s, which the second reads",
+                   register_name(source->reg).text);
+}
+
+static bool reads_two_sgprs(const struct instruction *half)
+{
+    return is_sgpr(&half->source[0]) && is_sgpr(&half->source[2]);
+}
+
+/* The rules that LLVM 22 does not keep. Those that it does are in legality.c. */
+static void check_dual_halves(struct wave *wave, const struct instruction *x)
+{
+    const struct sim_dispatch *dispatch = wave->machine->dispatch;
+    if (dispatch->llvm22_rules)
+        return;
+    if (reads_two_sgprs(x) || reads_two_sgprs(x->dual))
+        report(wave->machine, "illegal-operand", "a half of a VOPD has VCC and another SGPR");
+    if (has_feature(wave, DUAL_INTERLOCK_BUG) && !dispatch->mesa_rules)
+        check_dual_interlock(wave, x);
+    if (has_feature(wave, DUAL_OVERWRITE_HAZARD))
+        check_dual_overwrite(wave, x);
+}
+
 static void drain_valu(struct hazards *hazards)
 {
     hazards->valu.count = hazards->exec_writes = hazards->transcendentals = 0;
@@ -63,6 +103,8 @@ static void drain_valu(struct hazards *hazards)
 static void check_valu(struct wave *wave, const struct instruction *instruction)
 {
     struct hazards *hazards = &wave->hazards;
+    if (instruction->dual)
+        check_dual_halves(wave, instruction);
     if (has_feature(wave, TRANS_USE_HAZARD))
         check_trans_use(wave, instruction);
     if (has_feature(wave, PARTIAL_FORWARDING_HAZARD) && wave->size == 64)

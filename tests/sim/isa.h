@@ -33,6 +33,9 @@ enum feature {
     VMEM_WRITES_OUT_OF_ORDER = 1 << 16,
     ATTRIBUTE_RING_HAZARD = 1 << 17,
     SGPR_READ_HAZARD = 1 << 18,
+    DUAL_INTERLOCK_BUG = 1 << 19,
+    DUAL_OVERWRITE_HAZARD = 1 << 20,
+    DPP_SCALAR_SOURCE = 1 << 21,
 };
 
 enum format {

@@ -45,8 +45,8 @@ def may_be_on(flags: int, shift: int) -> bool:
 class Kernel:
     """`name` chooses among several kernels. Decoded code is kept, so reuse the object."""
 
-    def __init__(self, elf: bytes, name: str | None = None) -> None:
-        reader = Elf(elf)
+    def __init__(self, elf: bytes | Elf, name: str | None = None) -> None:
+        reader = elf if isinstance(elf, Elf) else Elf(elf)
         if reader.flags & 0xff not in PROCESSORS:
             raise SimError("unsupported", f"unknown processor {reader.flags & 0xff:#x}")
         self.processor = PROCESSORS[reader.flags & 0xff]
@@ -60,10 +60,14 @@ class Kernel:
         self.descriptor = Descriptor(
             *struct.unpack_from("<III4xq20xIIIH", image, self.descriptor_offset))
         self.wave_size = 32 if self.descriptor.properties & 1 << 10 else 64
+        base = HIGH_CODE_ADDRESS if self.processor.startswith("gfx12") else CODE_ADDRESS
+        entry = self.descriptor_offset + self.descriptor.entry_offset
+        #: A multiple of 4 GiB follows the entry closely, so that a sum with the program counter
+        #: which drops its carry leaves the code.
+        self.address: int = (base | 0xffff_ffff) + 1 - (entry & ~255) - 256
         self.program: int = library.load().sim_program_create(library.Code(
             self.processor.encode(), self.xnack, self.sram_ecc, image, len(image),
-            reader.code_end(), self.descriptor_offset,
-            HIGH_CODE_ADDRESS if self.processor.startswith("gfx12") else CODE_ADDRESS))
+            reader.code_end(), self.descriptor_offset, self.address, reader.loaded_ranges()))
         if not self.program:
             raise MemoryError
         weakref.finalize(self, library.load().sim_program_destroy, self.program)

@@ -117,7 +117,7 @@ void prepare_machine(struct machine *machine)
     machine->scratch_bytes = round_up(dispatch->scratch_bytes, 4);
     machine->wave_scratch_bytes =
         round_up(machine->scratch_bytes * descriptor->wave_size + 1, SCRATCH_GRANULE);
-    machine->last_region = &program->image;
+    machine->last_region = program->segments;
     machine->caches = dispatch->caches ? create_caches(machine) : NULL;
 }
 

@@ -94,15 +94,37 @@ static void check_modifiers(struct machine *machine, const struct instruction *i
             report(machine, "illegal-operand", "source %u is an integer, and has neg or abs", i);
         if (source->type == MASK && (is_vgpr(source) || source->kind == LITERAL))
             report(machine, "illegal-operand", "its lane mask must be in SGPRs");
-        if (instruction->classes & DPP && source->type != MASK && source->dwords > 1)
-            report(machine, "illegal-operand", "DPP does not take 64-bit operands");
-        if (instruction->classes & DPP && source->kind == LITERAL)
-            report(machine, "illegal-operand", "DPP does not take a literal");
     }
     bool float_result = is_float(instruction->result.type);
     bool saturates = instruction->operation->traits & SATURATES;
     if (!float_result && (instruction->omod || (instruction->clamp && !saturates)))
         report(machine, "unsupported", "clamp and omod are not simulated for this instruction");
+}
+
+static bool has_dpp_variant(const struct instruction *instruction)
+{
+    const struct operation *operation = instruction->operation;
+    bool scales_for_division = operation->traits & WRITES_MASK && is_float(operation->types[0]);
+    if (instruction->opcode->format == VOP3P)
+        return operation->traits & (MIX | DOT2);
+    return !(instruction->classes & (QUARTER_RATE | SELECTS_LANE | PERMLANE | DIV_FMAS)) &&
+           !(operation->traits & (SCALAR_RESULT | SWAPS)) && !scales_for_division;
+}
+
+static void check_dpp(struct machine *machine, const struct instruction *instruction)
+{
+    const struct operand *sources = instruction->source;
+    if (!has_dpp_variant(instruction))
+        report(machine, "illegal-operand", "it does not take DPP");
+    for (unsigned i = 0; i < 3; i++) {
+        if (instruction->result.dwords > 1 || (sources[i].type != MASK && sources[i].dwords > 1))
+            report(machine, "illegal-operand", "DPP does not take 64-bit operands");
+        if (sources[i].kind == LITERAL)
+            report(machine, "illegal-operand", "DPP does not take a literal");
+    }
+    if (sources[1].kind != ABSENT && !is_vgpr(&sources[1]) &&
+        !(machine->program->processor->features & DPP_SCALAR_SOURCE))
+        report(machine, "illegal-operand", "with DPP, source 1 must be a VGPR");
 }
 
 static void check_lane_operands(struct machine *machine, const struct instruction *instruction)
@@ -160,6 +182,8 @@ static void check_valu(struct machine *machine, const struct instruction *instru
     check_constant_bus(machine, instruction);
     check_modifiers(machine, instruction);
     check_lane_operands(machine, instruction);
+    if (instruction->classes & DPP)
+        check_dpp(machine, instruction);
     if (instruction->dual)
         check_dual_issue(machine, instruction);
     if (instruction->classes & MAD64 && machine->program->processor->features & MAD64_OVERLAP_BUG)

@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = "build/libsim.so"
 MAX_OPCODES = 2048
 MAX_NAME = 40
+MAX_SEGMENTS = 4
 
 
 class SimError(Exception):
@@ -35,7 +36,7 @@ class Dispatch(ctypes.Structure):
                 ("groups", c_uint32 * 3), ("group_size", c_uint32 * 3),
                 ("lds_bytes", c_uint32), ("scratch_bytes", c_uint32), ("seed", c_uint64),
                 ("step_limit", c_uint64), ("caches", c_bool), ("unchecked_replay", c_bool),
-                ("mesa_rules", c_bool)]
+                ("mesa_rules", c_bool), ("llvm22_rules", c_bool)]
 
 
 class Result(ctypes.Structure):
@@ -47,7 +48,8 @@ class Result(ctypes.Structure):
 class Code(ctypes.Structure):
     _fields_ = [("processor", c_char_p), ("xnack", c_bool), ("sram_ecc", c_bool),
                 ("image", c_char_p), ("image_bytes", c_uint32), ("code_end", c_uint32),
-                ("descriptor_offset", c_uint32), ("address", c_uint64)]
+                ("descriptor_offset", c_uint32), ("address", c_uint64),
+                ("segments", c_uint32 * 2 * MAX_SEGMENTS)]
 
 
 def build() -> None:

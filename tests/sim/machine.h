@@ -41,6 +41,7 @@ struct program {
     const struct processor *processor;
     bool xnack, sram_ecc;
     struct sim_region image;
+    struct sim_region segments[SIM_MAX_SEGMENTS]; /* the parts of the image that can be read */
     uint32_t code_end; /* the offset at which the executable segment ends */
     struct descriptor descriptor;
     struct instruction **decoded; /* by dword of the image; decoded when first reached */
@@ -102,7 +103,8 @@ struct hazards {
     uint64_t exec_writes;           /* bit n: SALU wrote EXEC before the last n of `valu` */
     uint64_t transcendentals;       /* bit n: the nth newest of `valu` is one */
     const struct instruction *cmpx; /* if no other VALU has followed it */
-    uint64_t watched[2];            /* SGPRs whose next write is a hazard */
+    const struct instruction *vcc_half_writer; /* if no write of the whole has followed it */
+    uint64_t watched[2];                       /* SGPRs whose next write is a hazard */
     uint64_t salu_overwrote[2], valu_overwrote[2];
     uint32_t overwritten_at[SCALAR_REGISTERS];
     uint32_t salu_count, salu_count_at_write[SCALAR_REGISTERS]; /* for mesa_rules */

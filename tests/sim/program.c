@@ -24,6 +24,12 @@ struct program *sim_program_create(const struct sim_code *code)
         return NULL;
     }
     memcpy(program->image.bytes, code->image, code->image_bytes);
+    for (unsigned i = 0; i < SIM_MAX_SEGMENTS; i++) {
+        uint32_t offset = code->segments[i][0], size = code->segments[i][1];
+        program->segments[i] = (struct sim_region){
+            code->address + offset, size, program->image.bytes + offset,
+            offset + size == code->code_end ? "the code" : "a segment of the code object", false};
+    }
     if (code->descriptor_offset != SIM_NO_DESCRIPTOR)
         read_descriptor(program, code->descriptor_offset);
     return program;

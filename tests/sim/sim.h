@@ -9,7 +9,7 @@
 
 #define SIM_NO_DESCRIPTOR UINT32_MAX /* as `descriptor_offset`; see stage.h */
 
-enum { SIM_MAX_OPCODES = 2048, SIM_MAX_NAME = 40 };
+enum { SIM_MAX_OPCODES = 2048, SIM_MAX_NAME = 40, SIM_MAX_SEGMENTS = 4 };
 
 /* Device memory. `bytes` is accessible from the 64-byte line of `address` to that of the end. */
 struct sim_region {
@@ -34,6 +34,7 @@ struct sim_dispatch {
     bool caches;
     bool unchecked_replay; /* XNACK replays clauses, and the rule that makes that safe is off */
     bool mesa_rules;       /* for ACO's code: where Mesa asks less than LLVM, Mesa decides */
+    bool llvm22_rules;     /* for LLVM 22's code, which breaks three rules of VOPD */
 };
 
 struct sim_result {
@@ -55,6 +56,7 @@ struct sim_code {
     uint32_t code_end;
     uint32_t descriptor_offset;
     uint64_t address;
+    uint32_t segments[SIM_MAX_SEGMENTS][2]; /* an offset and a size; the unused ones are 0 */
 };
 
 /* Copies the code. Returns NULL for an unknown processor. A program serves one thread at a time. */

@@ -11,13 +11,12 @@ Instructions are separated by `;` or by lines. A snippet starts with these regis
 """
 
 import ctypes
+import functools
 import re
 import struct
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pytest
@@ -27,6 +26,7 @@ from .device import Buffer, Device, Statistics
 from .elf import Elf
 from .kernel import Kernel
 from .library import SimError
+from .unlinked import Unlinked
 
 BUFFER_BYTES = 1024
 STEP_LIMIT = 100_000
@@ -104,21 +104,18 @@ def metadata_source(target: Target, names: Sequence[str]) -> str:
             ".end_amdgpu_metadata\n")
 
 
-def code_object(target: Target, bodies: dict[str, str]) -> bytes:
+@functools.cache
+def code_object(target: Target, **bodies: str) -> Elf:
     source = "\n".join([
         *(kernel_source(target, name, body) for name, body in bodies.items()),
         f".text\n.fill {target.padding_dwords}, 4, {S_CODE_END}",
         metadata_source(target, list(bodies))])
     features = [sign + name for name, sign in re.findall(r":(\w+)([+-])", target.name)]
     features += [f"+wavefrontsize{target.wave}", "-real-true16"]
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(
-            ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={target.name.split(':')[0]}",
-             f"-mattr={','.join(features)}", "--amdhsa-code-object-version=5", "-filetype=obj",
-             "-o", "code.o"], input=source, text=True, cwd=folder, check=True)
-        subprocess.run(["ld.lld-22", "-shared", "--threads=1", "code.o", "-o", "code.so"],
-                       cwd=folder, check=True)
-        return Path(folder, "code.so").read_bytes()
+    return Unlinked(subprocess.run(
+        ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={target.name.split(':')[0]}",
+         f"-mattr={','.join(features)}", "--amdhsa-code-object-version=5", "-filetype=obj"],
+        input=source.encode(), stdout=subprocess.PIPE, check=True).stdout)
 
 
 class Probe(ctypes.Structure):
@@ -128,7 +125,7 @@ class Probe(ctypes.Structure):
 
 
 class Snippet:
-    def __init__(self, target: Target, elf: bytes, name: str) -> None:
+    def __init__(self, target: Target, elf: Elf, name: str) -> None:
         self.target = target
         self.elf = elf
         self.name = name
@@ -170,13 +167,13 @@ class Snippet:
 
 
 def assemble(target: Target, body: str) -> Snippet:
-    return Snippet(target, code_object(target, {"snippet": body}), "snippet")
+    return Snippet(target, code_object(target, snippet=body), "snippet")
 
 
 def assemble_pair(target: Target, template: str) -> tuple[Snippet, Snippet]:
     """The right snippet and the wrong one."""
     elf = code_object(
-        target, {"right": CHOICE.sub(r"\1", template), "wrong": CHOICE.sub(r"\2", template)})
+        target, right=CHOICE.sub(r"\1", template), wrong=CHOICE.sub(r"\2", template))
     return Snippet(target, elf, "right"), Snippet(target, elf, "wrong")
 
 
@@ -192,4 +189,4 @@ def assert_bites(target: Target, template: str, kind: str, message: str, *,
     with pytest.raises(SimError, match=re.escape(message)) as caught:
         run(wrong)
     assert caught.value.kind == kind
-    assert f" at {Elf(wrong.elf).symbol('wrong.mark'):#x}, in wave " in str(caught.value)
+    assert f" at {wrong.elf.symbol('wrong.mark'):#x}, in wave " in str(caught.value)

@@ -300,6 +300,8 @@ INTEGER_FORMULA(pack, same_half(l, a) | same_half(l, b) << 16)
     OP(names, fuse, result, factor, F32, addend, 0, INTERPOLATES,              \
        (factor_term) | (addend_term) << 4)
 
+enum { UNFUSED_MIX = MIX | FLUSHES_F32 | FLUSHES_F16 };
+
 static const struct operation float_operations[] = {
     BINARY("add_f16", add, F16, 0),
     BINARY("add_f32", add, F32, 0),
@@ -338,9 +340,9 @@ static const struct operation float_operations[] = {
     TERNARY("fma_mix_f32", fuse, F32, MIX),
     OP("fma_mixlo_f16", fuse, F16, F32, F32, F32, MIX, 0, 0),
     OP("fma_mixhi_f16", fuse, F16, F32, F32, F32, MIX | HIGH_RESULT, 0, 0),
-    TERNARY("mad_mix_f32", multiply_add, F32, MIX | FLUSHES_F32),
-    OP("mad_mixlo_f16", multiply_add, F16, F32, F32, F32, MIX | FLUSHES_F32, 0, 0),
-    OP("mad_mixhi_f16", multiply_add, F16, F32, F32, F32, MIX | FLUSHES_F32 | HIGH_RESULT, 0, 0),
+    TERNARY("mad_mix_f32", multiply_add, F32, UNFUSED_MIX),
+    OP("mad_mixlo_f16", multiply_add, F16, F32, F32, F32, UNFUSED_MIX, 0, 0),
+    OP("mad_mixhi_f16", multiply_add, F16, F32, F32, F32, UNFUSED_MIX | HIGH_RESULT, 0, 0),
     OP("dot2_f32_f16", dot2, F32, F16, F16, F32, DOT2, 0, 0),
     OP("dot2c_f32_f16 dot2acc_f32_f16", dot2, F32, F16, F16, NONE, DOT2 | ACCUMULATES, 0, 0),
 

@@ -68,7 +68,7 @@ class Launcher:
                 len(buffers), lds_bytes=512 * registers.field(rsrc2, *layout.lds_size),
                 scratch_bytes=shader.scratch_bytes, seed=command.seed,
                 step_limit=command.step_limit, caches=command.caches,
-                mesa_rules=shader.mesa_rules),
+                mesa_rules=shader.mesa_rules, llvm22_rules=shader.llvm22_rules),
             registers[rsrc1], registers[rsrc2], shader.wave_size,
             wgp_mode=bool(rdna and layout.wgp_mode_bit
                           and registers.field(rsrc1, layout.wgp_mode_bit)),

@@ -45,9 +45,10 @@ class Shader:
         is_high = self.generation == 12 and not mesa_rules
         self.address = HIGH_CODE_ADDRESS if is_high else CODE_ADDRESS
         self.mesa_rules = mesa_rules
+        self.llvm22_rules = False  #: as in `Device.dispatch`
         self.program: int = library.load().sim_program_create(library.Code(
             processor.encode(), xnack, sram_ecc, code, len(code), len(code), NO_DESCRIPTOR,
-            self.address))
+            self.address, ((0, len(code)),)))
         require(self.program, f"unknown processor {processor}", "unsupported")
         weakref.finalize(self, library.load().sim_program_destroy, self.program)
 
