@@ -37,7 +37,15 @@ FUNCTION(three_operands)
 VECTOR_FUNCTION(dot_products)
 {
     uint a = in->integers[0], b = in->integers[1], c = in->integers[2];
+#if GENERATION >= 11
+    EMIT(__builtin_amdgcn_udot4(a, b, c, false));
+    EMIT((uint)__builtin_amdgcn_sudot4(true, a, true, b, c, false));
+#elif GENERATION == 10 || defined(__gfx906__)
+    EMIT(__builtin_amdgcn_udot4(a, b, c, false));
+    EMIT((uint)__builtin_amdgcn_sdot4(a, b, c, false));
+#else
     EMIT(DOT(BYTE, BYTE) + c), EMIT(DOT(SIGNED_BYTE, SIGNED_BYTE) + c);
+#endif
 }
 
 VECTOR_FUNCTION(mixed_precision)
