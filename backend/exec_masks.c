@@ -11,23 +11,35 @@
  *             ...
  *             s_mov exec, mask                    gate of the merge
  *
+ *         Where more jumps go past a gate than to it, its mask starts empty instead, and gains the
+ *         lanes that arrive. That keeps the code linear in a deep nest with many returns.
+ *
  *         A gate that may be left with no lanes skips to the next gate. */
 #include "backend/mir.h"
 
 struct node {
-    uint32_t wave_dominator;
+    uint32_t wave_dominator; /* of the edges seen so far */
     uint32_t first_anchored; /* the earliest gate anchored here */
     uint32_t next_anchored;  /* of a gate: the following one with the same anchor */
     uint32_t anchor;
-    mir_operand mask;
+    uint32_t passed_by; /* how many jumps */
+    mir_operand mask;   /* of a gate; or what a divergent branch saves EXEC in */
+    bool collects;      /* its mask starts empty */
     bool may_be_empty;
     bool skipped_to; /* by another gate */
+};
+
+/* A jump that takes its lanes past a gate. */
+struct passage {
+    uint32_t block, gate;
 };
 
 struct placer {
     struct mir_function *function;
     struct node *nodes;
-    VECTOR(uint32_t) open; /* gates whose anchor has been passed; the latest anchored last */
+    struct tree_node *wave_dominators;
+    VECTOR(uint32_t) open; /* later gates whose anchor has been passed; the earliest last */
+    VECTOR(struct passage) passages; /* in block order */
 };
 
 static struct mir_block *block_at(const struct placer *p, uint32_t block)
@@ -58,32 +70,29 @@ static void add_wave_edge(struct placer *p, uint32_t from, uint32_t to)
 {
     if (to <= from)
         return;
-    uint32_t known = p->nodes[to].wave_dominator;
-    while (known && known != from) {
-        if (known > from)
-            known = p->nodes[known].wave_dominator;
-        else
-            from = p->nodes[from].wave_dominator;
-    }
-    p->nodes[to].wave_dominator = from;
+    uint32_t *known = &p->nodes[to].wave_dominator;
+    *known = *known ? tree_common_ancestor(p->wave_dominators, *known, from) : from;
 }
 
-static bool wave_dominates(const struct placer *p, uint32_t dominator, uint32_t block)
+static void find_wave_dominators(struct placer *p)
 {
-    while (block > dominator)
-        block = p->nodes[block].wave_dominator;
-    return block == dominator;
+    p->wave_dominators[0] = (struct tree_node){0};
+    mir_for_each_block (p->function, block) {
+        tree_attach(p->wave_dominators, block, p->nodes[block].wave_dominator);
+        add_wave_edge(p, block, block_at(p, block)->next);
+        add_wave_edge(p, block, block_at(p, block)->taken);
+    }
 }
 
 /* The anchor must run once for each time that the gate does, so no loop of its own may hold it. */
 static uint32_t find_anchor(const struct placer *p, uint32_t gate)
 {
-    uint32_t anchor = block_at(p, gate + 1)->dominator, wave = gate;
-    for (;; anchor = block_at(p, anchor)->dominator) {
-        while (wave > anchor)
-            wave = p->nodes[wave].wave_dominator;
-        if (wave == anchor && block_at(p, anchor)->loop == block_at(p, gate)->loop)
+    uint32_t anchor = block_at(p, gate + 1)->dominator, loop = block_at(p, gate)->loop;
+    for (;;) {
+        uint32_t own_loop = block_at(p, anchor)->loop;
+        if (own_loop == loop && tree_is_ancestor(p->wave_dominators, anchor, gate))
             return anchor;
+        anchor = block_at(p, own_loop == loop ? anchor : own_loop)->dominator;
     }
 }
 
@@ -186,36 +195,77 @@ static void lower_bool_phis(struct placer *p, uint32_t gate)
     }
 }
 
-/* A divergent branch saves the mask of its first gate itself; see split_lanes(). */
-static void open_gates(struct placer *p, uint32_t anchor)
+static void open_gate(struct placer *p, uint32_t gate)
 {
-    struct mir_function *function = p->function;
-    uint32_t first = p->nodes[anchor].first_anchored;
-    for (uint32_t gate = first; gate; gate = p->nodes[gate].next_anchored) {
-        p->nodes[gate].mask = new_mask(p, anchor);
-        if (gate != first || !block_at(p, anchor)->condition.kind)
-            append(p, anchor, MIR_MASK_OP(function, S_MOV), p->nodes[gate].mask, mir_exec(function),
-                   MIR_NONE);
-        VECTOR_PUSH(&function->context->scratch, p->open, gate);
+    VECTOR_PUSH(&p->function->context->scratch, p->open, gate);
+    uint32_t *open = p->open.items;
+    for (uint32_t i = p->open.count - 1; i && open[i - 1] < gate; i--) {
+        open[i] = open[i - 1];
+        open[i - 1] = gate;
     }
 }
 
+/* A gate that turns to collecting is closed, so each is looked at about as often as it has edges.
+ */
 static void pass_gates(struct placer *p, uint32_t block, uint32_t target)
 {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < p->open.count; i++) {
-        uint32_t gate = p->open.items[i];
-        struct node *node = &p->nodes[gate];
-        if (gate < block)
+    uint32_t *open = p->open.items, kept = p->open.count;
+    while (kept && open[kept - 1] < target)
+        kept--;
+    for (uint32_t i = kept; i < p->open.count; i++) {
+        struct node *node = &p->nodes[open[i]];
+        node->collects = ++node->passed_by > block_at(p, open[i] + 1)->predecessor_count;
+        if (node->collects)
             continue;
-        p->open.items[kept++] = gate;
-        if (gate < target && wave_dominates(p, node->anchor, block)) {
-            update(p, block, MIR_MASK_OP(p->function, S_AND_NOT1), node->mask,
-                   mir_exec(p->function));
-            node->may_be_empty = true;
-        }
+        if (tree_is_ancestor(p->wave_dominators, node->anchor, block))
+            VECTOR_PUSH(&p->function->context->scratch, p->passages,
+                        (struct passage){block, open[i]});
+        open[kept++] = open[i];
     }
     p->open.count = kept;
+}
+
+static void find_passages(struct placer *p)
+{
+    VECTOR(uint32_t) anchored = {0};
+    mir_for_each_block (p->function, index) {
+        const struct mir_block *block = block_at(p, index);
+        if (block->is_gate) {
+            p->open.count -= p->open.count && p->open.items[p->open.count - 1] == index;
+            continue;
+        }
+        uint32_t target = entrance(p, block->successors[0]);
+        if (block->next != target)
+            pass_gates(p, index, target);
+        for (uint32_t gate = p->nodes[index].first_anchored; gate;
+             gate = p->nodes[gate].next_anchored)
+            VECTOR_PUSH(&p->function->context->scratch, anchored, gate);
+        while (anchored.count)
+            open_gate(p, anchored.items[--anchored.count]);
+    }
+}
+
+/* A divergent branch saves the mask of one gate itself; see split_lanes(). */
+static void start_masks(struct placer *p, uint32_t anchor)
+{
+    struct mir_function *function = p->function;
+    struct node *own = &p->nodes[anchor];
+    for (uint32_t gate = own->first_anchored; gate; gate = p->nodes[gate].next_anchored) {
+        struct node *node = &p->nodes[gate];
+        node->mask = new_mask(p, anchor);
+        if (!node->collects && !own->mask.kind && block_at(p, anchor)->condition.kind)
+            own->mask = node->mask;
+        else
+            append(p, anchor, MIR_MASK_OP(function, S_MOV), node->mask,
+                   node->collects ? mir_mask_constant(function, false) : mir_exec(function),
+                   MIR_NONE);
+    }
+}
+
+static void change_mask(struct placer *p, uint32_t block, uint32_t gate, enum isa_op op)
+{
+    update(p, block, op, p->nodes[gate].mask, mir_exec(p->function));
+    p->nodes[gate].may_be_empty = true;
 }
 
 static void save_and_narrow(struct placer *p, uint32_t index, mir_operand saved)
@@ -238,11 +288,11 @@ static void save_and_narrow(struct placer *p, uint32_t index, mir_operand saved)
 static void split_lanes(struct placer *p, uint32_t gate)
 {
     struct mir_function *function = p->function;
-    uint32_t anchor = p->nodes[gate].anchor, first = p->nodes[anchor].first_anchored;
+    uint32_t anchor = p->nodes[gate].anchor;
     struct mir_block *branch = block_at(p, anchor);
     mir_operand exec = mir_exec(function), condition = branch->condition;
     enum isa_op keep = MIR_MASK_OP(function, S_AND), drop = MIR_MASK_OP(function, S_AND_NOT1);
-    mir_operand all = first ? p->nodes[first].mask : new_mask(p, anchor);
+    mir_operand all = p->nodes[anchor].mask.kind ? p->nodes[anchor].mask : new_mask(p, anchor);
     if (p->nodes[gate].skipped_to) {
         mir_operand others = new_mask(p, anchor);
         append(p, anchor, branch->negated ? keep : drop, others, exec, condition);
@@ -273,30 +323,46 @@ static void fill_gate(struct placer *p, uint32_t gate)
     }
 }
 
-void mir_place_exec_masks(struct mir_function *function)
+static void place_masks(struct placer *p)
 {
-    struct placer placer = {function, .nodes = ARENA_NEW(&function->context->scratch, struct node,
-                                                         function->block_count)};
-    struct placer *p = &placer;
-    mir_for_each_block (function, block) {
-        link_wave_edges(p, block);
-        add_wave_edge(p, block, block_at(p, block)->next);
-        add_wave_edge(p, block, block_at(p, block)->taken);
-    }
-    anchor_gates(p);
-    /* Backward, because a lowered phi is born at its anchor but has its value only at its gate. */
-    for (uint32_t block = function->block_count - 1; block; block--)
-        if (block_at(p, block)->is_gate)
-            lower_bool_phis(p, block);
+    struct mir_function *function = p->function;
+    uint32_t passed = 0;
     mir_for_each_block (function, index) {
         const struct mir_block *block = block_at(p, index);
-        uint32_t target = entrance(p, block->successors[0]);
         if (block->is_gate) {
             fill_gate(p, index);
             continue;
         }
-        if (block->next != target)
-            pass_gates(p, index, target);
-        open_gates(p, index);
+        for (; passed < p->passages.count && p->passages.items[passed].block == index; passed++)
+            if (!p->nodes[p->passages.items[passed].gate].collects)
+                change_mask(p, index, p->passages.items[passed].gate,
+                            MIR_MASK_OP(function, S_AND_NOT1));
+        start_masks(p, index);
+        uint32_t target = entrance(p, block->successors[0]);
+        if (p->nodes[target].collects)
+            change_mask(p, index, target, MIR_MASK_OP(function, S_OR));
     }
+}
+
+void mir_place_exec_masks(struct mir_function *function)
+{
+    struct placer placer = {.function = function}, *p = &placer;
+    bool has_gates = false;
+    mir_for_each_block (function, block) {
+        link_wave_edges(p, block);
+        has_gates |= block_at(p, block)->is_gate;
+    }
+    if (!has_gates)
+        return;
+    struct arena *scratch = &function->context->scratch;
+    p->nodes = ARENA_NEW(scratch, struct node, function->block_count);
+    p->wave_dominators = ARENA_RAW(scratch, struct tree_node, function->block_count);
+    find_wave_dominators(p);
+    anchor_gates(p);
+    find_passages(p);
+    /* Backward, because a lowered phi is born at its anchor but has its value only at its gate. */
+    for (uint32_t block = function->block_count - 1; block; block--)
+        if (block_at(p, block)->is_gate)
+            lower_bool_phis(p, block);
+    place_masks(p);
 }

@@ -5,8 +5,11 @@
  *         lanes may be parked. A divergent branch parks lanes at its far target. A jump parks its
  *         lanes if others wait at an earlier block than its target. A phi is divergent where lanes
  *         gather, because they came by different edges. Facts only grow, and the walk is repeated
- *         while a loop feeds new ones back to its header. */
+ *         while a loop feeds new ones back to its header. A chain of phis could ask for a walk
+ *         for each, so after MOST_WALKS every header's phis are taken to be divergent. */
 #include "ir/divergence.h"
+
+enum { MOST_WALKS = 12 };
 
 struct block_state {
     VECTOR(uint32_t) exits; /* of a header: where lanes that left in an earlier iteration wait */
@@ -19,7 +22,7 @@ struct analysis {
     struct arena *arena;
     struct block_state *blocks;
     VECTOR(uint32_t) pending; /* the earliest last */
-    bool repeat;
+    bool has_divergent_exits, repeat, is_impatient;
 };
 
 static void park_at(struct analysis *analysis, uint32_t target)
@@ -61,23 +64,35 @@ static bool phi_is_divergent(const struct ir_function *function, const struct ir
     return false;
 }
 
+static bool has_escaped_argument(const struct ir_function *function, const struct ir_inst *inst)
+{
+    for (unsigned i = 0; i < ir_ops[inst->op].argument_count; i++)
+        if (ir_escapes(function, inst->args[i], inst->block))
+            return true;
+    return false;
+}
+
 static bool inst_is_divergent(const struct analysis *analysis, const struct ir_inst *inst)
 {
     const struct ir_function *function = analysis->function;
     if (ir_has(inst, IR_PER_LANE | IR_UNIFORM))
         return ir_has(inst, IR_PER_LANE);
-    if (inst->op == IR_phi)
-        return phi_is_divergent(function, inst);
     if (inst->op == IR_reduce)
         return ir_cluster_size(inst) < analysis->module->wave_size;
+    /* An argument that the operation lacks is 0, which has no flags. */
+    const struct ir_inst *insts = function->insts.items;
+    if ((insts[inst->args[0]].flags | insts[inst->args[1]].flags | insts[inst->args[2]].flags |
+         insts[inst->args[3]].flags) &
+        IR_DIVERGENT)
+        return true;
+    if (inst->op == IR_phi)
+        return phi_is_divergent(function, inst) ||
+               (analysis->is_impatient && ir_block(function, inst->block)->latch);
     if (inst->op == IR_image_load && ir_image_needs_quad(&ir_access(function, inst)->image))
         return true;
     if (inst->op == IR_load && ir_access(function, inst)->space == IR_SPACE_PRIVATE)
         return true;
-    for (unsigned i = 0; i < ir_ops[inst->op].argument_count; i++)
-        if (ir_is_divergent(function, inst->args[i], inst->block))
-            return true;
-    return false;
+    return analysis->has_divergent_exits && has_escaped_argument(function, inst);
 }
 
 /* Lanes that park beyond a loop while others go on in it are waiting from its header on. */
@@ -91,7 +106,7 @@ static void leave_loops(struct analysis *analysis, const struct ir_block *from, 
         if (from->next_gather > header->latch)
             continue;
         analysis->repeat |= !header->divergent_exit;
-        header->divergent_exit = true;
+        header->divergent_exit = analysis->has_divergent_exits = true;
         outermost = loop;
     }
     if (!outermost)
@@ -133,21 +148,30 @@ static void leave_block(struct analysis *analysis, uint32_t index)
     }
 }
 
+static void walk(struct analysis *analysis)
+{
+    struct ir_inst *insts = analysis->function->insts.items;
+    ir_for_each_block (analysis->function, block) {
+        enter_block(analysis, block);
+        for (ir_value value = ir_block(analysis->function, block)->first; value;) {
+            struct ir_inst *inst = &insts[value];
+            value = inst->next;
+            if (!(inst->flags & IR_DIVERGENT) && inst_is_divergent(analysis, inst))
+                inst->flags |= IR_DIVERGENT;
+        }
+        leave_block(analysis, block);
+    }
+}
+
 void ir_analyze_divergence(struct ir_module *module)
 {
     struct ir_function *function = module->main;
-    struct analysis analysis = {module, function, .arena = &module->context->scratch};
+    struct analysis analysis = {module, function, .arena = &module->context->scratch,
+                                .repeat = true};
     analysis.blocks = ARENA_NEW(analysis.arena, struct block_state, function->blocks.count);
-    do {
+    for (uint32_t walks = 0; analysis.repeat; walks++) {
         analysis.repeat = false;
-        ir_for_each_block (function, block) {
-            enter_block(&analysis, block);
-            ir_for_each_inst (function, block, value) {
-                struct ir_inst *inst = ir_inst(function, value);
-                if (!(inst->flags & IR_DIVERGENT) && inst_is_divergent(&analysis, inst))
-                    inst->flags |= IR_DIVERGENT;
-            }
-            leave_block(&analysis, block);
-        }
-    } while (analysis.repeat);
+        analysis.is_impatient = walks >= MOST_WALKS;
+        walk(&analysis);
+    }
 }

@@ -16,6 +16,7 @@
 #include "ir/positions.h"
 #include "support/bits.h"
 #include "support/context.h"
+#include "support/tree.h"
 
 typedef uint32_t ir_value; /* indexes ir_function.insts; 0 is none */
 
@@ -76,6 +77,7 @@ struct ir_block {
     ir_value first, last;
     ir_value condition;     /* 0 for a plain jump to successors[0] */
     uint32_t successors[2]; /* if true, if false */
+    /* In ascending order. */
     VECTOR(uint32_t) predecessors;
     uint32_t dominator;  /* the immediate one */
     uint32_t loop;       /* header of the innermost loop around it, itself included; 0 if none */
@@ -95,6 +97,7 @@ struct ir_function {
     struct context *context;
     VECTOR(struct ir_inst) insts;   /* in no particular order, and not all are in a block */
     VECTOR(struct ir_block) blocks; /* in order, from 1 */
+    struct tree_node *dominators;   /* by block: the tree that their `dominator` fields make */
     VECTOR(ir_value) phi_args;
     VECTOR(struct ir_access) accesses;
     VECTOR(struct ir_position_mark) position_marks;
@@ -246,24 +249,24 @@ static inline bool ir_loop_contains(const struct ir_function *function, uint32_t
     return header <= block && block <= ir_block(function, header)->latch;
 }
 
+static inline bool ir_dominates(const struct ir_function *function, uint32_t dominator,
+                                uint32_t block)
+{
+    return tree_is_ancestor(function->dominators, dominator, block);
+}
+
+/* The nearest block that dominates both. */
+static inline uint32_t ir_shared_dominator(const struct ir_function *function, uint32_t a,
+                                           uint32_t b)
+{
+    return tree_common_ancestor(function->dominators, a, b);
+}
+
 /* Works out a block's immediate dominator from those of the blocks before it. An exit that nothing
  * reaches counts as dominated by the entry. */
-static inline uint32_t ir_find_dominator(const struct ir_function *function, uint32_t index)
-{
-    const struct ir_block *block = ir_block(function, index);
-    uint32_t dominator = 0;
-    for (uint32_t i = block->predecessors.count; i-- > 0;) {
-        uint32_t other = block->predecessors.items[i];
-        if (other >= index)
-            continue;
-        dominator = dominator ? dominator : other;
-        while (dominator != other) {
-            uint32_t *later = dominator > other ? &dominator : &other;
-            *later = ir_block(function, *later)->dominator;
-        }
-    }
-    return dominator || index == 1 ? dominator : 1;
-}
+uint32_t ir_find_dominator(const struct ir_function *function, uint32_t index);
+/* Sets the dominators of all blocks. */
+void ir_find_dominators(struct ir_function *function);
 
 #define ir_for_each_block(function, block) \
     for (uint32_t block = 1; (block) < (function)->blocks.count; (block)++)

@@ -23,7 +23,10 @@ FAR_REACHING = ("branches", "loops", "switch", "variables")
 #: Without FULL_SIZE, each shape gets one target.
 SMALL_RUNS = [(shape, TARGETS[index % len(TARGETS)]) for index, shape in enumerate(SHAPES)]
 
-at_full_size = pytest.mark.skipif(not os.environ.get("FULL_SIZE"), reason="see make check-growth")
+
+def at_full_size(shapes):
+    skipped = pytest.param(None, marks=pytest.mark.skip(reason="see make check-growth"))
+    return pytest.mark.parametrize("shape", shapes if os.environ.get("FULL_SIZE") else [skipped])
 
 
 @functools.lru_cache(maxsize=1)
@@ -50,24 +53,21 @@ def test_small_shader(shape, target):
     run_and_compare(target, shape, SMALL_SIZE)
 
 
-@at_full_size
-@pytest.mark.parametrize("shape", SHAPES)
+@at_full_size(SHAPES)
 def test_the_generator_and_the_host_against_other_tools(shape):
     spirv = prepare(shape, 2 * SMALL_SIZE)[0]
     subprocess.run(["spirv-val", "--target-env", "vulkan1.1", "-"], input=spirv, check=True)
     run_and_compare(LAVAPIPE, shape, 2 * SMALL_SIZE)
 
 
-@at_full_size
 @pytest.mark.parametrize("target", TARGETS, ids=str)
-@pytest.mark.parametrize("shape", SHAPES)
+@at_full_size(SHAPES)
 def test_huge_shader(shape, target):
     run_and_compare(target, shape, FULL_SIZE)
 
 
-@at_full_size
 @pytest.mark.parametrize("target", TARGETS, ids=str)
-@pytest.mark.parametrize("shape", FAR_REACHING)
+@at_full_size(FAR_REACHING)
 def test_huge_shader_has_long_branches(shape, target, compiler, tmp_path):
     (tmp_path / "huge.spv").write_bytes(prepare(shape, FULL_SIZE)[0])
     listing = subprocess.run([compiler, *target.compiler_options(), "huge.spv", "--emit", "asm",

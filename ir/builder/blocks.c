@@ -1,36 +1,37 @@
 /* Starts and finishes a function, and builds its blocks, loops and dominator tree.
- * All edges to a block but a latch's exist when it is placed, so its dominator is known at once.
- * Each block also has a shortcut up the tree, spaced like the digits of a skew-binary number,
- * which makes a query logarithmic while the tree still grows. */
+ * All edges to a block but a latch's exist when it is placed, so its dominator is known at once. */
 #include "ir/builder/state.h"
 
-enum { USUAL_INSTRUCTION_COUNT = 160 };
+enum { USUAL_INSTRUCTION_COUNT = 160, USUAL_BLOCK_COUNT = 8 };
 
 static struct block_state *state_of(const struct ir_builder *builder, uint32_t block)
 {
-    return &builder->block_states.items[block];
+    return &builder->block_states[block];
 }
 
-uint32_t first_dominator_from(const struct ir_builder *builder, uint32_t block, uint32_t limit)
+static void start_blocks(struct ir_builder *builder, uint32_t capacity)
 {
-    for (;;) {
-        uint32_t dominator = ir_block(builder->function, block)->dominator;
-        if (dominator < limit)
-            return block;
-        uint32_t shortcut = state_of(builder, block)->shortcut;
-        block = shortcut >= limit ? shortcut : dominator;
-    }
+    struct ir_function *function = builder->function;
+    struct arena *arena = &function->context->shader;
+    function->blocks.items = ARENA_RAW(arena, struct ir_block, capacity);
+    function->blocks.capacity = capacity;
+    function->blocks.items[function->blocks.count++] = (struct ir_block){0};
+    function->dominators = ARENA_RAW(arena, struct tree_node, capacity);
+    function->dominators[0] = (struct tree_node){0};
+    builder->block_states = ARENA_RAW(builder->scratch, struct block_state, capacity);
 }
 
-static uint32_t common_dominator(const struct ir_builder *builder, uint32_t a, uint32_t b)
+static void grow_blocks(struct ir_builder *builder)
 {
-    while (a != b) {
-        uint32_t earlier = min_u32(a, b);
-        uint32_t last_after = first_dominator_from(builder, max_u32(a, b), earlier + 1);
-        a = earlier;
-        b = ir_block(builder->function, last_after)->dominator;
-    }
-    return a;
+    struct ir_function *function = builder->function;
+    struct arena *arena = &function->context->shader;
+    uint32_t states = function->blocks.capacity, nodes = states;
+    builder->block_states =
+        arena_grow(builder->scratch, builder->block_states, &states, sizeof(struct block_state));
+    function->dominators =
+        arena_grow(arena, function->dominators, &nodes, sizeof(struct tree_node));
+    function->blocks.items = arena_grow(arena, function->blocks.items, &function->blocks.capacity,
+                                        sizeof(struct ir_block));
 }
 
 static struct ir_block *start_block(struct ir_builder *builder, uint32_t dominator,
@@ -38,17 +39,13 @@ static struct ir_block *start_block(struct ir_builder *builder, uint32_t dominat
 {
     struct ir_function *function = builder->function;
     struct arena *arena = &function->context->shader;
-    const struct block_state *parent = state_of(builder, dominator);
-    const struct block_state *far = state_of(builder, parent->shortcut);
-    bool even = parent->depth - far->depth == far->depth - state_of(builder, far->shortcut)->depth;
-    struct block_state state = {.depth = parent->depth + 1,
-                                .shortcut = even ? far->shortcut : dominator};
-    VECTOR_PUSH(builder->scratch, builder->block_states, state);
-
-    builder->block = function->blocks.count;
-    VECTOR_PUSH(arena, function->blocks,
-                (struct ir_block){.dominator = dominator, .loop = builder->loop});
+    if (function->blocks.count == function->blocks.capacity)
+        grow_blocks(builder);
+    builder->block = function->blocks.count++;
+    tree_attach(function->dominators, builder->block, dominator);
+    *state_of(builder, builder->block) = (struct block_state){0};
     struct ir_block *block = ir_block(function, builder->block);
+    *block = (struct ir_block){.dominator = dominator, .loop = builder->loop};
     block->predecessors.items = ARENA_RAW(arena, uint32_t, predecessor_capacity);
     block->predecessors.capacity = predecessor_capacity;
     return block;
@@ -66,8 +63,7 @@ struct ir_builder *ir_builder_start_sized(struct ir_module *module, uint32_t ins
     builder->function->is_folded = true;
     start_values(builder, instruction_count);
     start_variables(builder);
-    VECTOR_PUSH(&context->shader, builder->function->blocks, (struct ir_block){0});
-    VECTOR_PUSH(builder->scratch, builder->block_states, (struct block_state){0});
+    start_blocks(builder, USUAL_BLOCK_COUNT);
     VECTOR_PUSH(builder->scratch, builder->edges, (struct pending_edge){0});
     /* Label 0 is not handed out, so that callers may use it for none. */
     VECTOR_PUSH(builder->scratch, builder->labels, (struct label_state){.placed = true});
@@ -146,7 +142,7 @@ static void start_labelled_block(struct ir_builder *builder, const struct label_
     const struct pending_edge *edges = builder->edges.items;
     uint32_t dominator = edges[label->last_edge].block;
     for (uint32_t edge = label->last_edge; edge; edge = edges[edge].previous)
-        dominator = common_dominator(builder, dominator, edges[edge].block);
+        dominator = ir_shared_dominator(builder->function, dominator, edges[edge].block);
     if (dominator < builder->loop)
         fail(builder->module->context, FAILURE_INVALID,
              "control flow is not structured: a branch enters a loop past its header");

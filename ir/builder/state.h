@@ -18,8 +18,6 @@ struct value_slot {
 };
 
 struct block_state {
-    uint32_t depth;           /* in the dominator tree */
-    uint32_t shortcut;        /* a dominator, spaced so that any other is O(log n) steps away */
     bool open_loop;           /* it is the header of a loop that has not ended */
     uint32_t unfinished_phis; /* of such a header: a list in ir_builder.unfinished_phis */
 };
@@ -50,8 +48,8 @@ struct ir_builder {
     uint32_t loop;              /* the innermost open header */
     uint32_t unreachable_loops; /* begun and not yet ended while unreachable */
     uint32_t pending_edge_count;
-    bool has_false_loops; /* some header never got its latch */
-    VECTOR(struct block_state) block_states;
+    bool has_false_loops;             /* some header never got its latch */
+    struct block_state *block_states; /* with the capacity of the function's blocks */
     VECTOR(struct label_state) labels;
     VECTOR(struct pending_edge) edges; /* from 1 */
 
@@ -75,15 +73,11 @@ static inline bool is_repeatable(const struct ir_access *access)
     return (access->flags & (IR_INVARIANT | IR_VOLATILE)) == IR_INVARIANT;
 }
 
-/* blocks.c */
-/* The earliest dominator of `block`, itself included, that does not stand before `limit`. */
-uint32_t first_dominator_from(const struct ir_builder *builder, uint32_t block, uint32_t limit);
-
+/* Block 0, the home of constants, dominates all. */
 static inline bool block_dominates(const struct ir_builder *builder, uint32_t dominator,
                                    uint32_t block)
 {
-    return dominator <= 1 || dominator == block ||
-           (dominator < block && first_dominator_from(builder, block, dominator) == dominator);
+    return dominator <= 1 || ir_dominates(builder->function, dominator, block);
 }
 
 /* variables.c */

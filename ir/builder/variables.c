@@ -222,7 +222,7 @@ static bool loop_may_set(const struct ir_builder *builder, const struct variable
                          uint32_t header)
 {
     uint32_t latch = ir_block(builder->function, header)->latch;
-    return builder->block_states.items[header].open_loop ||
+    return builder->block_states[header].open_loop ||
            (latch && last_assignment(state, latch).block >= header);
 }
 
@@ -236,7 +236,7 @@ static ir_value look_up(struct ir_builder *builder, ir_variable variable, uint32
     if (header > last.block)
         *join = header;
     else if (last.block)
-        *join = first_dominator_from(builder, block, last.block);
+        *join = tree_highest_from(builder->function->dominators, block, last.block);
     else
         return ir_undef(builder, state->type);
     return *join == last.block ? last.value : recall(builder->variables, *join, variable);
@@ -261,7 +261,7 @@ static void finish_loop_join(struct ir_builder *builder, ir_variable variable,
                              const struct join *join, const ir_value *args)
 {
     struct ir_variables *variables = builder->variables;
-    struct block_state *header = &builder->block_states.items[join->block];
+    struct block_state *header = &builder->block_states[join->block];
     memcpy(ir_phi_args(builder->function, inst_of(builder, join->phi)), args,
            join->needed * sizeof *args);
     if (!header->open_loop) {
@@ -336,7 +336,7 @@ ir_value ir_get(struct ir_builder *builder, ir_variable variable)
 void finish_loop_phis(struct ir_builder *builder, uint32_t header)
 {
     uint32_t latch = ir_block(builder->function, header)->latch;
-    for (uint32_t link = builder->block_states.items[header].unfinished_phis; link;) {
+    for (uint32_t link = builder->block_states[header].unfinished_phis; link;) {
         struct unfinished_phi unfinished = builder->variables->unfinished_phis.items[link - 1];
         if (latch) {
             ir_value again = value_at_end(builder, unfinished.variable, latch);

@@ -36,24 +36,16 @@ static inline unsigned ir_successor_count(const struct ir_block *block)
 
 static inline uint32_t ir_edge_index(const struct ir_function *function, uint32_t from, uint32_t to)
 {
-    const uint32_t *predecessors = ir_block(function, to)->predecessors.items;
-    uint32_t index = 0;
-    while (predecessors[index] != from)
-        index++;
-    return index;
-}
-
-/* The nearest block that dominates both. */
-static inline uint32_t ir_shared_dominator(const struct ir_function *function, uint32_t a,
-                                           uint32_t b)
-{
-    while (a != b) {
-        if (a > b)
-            a = ir_block(function, a)->dominator;
+    const struct ir_block *block = ir_block(function, to);
+    uint32_t low = 0, high = block->predecessors.count - 1;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (block->predecessors.items[middle] < from)
+            low = middle + 1;
         else
-            b = ir_block(function, b)->dominator;
+            high = middle;
     }
-    return a;
+    return low;
 }
 
 /* Whether the instruction may run in lanes, or at times, that the program would not run it. The
@@ -131,7 +123,8 @@ void ir_link_after(struct ir_function *function, uint32_t block, ir_value previo
 void ir_unlink_after(struct ir_function *function, ir_value previous, ir_value value);
 /* Removes each value that has a replacement, and makes its users read that instead. */
 void ir_replace_values(struct ir_function *function, const ir_value *replacements);
-/* Keeps the listed blocks, in the listed order, and finds their dominators anew. */
+/* reorder_blocks.c. Keeps the listed blocks, in the listed order. Sorts their predecessors, which
+ * may be in any order, and finds their dominators anew. */
 void ir_reorder_blocks(struct ir_function *function, const uint32_t *order, uint32_t count);
 
 #endif

@@ -10,8 +10,8 @@
 #include "ir/passes/edit.h"
 #include "ir/passes/passes.h"
 
-/* A long chain of early exits would nest as deep as it is long if each got an empty F, and finding
- * the dominator of their target would be quadratic. */
+/* A long chain of early exits would nest as deep as it is long if each got an empty F, and every
+ * level would keep a mask of lanes. */
 enum { MAX_NESTED_EXITS = 16 };
 
 struct layout {
@@ -50,7 +50,6 @@ static void split_edge(struct layout *layout, uint32_t from, uint32_t to, uint32
 
     uint32_t *successors = ir_block(function, from)->successors;
     successors[successors[0] != to] = index;
-    ir_block(function, to)->predecessors.items[ir_edge_index(function, from, to)] = index;
     layout->next_edge[index] = layout->first_before[before];
     layout->first_before[before] = index;
 }
@@ -82,6 +81,21 @@ static void shape_branch(struct layout *layout, uint32_t block)
     }
 }
 
+/* Until now, a split edge's target has named the branch, and not the new block. */
+static void name_edge_blocks(const struct layout *layout, uint32_t index)
+{
+    const struct ir_function *function = layout->function;
+    const struct ir_block *block = ir_block(function, index);
+    for (uint32_t i = 0; i < block->predecessors.count; i++) {
+        const struct ir_block *from = ir_block(function, block->predecessors.items[i]);
+        for (unsigned side = 0; from->condition && side < 2; side++) {
+            uint32_t edge = from->successors[side];
+            if (edge >= layout->block_count && ir_block(function, edge)->successors[0] == index)
+                block->predecessors.items[i] = edge;
+        }
+    }
+}
+
 static void place_edge_blocks(const struct layout *layout)
 {
     struct ir_function *function = layout->function;
@@ -91,6 +105,7 @@ static void place_edge_blocks(const struct layout *layout)
         for (uint32_t edge = layout->first_before[block]; edge; edge = layout->next_edge[edge])
             order[count++] = edge;
         order[count++] = block;
+        name_edge_blocks(layout, block);
     }
     ir_reorder_blocks(function, order, count);
 }
@@ -100,6 +115,8 @@ void ir_finalize(struct ir_module *module)
     ir_remove_dead_code(module);
     struct arena *scratch = &module->context->scratch;
     uint32_t count = module->main->blocks.count;
+    if (count == 2)
+        return;
     struct layout layout = {
         .function = module->main,
         .block_count = count,

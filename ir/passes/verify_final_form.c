@@ -10,14 +10,21 @@ static void require(const struct ir_function *function, bool holds, uint32_t blo
         fail(function->context, FAILURE_INTERNAL, "not in final form: block %u: %s", block, rule);
 }
 
-static bool dominates(const struct ir_function *function, uint32_t dominator, uint32_t block)
+/* By block: the first later block that it does not dominate. */
+static const uint32_t *find_run_ends(const struct ir_function *function)
 {
-    while (block > dominator)
-        block = ir_block(function, block)->dominator;
-    return block == dominator;
+    uint32_t count = function->blocks.count;
+    uint32_t *ends = ARENA_RAW(&function->context->scratch, uint32_t, count);
+    for (uint32_t block = count - 1; block; block--) {
+        ends[block] = block + 1;
+        while (ends[block] < count && ir_dominates(function, block, ends[block]))
+            ends[block] = ends[ends[block]];
+    }
+    return ends;
 }
 
-static void check_branch(const struct ir_function *function, uint32_t index)
+static void check_branch(const struct ir_function *function, uint32_t index,
+                         const uint32_t *run_ends)
 {
     const struct ir_block *block = ir_block(function, index);
     for (unsigned i = 0; i < 2; i++) {
@@ -31,9 +38,8 @@ static void check_branch(const struct ir_function *function, uint32_t index)
     uint32_t near = min_u32(block->successors[0], block->successors[1]);
     uint32_t far = max_u32(block->successors[0], block->successors[1]);
     require(function, near == index + 1, index, "no branch target is the next block");
-    for (uint32_t between = near + 1; between < far; between++)
-        require(function, dominates(function, near, between), index,
-                "the near target does not dominate all blocks before the far one");
+    require(function, run_ends[near] >= far, index,
+            "the near target does not dominate all blocks before the far one");
 }
 
 static bool stays_unused(const struct ir_module *module, const struct ir_function *function,
@@ -75,10 +81,11 @@ static void check_instructions(const struct ir_module *module, const struct ir_f
 static void check_function(const struct ir_module *module, const struct ir_function *function)
 {
     const bool *used = find_used_values(function);
+    const uint32_t *run_ends = find_run_ends(function);
     ir_for_each_block (function, index) {
         check_instructions(module, function, index, used);
         if (ir_block(function, index)->condition)
-            check_branch(function, index);
+            check_branch(function, index, run_ends);
     }
 }
 

@@ -274,10 +274,10 @@ static void link_blocks(struct ir_function *function)
 
 static void find_dominators_and_loops(struct ir_function *function)
 {
+    ir_find_dominators(function);
     uint32_t loop = 0;
     ir_for_each_block (function, index) {
         struct ir_block *block = ir_block(function, index);
-        block->dominator = ir_find_dominator(function, index);
         while (loop && ir_block(function, loop)->latch < index)
             loop = ir_block(function, loop)->outer_loop;
         if (block->latch) {

@@ -2,7 +2,7 @@
 
 IR_TOOL_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/ir/*.c))
 IR_CORE_OBJECTS := $(filter $(addprefix $(BUILD)/,support/% ir/ops.o ir/effects.o ir/function.o \
-	ir/image.o ir/positions.o ir/builder/% ir/text/% \
+	ir/dominators.o ir/image.o ir/positions.o ir/builder/% ir/text/% \
 	ir/verify/%),$(LIBRARY_OBJECTS))
 TEST_PROGRAMS += $(BUILD)/ir-tool
 
