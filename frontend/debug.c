@@ -11,6 +11,7 @@ void spv_read_name(struct reader *r)
 /* The row's op is the operand at which the string starts. OpSource may end before it. */
 void spv_read_text(struct reader *r)
 {
+    r->has_strings |= r->opcode == SpvOpString;
     if (r->operand_count > r->row->op)
         spv_check_last_string(r, r->row->op);
     if (r->opcode == SpvOpSource && r->operand_count > 2)

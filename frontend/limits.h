@@ -13,7 +13,7 @@ enum {
     /* The rest count the shader with its calls inlined, which can double it at each level. */
     MAX_NESTING = 2048,
     MAX_INLINED_WORDS = 1 << 22,
-    MAX_OPERATIONS = 1000000, /* instructions of the IR */
+    MAX_OPERATIONS = 1000000, /* instructions and variables of the IR */
     MAX_VALUE_SCALARS = 1 << 16,
     SCALAR_BUDGET = 1 << 22, /* for large composites together; see spv_spend() */
 };

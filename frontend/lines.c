@@ -203,6 +203,8 @@ void spv_record_lines(struct reader *r)
 
 const char *spv_source_prefix(const struct reader *r, uint32_t position)
 {
+    if (!r->has_strings)
+        return "";
     const struct lines *lines = lines_of(r);
     if (!lines->by_word[position])
         return "";

@@ -136,7 +136,7 @@ struct reader {
     uint16_t all_decorated; /* every bit that anything has */
     VECTOR(struct decoration) decorations;
     VECTOR(struct global *) globals;
-    bool has_workgroup_blocks, has_16_bit_types;
+    bool has_workgroup_blocks, has_16_bit_types, has_strings;
     bool *specialization_used;
 
     /* The survey. */
@@ -285,6 +285,12 @@ static inline void spv_spend_on(struct reader *r, uint32_t scalars)
 {
     if (scalars > 16)
         spv_spend(r, scalars);
+}
+
+/* For what takes memory as an instruction of the IR does. The walk refuses the excess. */
+static inline void spv_spend_operations(struct reader *r, uint32_t count)
+{
+    r->operation_budget -= min_u32(r->operation_budget, count);
 }
 
 static inline ir_value *spv_new_values(struct reader *r, uint32_t count)

@@ -326,7 +326,7 @@ bool spv_call_routine(struct reader *r, struct function *function)
     struct ir_builder *builder = ir_builder_start_callee(
         r->module, routine_name(r, function), min_u32(arguments.values.count, register_dwords(r)),
         min_u32(routine->result_dwords, register_dwords(r)));
-    r->operation_budget -= min_u32(r->operation_budget, r->output->insts.count + ROUTINE_COST);
+    spv_spend_operations(r, r->output->insts.count + ROUTINE_COST);
     resume(r, (struct suspended){.routine = routine, .builder = builder});
     r->output->max_memory_clause = function->max_memory_clause;
     take_parameters(r, function);
@@ -344,7 +344,7 @@ void spv_finish_routine(struct reader *r, const struct function *function, const
                 put_pointee(r, &results, function->parameters.items[i]->pointer);
     }
     routine->index = ir_builder_finish_callee(r->builder, send(r, routine, &results));
-    r->operation_budget -= min_u32(r->operation_budget, r->output->insts.count);
+    spv_spend_operations(r, r->output->insts.count);
     resume(r, routine->caller);
     r->operation_budget += r->output->insts.count;
     build_call(r, function, routine, &routine->first_arguments);

@@ -351,6 +351,7 @@ const struct type *spv_part(const struct reader *r, const struct type *type, uin
 ir_variable spv_new_variables(struct reader *r, const struct type *type)
 {
     spv_spend_on(r, type->scalar_count);
+    spv_spend_operations(r, type->scalar_count);
     if (type->scalar)
         return ir_new_variables(r->builder, type->scalar, type->scalar_count);
     const uint8_t *leaves = spv_leaves(r, type);

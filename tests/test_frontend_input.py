@@ -1,52 +1,14 @@
-"""What the reader accepts and refuses: damaged modules, limits, entry points and specialization."""
+"""What the reader accepts and refuses: byte order, truncation, entry points and specialization."""
 
-import random
 import re
-import resource
 
 import numpy as np
 import pytest
 
-from amber.shaders import assemble
-from cli import FRAGMENT, VERTEX
+from fuzz.module import module
 
 INVALID, USAGE, UNSUPPORTED = 1, 2, 3
 READ = "-t gfx1030 --verify --emit ir in.spv -o -"
-
-
-def module(body="", declarations="", decorations="", functions="", capabilities="", modes=""):
-    """A shader that loads %x from, and may store through, the pointer %word."""
-    return assemble(f"""
-        OpCapability Shader
-        {capabilities}
-        OpMemoryModel Logical GLSL450
-        OpEntryPoint GLCompute %main "main" %buffer
-        {modes or "OpExecutionMode %main LocalSize 1 1 1"}
-        OpDecorate %block Block
-        OpMemberDecorate %block 0 Offset 0
-        OpDecorate %buffer DescriptorSet 0
-        OpDecorate %buffer Binding 0
-        {decorations}
-        %void = OpTypeVoid
-        %bool = OpTypeBool
-        %uint = OpTypeInt 32 0
-        %float = OpTypeFloat 32
-        %procedure = OpTypeFunction %void
-        %block = OpTypeStruct %uint
-        %to_block = OpTypePointer StorageBuffer %block
-        %to_word = OpTypePointer StorageBuffer %uint
-        %buffer = OpVariable %to_block StorageBuffer
-        %zero = OpConstant %uint 0
-        {declarations}
-        %main = OpFunction %void None %procedure
-        %entry = OpLabel
-        %word = OpAccessChain %to_word %buffer %zero
-        %x = OpLoad %uint %word
-        %odd = OpINotEqual %bool %x %zero
-        {body}
-        OpReturn
-        OpFunctionEnd
-        {functions}""")
 
 
 @pytest.fixture
@@ -79,98 +41,18 @@ def test_every_truncation_is_invalid(shop):
     assert (run.status, run.errors.count(": error: ")) == (INVALID, len(names))
 
 
-@pytest.mark.parametrize("source", ["scale.spv", "lit.vert.spv", "lit.frag.spv"])
-def test_damage_never_causes_a_fault(shop, source):
-    shop.add("lit.vert.spv", VERTEX)
-    shop.add("lit.frag.spv", FRAGMENT)
-    words = np.frombuffer((shop / source).read_bytes(), np.uint32)
-    rng = random.Random(1)
-    names = [f"{number}.spv" for number in range(1500)]
-    for name in names:
-        damaged = words.copy()
-        place = rng.randrange(5, len(words))
-        flipped = words[place] ^ 1 << rng.randrange(32)
-        damaged[place] = rng.choice([flipped, rng.randrange(words[3])])
-        (shop / name).write_bytes(damaged.tobytes())
-    run = shop.run(f"-t gfx1030 --verify --emit ir --out-dir out {' '.join(names)}")
-    assert run.status in (INVALID, UNSUPPORTED), run.errors[-2000:]
-
-
-INVALID_MODULES = {
-    "(OpIAdd): %\\d+ has the wrong type": dict(body="%y = OpIAdd %uint %x %odd"),
-    "(OpFAdd): the result has the wrong type": dict(body="%y = OpFAdd %uint %x %x"),
-    "(OpIAdd): %\\d+ is not a value": dict(body="%y = OpIAdd %uint %x %y"),
-    "(OpCompositeInsert): %\\d+ is not a value": dict(body="%y = OpCompositeInsert %block %x %y 0"),
-    "(OpStore): the definition of %\\d+ does not dominate": dict(body="""
-        OpSelectionMerge %merge None
-        OpBranchConditional %odd %then %merge
-        %then = OpLabel
-        %y = OpIAdd %uint %x %x
-        OpBranch %merge
-        %merge = OpLabel
-        OpStore %word %y"""),
-    "(OpPhi): %\\d+ is not a predecessor": dict(body="""
-        OpBranch %next
-        %next = OpLabel
-        %y = OpPhi %uint %x %next"""),
-    "(OpBranchConditional): a back edge does not go": dict(body="""
-        OpBranch %again
-        %again = OpLabel
-        OpBranchConditional %odd %again %done
-        %done = OpLabel"""),
-    "(OpFunctionCall): a shader cannot recurse": dict(body="%y = OpFunctionCall %void %main"),
-    "(OpAccessChain): there are too many indices":
-        dict(body="%y = OpAccessChain %to_word %word %zero"),
-    "(OpTypeArray): an array's length": dict(declarations="%a = OpTypeArray %uint %zero"),
-    "(OpEntryPoint): the workgroup size": dict(modes="OpExecutionMode %main LocalSize 0 1 1"),
-}
-
-
-@pytest.mark.parametrize("message", INVALID_MODULES)
-def test_invalid_module_names_the_place(refuse, message):
-    pattern = r"word \d+ " + message.replace("(", r"\(").replace(")", r"\)")
-    assert re.search(pattern, refuse(INVALID, module(**INVALID_MODULES[message])))
-
-
-def doubling_calls(levels):
-    calls = "%a{0} = OpFunctionCall %void %f{1}\n%b{0} = OpFunctionCall %void %f{1}\n"
-    return "".join(f"%f{n} = OpFunction %void None %procedure\n%l{n} = OpLabel\n"
-                   f"{calls.format(n, n + 1) if n < levels else ''}OpReturn\nOpFunctionEnd\n"
-                   for n in range(levels + 1))
-
-
 UNSUPPORTED_MODULES = {
     "capability RayQueryKHR": dict(capabilities="OpCapability RayQueryKHR"),
     "workgroup size of 64 x 64 x 1": dict(modes="OpExecutionMode %main LocalSize 64 64 1"),
     "one mode for both": dict(modes="""OpExecutionMode %main LocalSize 1 1 1
                                        OpExecutionMode %main RoundingModeRTE 16
                                        OpExecutionMode %main RoundingModeRTZ 64"""),
-    "calls inlined": dict(body="%y = OpFunctionCall %void %f0", functions=doubling_calls(40)),
-    "more than 65536 scalars": dict(body="%y = OpCopyObject %array %null", declarations="""
-        %length = OpConstant %uint 4000000000
-        %array = OpTypeArray %uint %length
-        %null = OpConstantNull %array"""),
 }
 
 
 @pytest.mark.parametrize("feature", UNSUPPORTED_MODULES)
 def test_unsupported_module_names_the_feature(refuse, feature):
     assert feature in refuse(UNSUPPORTED, module(**UNSUPPORTED_MODULES[feature]))
-
-
-def test_deep_nesting_needs_little_stack(shop):
-    depth = 1023
-    opening = "".join(f"""%c{n} = OpUGreaterThan %bool %x %k{n}
-                          OpSelectionMerge %m{n} None
-                          OpBranchConditional %c{n} %t{n} %m{n}
-                          %t{n} = OpLabel\n""" for n in range(depth))
-    closing = "".join(f"OpStore %word %k{n}\nOpBranch %m{n}\n%m{n} = OpLabel\n"
-                      for n in reversed(range(depth)))
-    constants = "".join(f"%k{n} = OpConstant %uint {n}\n" for n in range(depth))
-    (shop / "in.spv").write_bytes(module(opening + closing, constants))
-    run = shop.run(f"{READ} -O0",
-                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (1 << 20, 1 << 20)))
-    assert (run.status, run.output.count(b"store ")) == (0, depth)
 
 
 def test_entry_point_must_be_chosen(read, refuse):

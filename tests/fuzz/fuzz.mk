@@ -1,6 +1,7 @@
 # make fuzz [FUZZ_SECONDS=1800]   libFuzzer on the reader; a sixth of that on each of the others
 # make fuzz-reader, make fuzz-ir, make fuzz-pipeline
 # make mutants [MUTANTS=20000]    of the damaged modules that spirv-val rejects, how many we do
+# make limits                     the time and memory of modules at and past the limits
 #
 # What a fuzzer learns stays in FUZZ_CORPUS, and what it finds goes to BUILD/fuzz/found.
 
@@ -12,7 +13,7 @@ FUZZ_CFLAGS := -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize
 FUZZ_SEEDS := $(BUILD)/fuzz/seeds
 FUZZERS := reader ir pipeline
 
-.PHONY: fuzz fuzzers mutants $(FUZZERS:%=fuzz-%)
+.PHONY: fuzz fuzzers mutants limits $(FUZZERS:%=fuzz-%)
 fuzz: $(FUZZERS:%=fuzz-%)
 
 fuzzers:
@@ -51,5 +52,8 @@ $(BUILD)/mutants: $(call fuzz_objects,mutants mutate trial) $(BUILD)/libinternal
 mutants: $(BUILD)/mutants $(FUZZ_SEEDS)
 	cd $(BUILD)/fuzz && ../mutants compare $(MUTANTS) seeds/reader/* > verdicts
 	PYTHONPATH=tests $(PYTHON) -m fuzz.report $(BUILD)/fuzz/verdicts
+
+limits: $(BUILD)/spv2gcn
+	SPV2GCN=$< PYTHONPATH=tests $(PYTHON) -m fuzz.limits
 
 -include $(wildcard $(BUILD)/tests/fuzz/*.d)
