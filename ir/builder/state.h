@@ -17,6 +17,10 @@ struct value_slot {
     ir_value value;
 };
 
+struct user_links {
+    ir_value first_user, next_user; /* see numbering.h */
+};
+
 struct block_state {
     bool open_loop;           /* it is the header of a loop that has not ended */
     uint32_t unfinished_phis; /* of such a header: a list in ir_builder.unfinished_phis */
@@ -41,8 +45,9 @@ struct ir_builder {
     uint32_t rewrite_depth;
 
     struct ir_known_bits *known; /* by value, with the capacity of the function's array */
+    struct user_links *users;    /* likewise */
     struct value_slot *numbered;
-    uint32_t numbered_count, numbered_capacity;
+    uint32_t numbered_mask, numbered_room; /* the entries that it may gain before it must grow */
 
     uint32_t block;             /* 0 while unreachable */
     uint32_t loop;              /* the innermost open header */
@@ -56,7 +61,7 @@ struct ir_builder {
     struct ir_variables *variables;
 };
 
-/* values.c */
+/* numbering.c and values.c */
 void start_values(struct ir_builder *builder, uint32_t instruction_count);
 /* Adds to the function's array, but to no block. */
 ir_value new_value(struct ir_builder *builder, const struct ir_inst *inst,
