@@ -72,18 +72,23 @@ static bool has_escaped_argument(const struct ir_function *function, const struc
     return false;
 }
 
-static bool inst_is_divergent(const struct analysis *analysis, const struct ir_inst *inst)
+/* An argument that the operation lacks is 0, which has no flags. */
+static bool has_divergent_argument(const struct ir_inst *insts, const struct ir_inst *inst)
+{
+    return (insts[inst->args[0]].flags | insts[inst->args[1]].flags) & IR_DIVERGENT ||
+           ((inst->args[2] | inst->args[3]) &&
+            (insts[inst->args[2]].flags | insts[inst->args[3]].flags) & IR_DIVERGENT);
+}
+
+static bool inst_is_divergent(const struct analysis *analysis, const struct ir_inst *insts,
+                              const struct ir_inst *inst)
 {
     const struct ir_function *function = analysis->function;
     if (ir_has(inst, IR_PER_LANE | IR_UNIFORM))
         return ir_has(inst, IR_PER_LANE);
     if (inst->op == IR_reduce)
         return ir_cluster_size(inst) < analysis->module->wave_size;
-    /* An argument that the operation lacks is 0, which has no flags. */
-    const struct ir_inst *insts = function->insts.items;
-    if ((insts[inst->args[0]].flags | insts[inst->args[1]].flags | insts[inst->args[2]].flags |
-         insts[inst->args[3]].flags) &
-        IR_DIVERGENT)
+    if (has_divergent_argument(insts, inst))
         return true;
     if (inst->op == IR_phi)
         return phi_is_divergent(function, inst) ||
@@ -156,7 +161,7 @@ static void walk(struct analysis *analysis)
         for (ir_value value = ir_block(analysis->function, block)->first; value;) {
             struct ir_inst *inst = &insts[value];
             value = inst->next;
-            if (!(inst->flags & IR_DIVERGENT) && inst_is_divergent(analysis, inst))
+            if (!(inst->flags & IR_DIVERGENT) && inst_is_divergent(analysis, insts, inst))
                 inst->flags |= IR_DIVERGENT;
         }
         leave_block(analysis, block);

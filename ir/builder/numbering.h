@@ -69,7 +69,7 @@ HOT ir_value number(struct ir_builder *builder, const struct ir_inst *inst,
     unsigned length = 0;
     for (ir_value user = first; user; user = builder->users[user].next_user) {
         const struct ir_inst *old = inst_of(builder, user);
-        if (is_alike(old, inst) && old->aux == inst->aux && is_available(builder, user))
+        if (old->aux == inst->aux && is_alike(old, inst) && is_available(builder, user))
             return user;
         if (++length == LONGEST_USER_LIST)
             return number_by_hash(builder, inst, known);

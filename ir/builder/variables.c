@@ -10,7 +10,7 @@
  * phi. One that proves trivial names its replacement in args[0] until the function is finished. */
 #include "ir/builder/state.h"
 
-enum { PHIS_COMPARED = 8 };
+enum { PHIS_COMPARED = 8, USUAL_VARIABLE_COUNT = 64 };
 
 struct assignment {
     uint32_t block;
@@ -56,18 +56,25 @@ struct ir_variables {
 
 void start_variables(struct ir_builder *builder)
 {
-    builder->variables = ARENA_NEW(builder->scratch, struct ir_variables, 1);
+    struct ir_variables *variables = ARENA_NEW(builder->scratch, struct ir_variables, 1);
+    variables->all.items = ARENA_RAW(builder->scratch, struct variable, USUAL_VARIABLE_COUNT);
+    variables->all.capacity = USUAL_VARIABLE_COUNT;
+    builder->variables = variables;
 }
 
 ir_variable ir_new_variables(struct ir_builder *builder, enum ir_type type, uint32_t count)
 {
     struct ir_variables *variables = builder->variables;
     /* Variable 0 is not handed out, so that callers may use it for none. */
-    if (!variables->all.count)
-        VECTOR_PUSH(builder->scratch, variables->all, (struct variable){0});
-    ir_variable first = variables->all.count;
-    for (uint32_t i = 0; i < count; i++)
-        VECTOR_PUSH(builder->scratch, variables->all, (struct variable){.type = type});
+    ir_variable first = max_u32(variables->all.count, 1);
+    if (count > UINT32_MAX - first)
+        fail(builder->module->context, FAILURE_MEMORY, "out of memory");
+    while (variables->all.capacity < first + count)
+        variables->all.items = arena_grow(builder->scratch, variables->all.items,
+                                          &variables->all.capacity, sizeof(struct variable));
+    variables->all.count = first + count;
+    for (struct variable *state = &variables->all.items[first]; count--; state++)
+        *state = (struct variable){.type = type};
     return first;
 }
 
@@ -328,6 +335,9 @@ ir_value ir_get(struct ir_builder *builder, ir_variable variable)
         return ir_undef(builder, state->type);
     if (state->last.block == block)
         return state->last.value;
+    /* The entry dominates all, and only a loop could bring a later value. */
+    if (state->last.block == 1 && !builder->loop)
+        return state->last.value;
     if (state->last_read.block != block)
         state->last_read = (struct assignment){block, value_at_end(builder, variable, block)};
     return state->last_read.value;
@@ -362,7 +372,8 @@ static void apply_replacements(struct ir_builder *builder, struct ir_block *bloc
         ir_value *args = is_phi ? ir_phi_args(function, inst) : inst->args;
         uint32_t count = is_phi ? block->predecessors.count : ir_ops[inst->op].argument_count;
         for (uint32_t i = 0; i < count; i++)
-            args[i] = resolve(builder, args[i]);
+            if (is_replaced(inst_of(builder, args[i])))
+                args[i] = resolve(builder, args[i]);
         block->last = *link;
         link = &inst->next;
     }
