@@ -18,13 +18,11 @@ static const bool only_waits[ISA_OP_COUNT] = {
     [S_DELAY_ALU] = true,
 };
 
-static enum spv2gcn_unit unit_of(enum isa_op op)
+static enum spv2gcn_unit other_unit(enum isa_op op)
 {
     uint32_t properties = isa_ops[op].properties;
     if (properties & ISA_VMEM)
         return SPV2GCN_VMEM;
-    if (properties & ISA_VALU)
-        return SPV2GCN_VALU;
     if (properties & ISA_SMEM)
         return SPV2GCN_SMEM;
     if (properties & (ISA_DS | ISA_PARAM_LOAD))
@@ -40,8 +38,15 @@ void driver_describe_mix(const struct compilation *compilation, struct spv2gcn_k
 {
     const struct isa_kernel *kernel = compilation->kernel;
     uint32_t *mix = ARENA_NEW(&compilation->context->shader, uint32_t, SPV2GCN_UNIT_COUNT);
-    for (uint32_t i = 0; i < kernel->inst_count; i++)
-        mix[unit_of(kernel->insts[i]->op)]++;
+    uint32_t plain_valu = 0; /* most are, and this count can stay in a register */
+    for (uint32_t i = 0, count = kernel->inst_count; i < count; i++) {
+        enum isa_op op = kernel->insts[i]->op;
+        if ((isa_ops[op].properties & (ISA_VALU | ISA_VMEM)) == ISA_VALU)
+            plain_valu++;
+        else
+            mix[other_unit(op)]++;
+    }
+    mix[SPV2GCN_VALU] = plain_valu;
     /* Labels leave this count, and the arithmetic of calls and long branches joins it. */
     mix[SPV2GCN_SALU] += kernel->instructions - kernel->inst_count;
     out->instruction_mix = mix;

@@ -127,7 +127,8 @@ static void describe_constants(struct arena *arena, const struct ir_interface *i
         constants[i] = (struct spv2gcn_constant){constant->id, types[constant->kind],
                                                  constant->bits, constant->value};
     }
-    qsort(constants, out->constant_count, sizeof *constants, compare_constants);
+    if (out->constant_count > 1)
+        qsort(constants, out->constant_count, sizeof *constants, compare_constants);
     out->constants = constants;
 }
 

@@ -1,7 +1,7 @@
 /* A kernel as a code object. For AMDHSA that is a shared object with three loaded segments, as a
  * linker would make it; its two symbols stand in both .dynsym and .symtab, since loaders differ in
- * which they read. For AMDPAL it is a relocatable object with some of the same sections. Every
- * field is written a byte at a time, so the host's byte order does not matter. */
+ * which they read. For AMDPAL it is a relocatable object with some of the same sections. The
+ * host's byte order does not matter. */
 #include "isa/object.h"
 #include "support/bits.h"
 
@@ -120,6 +120,10 @@ static uint8_t *put_bytes(uint8_t *at, const void *bytes, size_t length)
 
 static void put_words(uint8_t *at, const uint32_t *words, size_t count)
 {
+    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
+        memcpy(at, words, 4 * count);
+        return;
+    }
     for (size_t i = 0; i < count; i++)
         at = put32(at, words[i]);
 }
@@ -325,7 +329,7 @@ void isa_write_elf(struct context *context, const struct isa_kernel *kernel, str
     };
     image.name_length = (uint32_t)strlen(image.name);
     uint32_t size = lay_out(&image, (uint32_t)metadata.length);
-    image.bytes = ARENA_NEW(&context->scratch, uint8_t, size);
+    image.bytes = memset(text_extend(out, size), 0, size);
 
     write_header(&image);
     write_note(&image, &metadata);
@@ -334,5 +338,4 @@ void isa_write_elf(struct context *context, const struct isa_kernel *kernel, str
         write_hsa_parts(&image);
     put_words(start(&image, TEXT), kernel->code, kernel->padded_bytes / 4);
     write_section_headers(&image);
-    text_append(out, image.bytes, size);
 }

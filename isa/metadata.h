@@ -6,6 +6,8 @@
 
 #include "isa/object.h"
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 struct writer {
     struct text *out;
     bool is_yaml;
@@ -27,17 +29,47 @@ enum {
 
 static inline void pack(const struct writer *writer, unsigned type, uint32_t number, unsigned bytes)
 {
-    uint8_t packed[5] = {(uint8_t)type};
-    for (unsigned i = 0; i < bytes; i++)
-        packed[bytes - i] = (uint8_t)(number >> 8 * i);
-    text_append(writer->out, packed, 1 + bytes);
+    uint8_t *packed = (uint8_t *)text_extend(writer->out, 1 + bytes);
+    packed[0] = (uint8_t)type;
+    for (; bytes; bytes--, number >>= 8)
+        packed[bytes] = (uint8_t)number;
 }
 
 /* The types for 8, 16 and 32 bits follow each other. */
 static inline void pack_sized(const struct writer *writer, unsigned type8, uint32_t number)
 {
-    unsigned step = (number > UINT8_MAX) + (number > UINT16_MAX);
-    pack(writer, type8 + step, number, 1u << step);
+    if (number <= UINT8_MAX)
+        pack(writer, type8, number, 1);
+    else if (number <= UINT16_MAX)
+        pack(writer, type8 + 1, number, 2);
+    else
+        pack(writer, type8 + 2, number, 4);
+}
+
+static inline void pack_number(const struct writer *writer, uint32_t number)
+{
+    if (number < 128)
+        pack(writer, number, 0, 0);
+    else
+        pack_sized(writer, PACK_UINT8, number);
+}
+
+/* Returns the place for its characters. */
+ALWAYS_INLINE char *pack_string(const struct writer *writer, size_t length)
+{
+    if (length >= 32) {
+        pack_sized(writer, PACK_STRING8, (uint32_t)length);
+        return text_extend(writer->out, length);
+    }
+    char *packed = text_extend(writer->out, 1 + length);
+    packed[0] = (char)(PACK_SMALL_STRING | length);
+    return packed + 1;
+}
+
+ALWAYS_INLINE void pack_word(const struct writer *writer, const char *word)
+{
+    size_t length = strlen(word);
+    memcpy(pack_string(writer, length), word, length);
 }
 
 /* A string in two parts. YAML gets a tag, or a name such as "1" would become a number. */
@@ -48,14 +80,9 @@ static inline void write_joined(struct writer *writer, const char *start, const 
         return;
     }
     size_t start_length = strlen(start), end_length = strlen(end);
-    uint32_t length = (uint32_t)(start_length + end_length);
-    if (length < 32)
-        pack(writer, PACK_SMALL_STRING | length, 0, 0);
-    else
-        pack_sized(writer, PACK_STRING8, length);
-    text_append(writer->out, start, start_length);
-    if (end_length)
-        text_append(writer->out, end, end_length);
+    char *characters = pack_string(writer, start_length + end_length);
+    memcpy(characters, start, start_length);
+    memcpy(characters + start_length, end, end_length);
 }
 
 static inline void write_word(struct writer *writer, const char *word)
@@ -63,17 +90,15 @@ static inline void write_word(struct writer *writer, const char *word)
     if (writer->is_yaml)
         text_print(writer->out, " %s", word);
     else
-        write_joined(writer, word, "");
+        pack_word(writer, word);
 }
 
 static inline void write_number(struct writer *writer, uint32_t number)
 {
     if (writer->is_yaml)
         text_print(writer->out, " %u", number);
-    else if (number < 128)
-        pack(writer, number, 0, 0);
     else
-        pack_sized(writer, PACK_UINT8, number);
+        pack_number(writer, number);
     writer->after_dash = false;
 }
 
@@ -112,15 +137,21 @@ static inline void end(struct writer *writer)
     writer->depth--;
 }
 
-static inline void key(struct writer *writer, const char *name)
+static inline void print_key(struct writer *writer, const char *name)
 {
-    if (!writer->is_yaml)
-        write_joined(writer, name, "");
-    else if (writer->after_dash)
+    if (writer->after_dash)
         text_print(writer->out, " %s:", name);
     else
         text_print(writer->out, "\n%*s%s:", 2 * writer->depth, "", name);
     writer->after_dash = false;
+}
+
+ALWAYS_INLINE void key(struct writer *writer, const char *name)
+{
+    if (writer->is_yaml)
+        print_key(writer, name);
+    else
+        pack_word(writer, name);
 }
 
 static inline void item(struct writer *writer)
@@ -130,7 +161,7 @@ static inline void item(struct writer *writer)
     writer->after_dash = true;
 }
 
-static inline void number_field(struct writer *writer, const char *name, uint32_t number)
+ALWAYS_INLINE void number_field(struct writer *writer, const char *name, uint32_t number)
 {
     key(writer, name);
     write_number(writer, number);
@@ -144,8 +175,8 @@ static inline void register_field(struct writer *writer, const struct isa_regist
                    entry->name, entry->value);
         return;
     }
-    write_number(writer, entry->number);
-    write_number(writer, entry->value);
+    pack_number(writer, entry->number);
+    pack_number(writer, entry->value);
 }
 
 static inline void numbers_field(struct writer *writer, const char *name, const uint32_t *numbers,

@@ -122,8 +122,10 @@ static bool is_listed(const char *words, const char *name, size_t length)
 static const struct isa_chip *find_chip(const char *name, size_t length)
 {
     for (size_t i = 0; i < isa_chip_count; i++)
-        if (is_listed(isa_chips[i].name, name, length) ||
-            is_listed(isa_chips[i].aliases, name, length))
+        if (!strncmp(isa_chips[i].name, name, length) && !isa_chips[i].name[length])
+            return &isa_chips[i];
+    for (size_t i = 0; i < isa_chip_count; i++)
+        if (is_listed(isa_chips[i].aliases, name, length))
             return &isa_chips[i];
     return NULL;
 }

@@ -38,6 +38,14 @@ static void free_pages(struct arena_page **list)
     }
 }
 
+static void start_page(struct arena *arena)
+{
+    struct arena_page *page = arena->used;
+    ASAN_POISON_MEMORY_REGION(page->memory, page->bytes);
+    arena->next = (uintptr_t)page->memory;
+    arena->end = arena->next + page->bytes;
+}
+
 void arena_add_page(struct arena *arena, size_t bytes)
 {
     struct arena_page *page = take_spare(arena, bytes);
@@ -49,31 +57,32 @@ void arena_add_page(struct arena *arena, size_t bytes)
         if (!page)
             fail(arena->context, FAILURE_MEMORY, "out of memory");
         page->bytes = bytes;
-        ASAN_POISON_MEMORY_REGION(page->memory, bytes);
     }
     page->next = arena->used;
     arena->used = page;
-    arena->next = (char *)page->memory;
-    arena->available = page->bytes;
+    start_page(arena);
 }
 
+/* The oldest page stays in use, and most compilations need no other. */
 void arena_reset(struct arena *arena)
 {
-    while (arena->used) {
+    if (!arena->used)
+        return;
+    while (arena->used->next) {
         struct arena_page *page = arena->used;
         arena->used = page->next;
         page->next = arena->spare;
         arena->spare = page;
         ASAN_POISON_MEMORY_REGION(page->memory, page->bytes);
     }
-    arena->next = NULL;
-    arena->available = 0;
+    start_page(arena);
 }
 
 void arena_free(struct arena *arena)
 {
-    arena_reset(arena);
+    free_pages(&arena->used);
     free_pages(&arena->spare);
+    arena->next = arena->end = 0;
 }
 
 void *arena_grow(struct arena *arena, void *items, uint32_t *capacity, size_t item_bytes)

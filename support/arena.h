@@ -29,13 +29,12 @@ struct context;
 struct arena_page;
 
 struct arena {
-    char *next;
-    size_t available;
+    uintptr_t next, end;
     struct arena_page *used, *spare;
     struct context *context;
 };
 
-void arena_add_page(struct arena *arena, size_t bytes);
+__attribute__((cold)) void arena_add_page(struct arena *arena, size_t bytes);
 void arena_reset(struct arena *arena);
 void arena_free(struct arena *arena);
 
@@ -43,11 +42,10 @@ void arena_free(struct arena *arena);
 static inline void *arena_take(struct arena *arena, size_t bytes)
 {
     size_t padded = (bytes + 7 + ARENA_RED_ZONE_BYTES) & ~(size_t)7;
-    if (padded >= arena->available)
+    if (padded >= arena->end - arena->next)
         arena_add_page(arena, padded);
-    void *memory = arena->next;
+    void *memory = (void *)arena->next;
     arena->next += padded;
-    arena->available -= padded;
     ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
     return memory;
 }

@@ -2,11 +2,11 @@
 
 #include <stdio.h>
 
-static void reserve(struct text *text, size_t more)
+enum { SPARE_BYTES = 1024 };
+
+void text_grow(struct text *text, size_t more)
 {
-    if (text->length + more < text->capacity)
-        return;
-    size_t capacity = 2 * (text->length + more) + 256;
+    size_t capacity = 2 * text->length + more + SPARE_BYTES;
     char *bytes = arena_take(text->arena, capacity);
     if (text->length)
         memcpy(bytes, text->bytes, text->length);
@@ -16,11 +16,9 @@ static void reserve(struct text *text, size_t more)
 
 void text_append(struct text *text, const void *bytes, size_t length)
 {
-    reserve(text, length);
+    char *added = text_extend(text, length);
     if (length)
-        memcpy(text->bytes + text->length, bytes, length);
-    text->length += length;
-    text->bytes[text->length] = '\0';
+        memcpy(added, bytes, length);
 }
 
 void text_vprint(struct text *text, const char *format, va_list arguments)
@@ -29,9 +27,7 @@ void text_vprint(struct text *text, const char *format, va_list arguments)
     va_copy(again, arguments);
     size_t length = (size_t)vsnprintf(NULL, 0, format, again);
     va_end(again);
-    reserve(text, length);
-    vsnprintf(text->bytes + text->length, length + 1, format, arguments);
-    text->length += length;
+    vsnprintf(text_extend(text, length), length + 1, format, arguments);
 }
 
 void text_print(struct text *text, const char *format, ...)

@@ -19,6 +19,19 @@ struct text {
     size_t length, capacity;
 };
 
+void text_grow(struct text *text, size_t more);
+
+/* Lengthens the text, and returns the new bytes for the caller to fill. */
+static inline char *text_extend(struct text *text, size_t more)
+{
+    if (text->length + more >= text->capacity)
+        text_grow(text, more);
+    char *added = text->bytes + text->length;
+    text->length += more;
+    added[more] = '\0';
+    return added;
+}
+
 void text_append(struct text *text, const void *bytes, size_t length);
 void text_print(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vprint(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
