@@ -6,9 +6,11 @@
 #                         CORPUS=DIR and GLSLANG=PROGRAM, also those that need the corpus or a
 #                         newer glslang than Debian 12's
 # make check-builds       builds the tarball with clang, at -O0 and for Windows
+# make sanitize           the tests again, under the sanitizers; see tools/sanitize.mk
+# make fuzz, make mutants see tests/fuzz/fuzz.mk
 # make golden             accepts a change in the examples' binaries
 # make lint, make format
-# make bench CORPUS=DIR   compares with Mesa; see tests/bench/bench.mk
+# make bench [CORPUS=DIR] measures growth, and compares with Mesa; see tests/bench/bench.mk
 # make corpus CORPUS=DIR  compiles a folder of modules for each generation, and checks the encoding
 # make install            honours PREFIX and DESTDIR
 # make dist               the source tarball, in BUILD
@@ -102,7 +104,7 @@ $(BUILD)/spv2gcn: $(CLI_OBJECTS) $(BUILD)/libspv2gcn.a
 
 -include $(LIBRARY_OBJECTS:.o=.d) $(CLI_OBJECTS:.o=.d)
 -include $(wildcard tests/*/*.mk)
-include packaging/install.mk tools/builds.mk tools/lint.mk
+include packaging/install.mk tools/builds.mk tools/lint.mk tools/sanitize.mk
 
 DEMO_TARGETS ?= gfx900 gfx1030 gfx1100
 DEMO_SOURCES := $(wildcard $(addprefix examples/*.,comp vert frag))
@@ -132,7 +134,8 @@ test-programs: all build/libsim.so $(TEST_PROGRAMS)
 check:
 	@$(MAKE) $(PARALLEL) --silent --always-make WERROR=-Werror test-programs
 	@$(MAKE) $(PARALLEL) --silent lint
-	MAKEFLAGS= SPV2GCN=$(BUILD)/spv2gcn $(PYTHON) -m pytest -q -n 2 --dist loadgroup $(PYTEST_FLAGS)
+	MAKEFLAGS= SPV2GCN=$(BUILD)/spv2gcn TEST_PROGRAMS_DIR=$(BUILD) $(PYTHON) -m pytest -q -n 2 \
+	    --dist loadgroup $(PYTEST_FLAGS)
 
 clean:
 	rm -rf $(BUILD)

@@ -11,11 +11,13 @@ import pytest
 from bench import report
 from bench.comparison import Comparison, Row
 from bench.compilers import Measurement
+from bench.cycles import Run, stage_rows
 from bench.listings import Listing
 from bench.mca import estimate_cycles
 from bench.processes import Pair
 from cli import EMPTY, FRAGMENT, VERTEX
 from devices.make import BUILD, ROOT, make
+from sweep import Status
 
 
 def table(text):
@@ -25,8 +27,9 @@ def table(text):
 
 
 def test_each_figure_is_judged_against_its_goal():
-    rows = [Row(Path("small.spv"), Measurement(64, 1, 10, 0, 40, 8, 2, 0, stage="compute"),
-                Measurement(64, 4, 40, 3, 160, 8, 3, 0)),
+    rows = [Row(Path("small.spv"), Measurement(64, 1, 10, 0, 40, 8, 2, 0, stage="compute",
+                                               limiter="workgroups"),
+                Measurement(64, 4, 40, 3, 160, 9, 3, 0)),
             Row(Path("large.spv"), Measurement(64, 5, 160, 9, 40, 4, 1, 30, stage="vertex"),
                 Measurement(64, 500, 80, 10, 40, 16, 0, 20))]
     comparison = Comparison("gfx900", rows, process=Pair(900, 500), threads=Pair(170, 100))
@@ -91,3 +94,10 @@ def test_modules_are_compared_at_acos_wave_size_and_refusals_are_skipped(shop):
         "mesh.frag": "64", "mesh.vert": "64", "one-lane": "32", "scale": "64"}
     paths = ElementTree.parse(shop / "performance.svg").findall(".//{*}path[@stroke-linecap]")
     assert [path.get("d").count("M") for path in paths] == [1, 1, 2]
+
+
+def test_simulated_cycles_are_summed_and_compared_by_module():
+    runs = [Run("vertex", Status.COMPARED, "", {"gfx900": ours}, {"gfx900": aco})
+            for ours, aco in ((1000, 4000), (100, 100))]
+    assert [row[1] for row in stage_rows("vertex", runs, ["gfx900"])] == [
+        "1,100", "4,100", "0.500x"]

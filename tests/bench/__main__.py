@@ -14,9 +14,7 @@ from pathlib import Path
 
 from . import plot, report
 from .comparison import Comparison, compare
-from .compilers import FAMILIES, Spv2gcn
-
-TARGETS = ("gfx900", "gfx1030", "gfx1100", "gfx1200")
+from .compilers import FAMILIES, TARGETS, Spv2gcn
 
 
 def show_passes(build: Path, target: str, wave: int, modules: Sequence[Path]) -> bool:

@@ -3,6 +3,8 @@
 # make bench-aco CORPUS=DIR ...
 #   compares with Mesa's ACO; see docs/performance.md. LLVM=1 also times RADV's slow LLVM back end;
 #   PASSES=1 shows spv2gcn's time by pass instead.
+# make bench-cycles [CORPUS=DIR] [TARGET='...'] [EVERY=1]
+#   gives the simulator's cycles for the examples, and for every Nth module beside those of ACO's code.
 # make bench-features [CORPUS=DIR] [TARGET=gfx1030] [WAVE=64]
 #   shows what scheduling, clauses and LDS DMA each buy.
 # make corpus CORPUS=DIR
@@ -11,6 +13,7 @@
 
 TARGET = gfx1030
 WAVE = 64
+EVERY = 1
 GIVEN_TARGETS = $(if $(filter file,$(origin TARGET)),,$(TARGET))
 BENCH_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/bench/*.c))
 BENCH_PROGRAMS := $(addprefix $(BUILD)/,time-spv2gcn time-radv time-processes empty-program)
@@ -29,7 +32,7 @@ $(BUILD)/time-processes: $(addprefix $(BUILD)/tests/bench/,time_processes.o meas
 $(BUILD)/empty-program: $(BUILD)/tests/bench/empty.o
 	$(CC) $(LDFLAGS) -o $@ $^
 
-.PHONY: bench bench-aco bench-features corpus
+.PHONY: bench bench-aco bench-cycles bench-features corpus
 # One after the other, even under -j, because each needs a quiet machine.
 bench:
 	$(if $(CORPUS),@$(MAKE) bench-aco && echo)
@@ -40,6 +43,11 @@ bench-aco: $(if $(CORPUS),$(BENCH_PROGRAMS) $(BUILD)/spv2gcn)
 	@PYTHONPATH=tests $(PYTHON) -m bench --build '$(BUILD)' --wave '$(WAVE)' \
 	    $(if $(GIVEN_TARGETS),--targets '$(GIVEN_TARGETS)') $(if $(filter 1,$(LLVM)),--llvm) \
 	    $(if $(filter 1,$(PASSES)),--passes) '$(CORPUS)'
+
+bench-cycles: $(BUILD)/spv2gcn build/libsim.so
+	@MAKEFLAGS= SPV2GCN=$< PYTHONPATH=tests $(PYTHON) -m bench.cycles -j "$$(nproc)" \
+	    --every '$(EVERY)' $(if $(GIVEN_TARGETS),--targets '$(GIVEN_TARGETS)') \
+	    $(if $(CORPUS),'$(CORPUS)')
 
 bench-features: $(BUILD)/spv2gcn
 	@MAKEFLAGS= PYTHONPATH=tests $(PYTHON) -m bench.features '$<' --target '$(TARGET)' \

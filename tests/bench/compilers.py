@@ -16,6 +16,7 @@ DRIVER_FOLDER = Path("/usr/share/vulkan/icd.d")
 #: The targets that RADV can pretend to be, by the names that it gives them.
 FAMILIES = {"gfx803": "polaris10", "gfx900": "vega10", "gfx902": "raven", "gfx906": "vega20",
             "gfx1030": "navi21", "gfx1033": "vangogh", "gfx1100": "navi31", "gfx1200": "gfx1200"}
+TARGETS = ("gfx900", "gfx1030", "gfx1100", "gfx1200")
 
 
 class CompileError(Exception):
@@ -39,6 +40,7 @@ class Measurement:
     listing: Listing = Listing("")
     pass_us: Mapping[str, float] = field(default_factory=dict)
     stage: str = ""  #: only spv2gcn's timer gives it
+    limiter: str = ""  #: of the occupancy; likewise
 
 
 class Timer:
@@ -92,7 +94,8 @@ class Spv2gcn(Timer):
         return Measurement(found["wave"], found["compile_us"], found["instructions"],
                            listing.vector_alu(), found["code_bytes"], found["waves_per_simd"],
                            found["spilled_vgprs"] + found["spilled_sgprs"], listing=listing,
-                           pass_us=found["pass_us"], stage=found["stage"])
+                           pass_us=found["pass_us"], stage=found["stage"],
+                           limiter=found["limiter"])
 
 
 class Radv(Timer):

@@ -63,7 +63,9 @@ def worst_large_module(comparison: Comparison) -> Figure | None:
 
 
 def lower_occupancy(comparison: Comparison) -> Figure:
-    rows = [row for row in comparison.rows if row.ours.waves_per_simd < row.aco.waves_per_simd]
+    """The limit on a compute unit's workgroups binds any code alike, but RADV's figure omits it."""
+    rows = [row for row in comparison.rows if row.ours.limiter != "workgroups"
+            and row.ours.waves_per_simd < row.aco.waves_per_simd]
     return Figure(len(rows) / len(comparison.rows), describe(rows, "waves_per_simd")[::-1])
 
 

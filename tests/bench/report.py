@@ -15,6 +15,13 @@ COLUMNS = ("compile_us", "instructions", "vector_alu", "code_bytes", "cycles", "
            "spills")
 
 
+def markdown(rows: Sequence[Sequence[str]]) -> str:
+    """The first row is the heading."""
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+
+
 def goal_text(goal: Goal) -> str:
     if goal.at_least is not None:
         return f"{goal.style.format(goal.at_least)} or more"
@@ -39,9 +46,7 @@ def summary(comparisons: Sequence[Comparison]) -> str:
         figures = [goal.measure(comparison) for comparison in comparisons]
         if any(figures):
             rows.append([goal.title, goal_text(goal), *(cell(goal, each) for each in figures)])
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    rows.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+    return markdown(rows)
 
 
 def worst_modules(comparison: Comparison) -> Iterator[str]:

@@ -90,7 +90,7 @@ static void answer(struct job job)
            "\"spilled_vgprs\": %u, \"spilled_sgprs\": %u",
            kernel->wave_size, kernel->instructions, kernel->code_bytes, kernel->waves_per_simd,
            kernel->spilled_vgprs, kernel->spilled_sgprs);
-    printf(", \"stage\": \"%s\"", kernel->stage);
+    printf(", \"stage\": \"%s\", \"limiter\": \"%s\"", kernel->stage, kernel->occupancy_limiter);
     printf(", \"compile_us\": %.3f, \"pass_us\": {", (double)best_time_ns(&job) / 1e3);
     print_pass_times(job);
     putchar('}');

@@ -11,7 +11,7 @@ from enum import IntEnum, IntFlag
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from devices.make import make
+from devices.make import program
 
 # These follow the enums of isa/inst.h and isa/format.h.
 Kind = IntEnum("Kind", "NONE SGPR VGPR CONSTANT", start=0)
@@ -146,13 +146,8 @@ class Built(NamedTuple):
     facts: dict[str, Any]
 
 
-@functools.cache
-def tool_path() -> Path:
-    return make("build/isa-tool", "tests/isa/isa.mk")
-
-
 def run_tool(*arguments: object, stdin: str = "") -> list[str]:
-    result = subprocess.run([tool_path(), *map(str, arguments)], input=stdin, text=True,
+    result = subprocess.run([program("isa-tool"), *map(str, arguments)], input=stdin, text=True,
                             capture_output=True, check=False)
     if result.returncode:
         raise ToolError(result.stderr.strip())
