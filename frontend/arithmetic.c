@@ -4,7 +4,7 @@
 #include "frontend/emit.h"
 
 /* The operand, which has the result's type, of the base that the opcode's row gives. */
-static const ir_value *like_result(struct reader *r, uint32_t operand)
+static inline const ir_value *like_result(struct reader *r, uint32_t operand)
 {
     spv_require(r, r->result_type->base == r->row->variant, "the result has the wrong type");
     return spv_alike(r, r->operands[operand], r->result_type);

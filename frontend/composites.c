@@ -2,7 +2,7 @@
  * IR at all. */
 #include "frontend/emit.h"
 
-static void copy_values(ir_value *to, const ir_value *from, uint32_t count)
+static inline void copy_values(ir_value *to, const ir_value *from, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
         to[i] = from[i];

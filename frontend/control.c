@@ -165,6 +165,8 @@ void spv_enter_function(struct reader *r, struct function *function)
     spv_next_block(r);
 }
 
+enum { FLOAT_DECORATIONS = DECORATED_FAST_MATH | DECORATED_NO_CONTRACTION };
+
 /* NoContraction is how GLSL's and HLSL's `precise` arrives, whose users expect IEEE results. */
 static void choose_float_flags(struct reader *r)
 {
@@ -179,30 +181,11 @@ static void choose_float_flags(struct reader *r)
         ir_set_float_flags(r->builder, r->float_flags = flags);
 }
 
-/* spv_decode() within a block, where a result always has a type. */
-static inline void decode_next(struct reader *r)
-{
-    uint32_t position = r->position = r->next_position;
-    const uint32_t *words = &r->words[position];
-    uint32_t length = spv_length_of(words), opcode = r->opcode = spv_opcode_of(words);
-    const struct opcode *row = r->row = &spv_opcode_rows[spv_row_of_opcode[opcode]];
-    r->next_position = position + length;
-    if (!(row->form & HAS_RESULT)) {
-        r->operands = words + 1;
-        r->operand_count = length - 1;
-        return;
-    }
-    r->operands = words + 3;
-    r->operand_count = length - 3;
-    r->result = &r->ids[words[2]];
-    r->result_type = r->result->type;
-    if (r->result->decorated || r->float_flags != r->default_float_flags)
-        choose_float_flags(r);
-}
-
 /* What few shaders need around an instruction. */
 static void read_with_care(struct reader *r)
 {
+    if (r->row->form & HAS_RESULT)
+        choose_float_flags(r);
     if (r->positions)
         ir_set_position(r->output, r->positions[r->position]);
     const struct ir_function *output = r->output;
@@ -214,11 +197,14 @@ static void read_with_care(struct reader *r)
 
 void spv_build_entry_point(struct reader *r)
 {
-    bool needs_care = r->positions || r->has_16_bit_types;
+    bool needs_care = r->positions || r->has_16_bit_types || r->all_decorated & FLOAT_DECORATIONS;
     spv_enter_function(r, r->ids[r->entry_id].function);
     while (r->function) {
-        decode_next(r);
-        (needs_care ? read_with_care : r->row->read)(r);
+        spv_decode_in_block(r, r->next_position);
+        if (needs_care || r->float_flags != r->default_float_flags)
+            read_with_care(r);
+        else
+            r->row->read(r);
         if (r->defined)
             r->defined->kind = ID_VALUE;
         r->defined = NULL;

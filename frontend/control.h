@@ -22,7 +22,7 @@ struct block {
     uint32_t start, merge_position, terminator; /* positions */
     VECTOR(uint32_t) phis;                      /* likewise */
     uint8_t loop_hint;
-    uint8_t forms; /* of all its instructions together; a call has its callee's NEEDS_QUAD */
+    uint8_t forms; /* CROSSES_LANES and NEEDS_QUAD of its instructions; a call has its callee's */
     bool visited, is_reserved, is_built;
 
     uint32_t merge, continue_target; /* the latter only for a loop's header */

@@ -164,14 +164,6 @@ ir_value spv_convert_float(struct reader *r, ir_value value, enum ir_type type)
     return convert_rounding(r, value, type, default_rounding(r, type));
 }
 
-ir_value spv_change_width(struct reader *r, ir_value value, const struct type *type,
-                          enum ir_type scalar)
-{
-    if (type->base == BASE_FLOAT && type_of(r, value) != scalar)
-        return spv_convert_float(r, value, scalar);
-    return spv_resize(r, value, scalar, type->is_signed);
-}
-
 static ir_value float_to_float(struct reader *r, ir_value x, enum ir_type type)
 {
     uint32_t mode = default_rounding(r, type);

@@ -78,16 +78,15 @@ static struct rule rule_of(uint32_t kind)
 }
 
 /* A struct's members are checked when it is declared. */
-static void check_agreement(struct reader *r, const struct id *target,
-                            const struct decoration *added)
+static void check_agreement(struct reader *r, const struct id *target, uint32_t kind,
+                            uint32_t operand)
 {
     for (uint32_t at = target->decorations; at; at = r->decorations.items[at].next) {
         const struct decoration *other = &r->decorations.items[at];
         spv_require(r,
-                    other->kind != added->kind || other->member != NO_MEMBER ||
-                        other->operand == added->operand,
+                    other->kind != kind || other->member != NO_MEMBER || other->operand == operand,
                     "the decoration contradicts an earlier one");
-        if (other->kind == added->kind || other->member != NO_MEMBER)
+        if (other->kind == kind || other->member != NO_MEMBER)
             spv_spend(r, 1);
     }
 }
@@ -95,10 +94,11 @@ static void check_agreement(struct reader *r, const struct id *target,
 static inline void add(struct reader *r, struct decoration decoration)
 {
     struct id *target = spv_id(r, decoration.target);
-    spv_require(r, target->kind <= ID_OTHER, "a decoration comes after its target");
+    spv_require(r, target->kind <= ID_OTHER, "the target is not an id that is yet to be declared");
     r->all_decorated |= decoration.bit;
     if (decoration.member == NO_MEMBER) {
-        check_agreement(r, target, &decoration);
+        if (target->decorations)
+            check_agreement(r, target, decoration.kind, decoration.operand);
         target->decorated |= decoration.bit;
     }
     decoration.position = r->position;
@@ -121,6 +121,7 @@ static inline void decorate(struct reader *r, uint32_t member, const uint32_t *w
                                .member = member,
                                .kind = (uint16_t)words[0],
                                .bit = rule.bit,
+                               .targets = rule.targets,
                                .operand = words[count - 1]});
 }
 
@@ -196,7 +197,7 @@ void spv_check_decorations(struct reader *r)
 {
     const struct decoration *all = r->decorations.items;
     for (const struct decoration *at = all + 1; at < all + r->decorations.count; at++) {
-        if (!(rule_of(at->kind).targets & target_of(r, at))) {
+        if (!(at->targets & target_of(r, at))) {
             r->position = at->position;
             spv_invalid(r, "%%%u is not defined, or cannot have this decoration", at->target);
         }

@@ -126,9 +126,16 @@ ir_value spv_bool_to_int(struct reader *r, ir_value value, enum ir_type type);
 void spv_regroup(struct reader *r, const ir_value *from, uint32_t from_count, enum ir_type type,
                  ir_value *to);
 ir_value spv_convert_float(struct reader *r, ir_value value, enum ir_type type);
+
 /* Of a number of `type`'s kind, whatever its width now. */
-ir_value spv_change_width(struct reader *r, ir_value value, const struct type *type,
-                          enum ir_type scalar);
+static inline ir_value spv_change_width(struct reader *r, ir_value value, const struct type *type,
+                                        enum ir_type scalar)
+{
+    if (type_of(r, value) == scalar)
+        return value;
+    return type->base == BASE_FLOAT ? spv_convert_float(r, value, scalar)
+                                    : spv_resize(r, value, scalar, type->is_signed);
+}
 
 /* integers.c */
 ir_value spv_signed_modulo(struct reader *r, ir_value a, ir_value b);

@@ -91,21 +91,24 @@ struct piece {
 static void load_piece(struct reader *r, const struct transfer *transfer, const struct piece *piece)
 {
     enum ir_type type = transfer->type == IR_BOOL ? IR_B32 : transfer->type;
+    struct ir_builder *builder = r->builder;
     struct address address = piece->address;
-    ir_value scalars[16], dwords[4];
-    if (piece->count == 1) {
-        scalars[0] = ir_load(r->builder, &piece->access, type, 1, address.base, address.offset);
+    uint32_t count = piece->count, dword_count = piece->dwords;
+    ir_value regrouped[16], dwords[4], *scalars = dwords;
+    if (count == 1) {
+        scalars[0] = ir_load(builder, &piece->access, type, 1, address.base, address.offset);
     } else {
-        ir_value load = ir_load(r->builder, &piece->access, IR_B32, piece->dwords, address.base,
-                                address.offset);
-        for (uint32_t i = 0; i < piece->dwords; i++)
-            dwords[i] =
-                piece->dwords > 1 ? ir_build(r->builder, IR_extract, IR_B32, load, i) : load;
-        spv_regroup(r, dwords, piece->dwords, type, scalars);
+        ir_value load = dwords[0] =
+            ir_load(builder, &piece->access, IR_B32, dword_count, address.base, address.offset);
+        for (uint32_t i = 0; i < dword_count && dword_count > 1; i++)
+            dwords[i] = ir_build(builder, IR_extract, IR_B32, load, i);
+        if (type != IR_B32)
+            spv_regroup(r, dwords, dword_count, type, scalars = regrouped);
     }
-    for (uint32_t i = 0; i < piece->count; i++)
-        transfer->loaded[piece->places[i]] =
-            transfer->type == IR_BOOL ? op_int(r, IR_ine, scalars[i], 0) : scalars[i];
+    for (uint32_t i = 0; transfer->type == IR_BOOL && i < count; i++)
+        scalars[i] = op_int(r, IR_ine, scalars[i], 0);
+    for (uint32_t i = 0; i < count; i++)
+        transfer->loaded[piece->places[i]] = scalars[i];
 }
 
 static void store_piece(struct reader *r, const struct transfer *transfer,
@@ -155,22 +158,30 @@ static void flush(struct reader *r, struct transfer *transfer)
 static void add_scalars(struct reader *r, struct transfer *transfer, const struct pointer *at,
                         uint32_t count, uint32_t place, uint32_t place_step)
 {
-    const uint16_t facts = DECORATED_VOLATILE | DECORATED_COHERENT | DECORATED_NON_WRITABLE;
+    uint16_t facts =
+        at->decorated & (DECORATED_VOLATILE | DECORATED_COHERENT | DECORATED_NON_WRITABLE);
     enum ir_type type = at->pointee->scalar;
-    uint32_t size = scalar_bytes(type);
-    for (uint32_t i = 0; i < count; i++) {
-        uint64_t offset_bytes = (uint64_t)at->offset_bytes + (uint64_t)i * size;
-        if (transfer->count &&
-            (type != transfer->type || (at->decorated & facts) != transfer->decorated ||
-             offset_bytes != (uint64_t)transfer->offset_bytes + (uint64_t)transfer->count * size ||
-             (transfer->count + (i ? 1 : count)) * size > 16))
-            flush(r, transfer);
+    uint32_t size = scalar_bytes(type), room = 16 >> lowest_bit(size);
+    uint64_t offset_bytes = (uint64_t)at->offset_bytes;
+    if (transfer->count &&
+        (type != transfer->type || facts != transfer->decorated || transfer->count + count > room ||
+         offset_bytes != (uint64_t)transfer->offset_bytes + (uint64_t)transfer->count * size))
+        flush(r, transfer);
+    for (;;) {
         if (!transfer->count) {
             transfer->type = type;
-            transfer->decorated = at->decorated & facts;
+            transfer->decorated = facts;
             transfer->offset_bytes = (int64_t)offset_bytes;
         }
-        transfer->places[transfer->count++] = place + i * place_step;
+        uint32_t taken = min_u32(count, room), *places = &transfer->places[transfer->count];
+        for (uint32_t i = 0; i < taken; i++, place += place_step)
+            places[i] = place;
+        transfer->count += taken;
+        count -= taken;
+        if (!count)
+            return;
+        flush(r, transfer);
+        offset_bytes += 16;
     }
 }
 
@@ -217,15 +228,32 @@ static void move(struct reader *r, struct transfer *transfer)
     flush(r, transfer);
 }
 
-const ir_value *spv_load(struct reader *r, const struct pointer *pointer,
-                         const struct memory_operands *operands)
+static inline const ir_value *load_registers(struct reader *r, const struct pointer *pointer)
 {
     uint32_t count = pointer->pointee->scalar_count;
     ir_value *values = spv_new_values(r, count);
-    if (pointer->residence == IN_REGISTERS) {
-        for (uint32_t i = 0; i < count; i++)
-            values[i] = ir_get(r->builder, pointer->variables + i);
-    } else if (pointer->residence == IN_STAGE) {
+    ir_variable variable = pointer->variables;
+    for (ir_value *value = values; value < values + count; value++)
+        *value = ir_get(r->builder, variable++);
+    return values;
+}
+
+static inline void store_registers(struct reader *r, const struct pointer *pointer,
+                                   const ir_value *values)
+{
+    spv_spend_on(r, pointer->pointee->scalar_count);
+    ir_variable variable = pointer->variables;
+    for (const ir_value *end = values + pointer->pointee->scalar_count; values < end; values++)
+        ir_set(r->builder, variable++, *values);
+}
+
+const ir_value *spv_load(struct reader *r, const struct pointer *pointer,
+                         const struct memory_operands *operands)
+{
+    if (pointer->residence == IN_REGISTERS)
+        return load_registers(r, pointer);
+    ir_value *values = spv_new_values(r, pointer->pointee->scalar_count);
+    if (pointer->residence == IN_STAGE) {
         spv_load_from_stage(r, pointer, &(struct sampling){.kind = AS_DECLARED}, values);
     } else if (pointer->residence == IN_HANDLES) {
         spv_load_handles(r, pointer, values);
@@ -238,12 +266,13 @@ const ir_value *spv_load(struct reader *r, const struct pointer *pointer,
 void spv_store(struct reader *r, const struct pointer *pointer,
                const struct memory_operands *operands, const ir_value *values)
 {
+    if (pointer->residence == IN_REGISTERS) {
+        store_registers(r, pointer, values);
+        return;
+    }
     spv_require(r, !pointer->read_only, "the storage class is read-only");
     spv_spend_on(r, pointer->pointee->scalar_count);
-    if (pointer->residence == IN_REGISTERS) {
-        for (uint32_t i = 0; i < pointer->pointee->scalar_count; i++)
-            ir_set(r->builder, pointer->variables + i, values[i]);
-    } else if (pointer->residence == IN_STAGE) {
+    if (pointer->residence == IN_STAGE) {
         spv_store_to_stage(r, pointer, values);
     } else {
         ir_label skip = spv_begin_live_only(r, pointer->space);
@@ -267,6 +296,10 @@ void spv_read_load(struct reader *r)
     const struct pointer *pointer = spv_pointer(r, 0);
     spv_require(r, spv_same_type(pointer->pointee, r->result_type),
                 "the result has the wrong type");
+    if (pointer->residence == IN_REGISTERS && r->operand_count == 1) {
+        spv_define_as(r, load_registers(r, pointer));
+        return;
+    }
     struct memory_operands operands = last_memory_operands(r, 1);
     spv_define_as(r, spv_load(r, pointer, &operands));
 }
@@ -274,6 +307,10 @@ void spv_read_load(struct reader *r)
 void spv_read_store(struct reader *r)
 {
     const struct pointer *pointer = spv_pointer(r, 0);
+    if (pointer->residence == IN_REGISTERS && r->operand_count == 2) {
+        store_registers(r, pointer, spv_value(r, r->operands[1], pointer->pointee));
+        return;
+    }
     struct memory_operands operands = last_memory_operands(r, 2);
     if (!spv_is_table(pointer))
         spv_store(r, pointer, &operands, spv_value(r, r->operands[1], pointer->pointee));

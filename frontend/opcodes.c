@@ -8,7 +8,7 @@ enum {
 #undef OPCODE
 };
 
-const uint16_t spv_row_of_opcode[SPV_OPCODE_LIMIT] = {
+const uint16_t spv_extension_rows[SPV_OPCODE_LIMIT] = {
 #define OPCODE(name, form, operand_count, more, read, op, variant) [SpvOp##name] = ROW_##name,
 #include "frontend/opcodes.def"
 #undef OPCODE
@@ -16,14 +16,16 @@ const uint16_t spv_row_of_opcode[SPV_OPCODE_LIMIT] = {
 
 enum { ANY = UINT16_MAX - 1 };
 
+#define INDEX(opcode, row) \
+    ((unsigned)(opcode) < SPV_CORE_OPCODES ? (opcode) : SPV_CORE_OPCODES + (row))
 #define SHORTEST(form, operand_count) \
     (1 + !!((form) & HAS_TYPE) + !!((form) & HAS_RESULT) + (operand_count))
 
 const struct opcode spv_opcode_rows[] = {
-#define OPCODE(name, form, operand_count, more, read, op, variant)                                 \
-    [ROW_##                                                                                        \
-        name] = {spv_read_##read, form, operand_count, op, variant, SHORTEST(form, operand_count), \
-                 (more) + 1},
+#define OPCODE(name, form, operand_count, more, read, op, variant)                        \
+    [INDEX(SpvOp##name, ROW_##name)] = {                                                  \
+        spv_read_##read, form, operand_count, op, variant, SHORTEST(form, operand_count), \
+        (more) + 1},
 #include "frontend/opcodes.def"
 #undef OPCODE
 };

@@ -44,15 +44,17 @@ struct opcode {
     uint16_t length_count; /* how many lengths from that on it may have */
 };
 
-/* Opcodes are sparse, so a narrow index leads to the rows. Row 0, to which no length fits, is for
- * those that are not supported. */
-enum { SPV_OPCODE_LIMIT = 6920 };
-extern const uint16_t spv_row_of_opcode[SPV_OPCODE_LIMIT];
+/* A core opcode is its own row's index. Those of extensions are sparse, and their rows
+ * follow. No length fits the row of an opcode that is not supported. */
+enum { SPV_CORE_OPCODES = 404, SPV_OPCODE_LIMIT = 6920 };
 extern const struct opcode spv_opcode_rows[];
+extern const uint16_t spv_extension_rows[SPV_OPCODE_LIMIT];
 
 static inline const struct opcode *spv_row(uint32_t opcode)
 {
-    return &spv_opcode_rows[opcode < SPV_OPCODE_LIMIT ? spv_row_of_opcode[opcode] : 0];
+    if (opcode >= SPV_CORE_OPCODES)
+        opcode = SPV_CORE_OPCODES + (opcode < SPV_OPCODE_LIMIT ? spv_extension_rows[opcode] : 0);
+    return &spv_opcode_rows[opcode];
 }
 
 static inline bool spv_length_fits(const struct opcode *row, uint32_t length)

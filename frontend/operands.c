@@ -32,29 +32,25 @@ void spv_unsupported(const struct reader *r, const char *format, ...)
     report(r, FAILURE_UNSUPPORTED, message);
 }
 
+const char *spv_copy_string(struct arena *arena, const uint32_t *first, const uint32_t *last)
+{
+    char *string = ARENA_RAW(arena, char, 4 * (last + 1 - first)), *to = string;
+    for (; first <= last; first++, to += 4) {
+        uint32_t word = *first;
+        memcpy(to,
+               (uint8_t[]){(uint8_t)word, (uint8_t)(word >> 8), (uint8_t)(word >> 16),
+                           (uint8_t)(word >> 24)},
+               4);
+    }
+    return string;
+}
+
 const char *spv_string(const struct reader *r, struct arena *arena, uint32_t operand)
 {
-    char *string = ARENA_RAW(arena, char, 4 * r->operand_count);
-    for (uint32_t i = 0; operand + i / 4 < r->operand_count; i++) {
-        string[i] = (char)(r->operands[operand + i / 4] >> i % 4 * 8);
-        if (!string[i])
-            return string;
-    }
+    for (uint32_t last = operand; last < r->operand_count; last++)
+        if (spv_ends_string(r->operands[last]))
+            return spv_copy_string(arena, r->operands + operand, r->operands + last);
     spv_invalid(r, "a string has no end");
-}
-
-static bool has_zero_byte(uint32_t word)
-{
-    return (word - 0x01010101) & ~word & 0x80808080;
-}
-
-void spv_check_last_string(const struct reader *r, uint32_t operand)
-{
-    const uint32_t *word = r->operands + operand, *last = r->operands + r->operand_count - 1;
-    while (word < last && !has_zero_byte(*word))
-        word++;
-    spv_require(r, word == last, "there are words after the string's end");
-    spv_require(r, has_zero_byte(*word), "a string has no end");
 }
 
 void spv_spend(struct reader *r, uint32_t scalars)
@@ -97,10 +93,8 @@ const ir_value *spv_make_scalars(struct reader *r, struct id *id)
     if (id->kind == ID_PRODUCT)
         return spv_multiply_out(r, id->product);
     if (id->kind == ID_CONSTANT) {
-        if (id->constant->home != r->output)
-            id->constant->values = build_constant(r, id);
         id->constant->home = r->output;
-        return id->constant->values;
+        return id->constant->values = build_constant(r, id);
     }
     ir_value *address = spv_new_values(r, 1);
     *address = spv_pointer_to_scalar(r, id->pointer);
@@ -110,7 +104,7 @@ const ir_value *spv_make_scalars(struct reader *r, struct id *id)
 const ir_value *spv_make_value(struct reader *r, uint32_t number, const struct type *type,
                                bool of_any_sign)
 {
-    struct id *id = spv_make_usable(r, number);
+    struct id *id = spv_usable(r, number);
     if (!spv_same_type(id->type, type) && !(of_any_sign && spv_same_numbers(id->type, type)))
         spv_invalid(r, "%%%u has the wrong type", number);
     return spv_scalars_of(r, id);

@@ -10,12 +10,17 @@
 static inline struct id *spv_usable(struct reader *r, uint32_t number)
 {
     struct id *id = spv_id(r, number);
-    return id->kind >= ID_VALUE && id->block == r->block ? id : spv_make_usable(r, number);
+    bool is_usable =
+        id->block == r->block ? id->kind >= ID_VALUE : id->kind == ID_CONSTANT && !id->block;
+    return is_usable ? id : spv_make_usable(r, number);
 }
 
 static inline const ir_value *spv_scalars_of(struct reader *r, struct id *id)
 {
-    return id->kind == ID_VALUE ? id->values : spv_make_scalars(r, id);
+    if (id->kind == ID_VALUE)
+        return id->values;
+    bool is_built = id->kind == ID_CONSTANT && id->constant->home == r->output;
+    return is_built ? id->constant->values : spv_make_scalars(r, id);
 }
 
 static inline bool spv_is_at_hand(const struct reader *r, uint32_t number, const struct type *type)

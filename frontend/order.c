@@ -137,6 +137,13 @@ static void number_dominator_tree(struct reader *r, const struct function *funct
 
 void spv_order_blocks(struct reader *r, struct function *function)
 {
+    if (function->block_count == 1) { /* as most are; it can have no edge */
+        function->order = &function->first_block;
+        function->order_count = function->exit_count = 1;
+        r->blocks[function->first_block].tree_first = r->dominance_clock++;
+        r->blocks[function->first_block].tree_size = 1;
+        return;
+    }
     search(r, function);
     nest_loops(r, function);
     find_dominators(r, function);

@@ -3,13 +3,14 @@
 #include "frontend/stage.h"
 
 struct outputs {
+    uint64_t is_set[(4 * IR_SLOT_COUNT + 63) / 64];
     ir_value values[4 * IR_SLOT_COUNT];
 };
 
 static void put(struct reader *r, struct outputs *outputs, uint32_t place, ir_value value)
 {
-    if (outputs->values[place])
-        spv_invalid(r, "the variable overlaps another output");
+    spv_require(r, !bitset_has(outputs->is_set, place), "the variable overlaps another output");
+    bitset_add(outputs->is_set, place);
     outputs->values[place] = value;
 }
 
@@ -90,8 +91,9 @@ static uint32_t settle_distances(struct reader *r)
 
 void spv_write_outputs(struct reader *r)
 {
-    struct outputs outputs = {0};
-    uint32_t distances = spv_stage(r) == IR_STAGE_VERTEX ? settle_distances(r) : 0;
+    struct outputs outputs;
+    memset(outputs.is_set, 0, sizeof outputs.is_set);
+    uint32_t distances = r->stage->writes_distances ? settle_distances(r) : 0;
     for (uint32_t i = 0; i < r->stage->outputs.count; i++) {
         const struct stage_variable *output = r->stage->outputs.items[i];
         r->position = output->position;
@@ -100,11 +102,14 @@ void spv_write_outputs(struct reader *r)
                 gather(r, &outputs, &output->scalars[j], ir_get(r->builder, output->variables + j));
     }
     for (uint32_t i = 0; i < distances; i++)
-        if (!outputs.values[4 * IR_SLOT_DISTANCES + i])
-            outputs.values[4 * IR_SLOT_DISTANCES + i] = u32(r, 0);
+        if (!bitset_has(outputs.is_set, 4 * IR_SLOT_DISTANCES + i))
+            put(r, &outputs, 4 * IR_SLOT_DISTANCES + i, u32(r, 0));
     if (r->discards)
         put(r, &outputs, 4 * IR_SLOT_LIVE, spv_is_live(r));
-    for (uint32_t place = 0; place < ARRAY_LENGTH(outputs.values); place++)
-        if (outputs.values[place])
+    for (uint32_t word = 0; word < ARRAY_LENGTH(outputs.is_set); word++) {
+        for (uint64_t rest = outputs.is_set[word]; rest; rest &= rest - 1) {
+            uint32_t place = 64 * word + lowest_bit(rest);
             ir_output(r->builder, place, outputs.values[place]);
+        }
+    }
 }

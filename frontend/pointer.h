@@ -56,6 +56,13 @@ struct global {
     bool shares_binding, is_listed; /* the latter by the entry point */
 };
 
+/* The latest load of a buffer's descriptor. It serves its block, and any if that is the first. */
+struct loaded_descriptor {
+    const struct ir_function *home;
+    uint32_t block;
+    ir_value value;
+};
+
 /* What a load, store or copy says of itself. */
 struct memory_operands {
     uint32_t mask, align_bytes;

@@ -61,25 +61,29 @@ static void read_header(struct reader *r, const uint32_t *words, size_t count)
     if (r->id_bound > r->word_count)
         r->id_bound = tighter_bound(r);
     r->ids = ARENA_NEW(r->arena, struct id, r->id_bound);
+    r->ids[0].kind = ID_ZERO;
 }
 
-/* Returns the position after the function's end. */
+/* Returns the position after the function's end. The survey checks the lengths of what it reads. */
 static uint32_t step_over_function(struct reader *r)
 {
+    enum {
+        LABEL = 2 << SpvWordCountShift | SpvOpLabel,
+        END = 1 << SpvWordCountShift | SpvOpFunctionEnd
+    };
     const uint32_t *words = r->words;
-    uint32_t labels = 0;
     for (size_t at = r->next_position, end = r->word_count; at < end;) {
-        uint32_t opcode = spv_opcode_of(words + at), length = spv_length_of(words + at);
-        if (!length || (opcode == SpvOpFunctionEnd && length != 1)) {
-            r->position = (uint32_t)at;
-            spv_refuse_instruction(r, "");
+        size_t length = spv_length_of(words + at);
+        if (length <= 2) {
+            if (words[at] == END)
+                return (uint32_t)at + 1;
+            r->label_count += words[at] == LABEL;
+            if (!length) {
+                r->position = (uint32_t)at;
+                spv_refuse_instruction(r, "");
+            }
         }
         at += length;
-        if (opcode == SpvOpFunctionEnd) {
-            r->label_count += labels;
-            return (uint32_t)at;
-        }
-        labels += opcode == SpvOpLabel;
     }
     spv_invalid(r, "the module is cut short within this function");
 }
@@ -96,6 +100,10 @@ void spv_read_function(struct reader *r)
     struct function *function = ARENA_NEW(r->arena, struct function, 1);
     function->id = r->result;
     function->signature = signature;
+    const uint32_t *name = r->result->name;
+    if (name && spv_opcode_of(name) == SpvOpName)
+        function->name =
+            spv_copy_string(&r->context->shader, name + 2, name + spv_length_of(name) - 1);
     function->start = r->position;
     function->declared_control = r->operands[0];
     r->result->kind = ID_FUNCTION;
@@ -108,7 +116,7 @@ void spv_read_function(struct reader *r)
 void spv_read_import(struct reader *r)
 {
     spv_check_last_string(r, 0);
-    const char *name = spv_string(r, r->arena, 0);
+    const char *name = spv_copy_string(r->arena, r->operands, r->operands + r->operand_count - 1);
     if (!strcmp(name, "GLSL.std.450"))
         r->result->kind = ID_GLSL_SET;
     else if (!strcmp(name, "SPV_AMD_shader_ballot"))
@@ -152,7 +160,7 @@ static inline void decode_declaration(struct reader *r, uint32_t position)
     if (row->form & HAS_RESULT) {
         r->result_type = row->form & HAS_TYPE ? spv_type(r, *operands++) : NULL;
         r->result = spv_id(r, *operands++);
-        spv_require(r, r->result->kind == ID_UNDEFINED, "the result is defined twice");
+        spv_require(r, r->result->kind == ID_UNDEFINED, "the result is 0, or is defined twice");
         r->result->kind = ID_OTHER;
         r->result->type = r->result_type;
         length -= (uint32_t)(operands - words - 1);
@@ -222,7 +230,6 @@ struct ir_module *frontend_read(struct context *context, const uint32_t *words, 
     spv_choose_entry_point(r);
     spv_check_specializations(r);
     spv_apply_execution_modes(r);
-    spv_apply_names(r);
     spv_survey_calls(r);
     spv_check_names(r);
     spv_check_decorations(r);

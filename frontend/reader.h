@@ -19,6 +19,7 @@ enum id_kind {
     ID_AMD_BALLOT_SET,
     ID_AMD_TRINARY_SET,
     ID_IGNORED_SET,
+    ID_ZERO, /* which is no id, and is refused as being of no other kind */
     ID_TYPE,
     ID_CONSTANT,
     ID_GLOBAL, /* a module's variable that is not yet given a place; then it is a pointer */
@@ -70,6 +71,7 @@ struct id {
         struct constant *constant;
         struct global *global;
         struct function *function;
+        const uint32_t *name; /* its OpName, until it is defined */
     };
 };
 
@@ -86,6 +88,7 @@ struct constant {
 struct decoration {
     uint32_t next, target, member, operand, position;
     uint16_t kind, bit; /* the latter of enum decorated */
+    uint8_t targets;    /* that it may have */
 };
 
 /* The capabilities that change how a module is compiled. */
@@ -129,7 +132,7 @@ struct reader {
     unsigned features;
     bool has_memory_model, vulkan_memory_model, warned_of_tags;
     uint32_t entry_id, entry_position;
-    VECTOR(uint32_t) entry_points, execution_modes, names; /* positions */
+    VECTOR(uint32_t) entry_points, execution_modes, names; /* positions; of each run of names */
     const struct id *workgroup_size;
     enum derivative_group derivative_group;
     unsigned default_float_flags, float_flags;
@@ -154,7 +157,8 @@ struct reader {
     struct landing *pending_jump;            /* see spv_jump() */
     uint32_t workgroup_pool, private_pool;   /* the objects that variables share, or 0 */
     ir_value subgroup_id;
-    struct routine *routine; /* that is being built; NULL for the entry point */
+    struct loaded_descriptor *descriptors; /* by binding */
+    struct routine *routine;               /* that is being built; NULL for the entry point */
     uint64_t routine_words;
     struct stage *stage; /* NULL in a compute shader */
     ir_variable live;    /* see fragment.c */
@@ -165,10 +169,9 @@ struct reader {
 _Noreturn void spv_invalid(const struct reader *r, const char *format, ...) PRINTF_LIKE(2, 3);
 _Noreturn void spv_unsupported(const struct reader *r, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Copies the string that starts at an operand. */
+/* Copies the string that starts at an operand, or that ends a checked instruction. */
 const char *spv_string(const struct reader *r, struct arena *arena, uint32_t operand);
-/* Requires that the string at an operand ends in the instruction's last word. */
-void spv_check_last_string(const struct reader *r, uint32_t operand);
+const char *spv_copy_string(struct arena *arena, const uint32_t *first, const uint32_t *last);
 /* Bounds the work that a short module can ask for through large types. */
 void spv_spend(struct reader *r, uint32_t scalars);
 /* The rest of what operands.h does. */
@@ -183,8 +186,7 @@ const ir_value *spv_multiply_out(struct reader *r, const struct product *product
 /* opcodes.c. Says what is wrong with the opcode or the length at `r->position`, or `otherwise`. */
 _Noreturn void spv_refuse_instruction(const struct reader *r, const char *otherwise);
 
-/* debug.c. Names are applied before the survey, and checked after it. */
-void spv_apply_names(struct reader *r);
+/* debug.c. Names are checked after the survey, which defines the ids within functions. */
 void spv_check_names(struct reader *r);
 bool spv_is_debug(const struct reader *r, uint32_t position);
 
@@ -252,9 +254,28 @@ static inline void spv_end_operands(const struct reader *r, uint32_t count)
     spv_require(r, r->operand_count <= count, "there are too many operands");
 }
 
+static inline bool spv_ends_string(uint32_t word)
+{
+    return (word - 0x01010101) & ~word & 0x80808080;
+}
+
+/* Requires that the string from `word` on ends just before `end`. */
+static inline void spv_check_string(const struct reader *r, const uint32_t *word,
+                                    const uint32_t *end)
+{
+    while (!spv_ends_string(*word++))
+        spv_require(r, word < end, "a string has no end");
+    spv_require(r, word == end, "there are words after the string's end");
+}
+
+static inline void spv_check_last_string(const struct reader *r, uint32_t operand)
+{
+    spv_check_string(r, r->operands + operand, r->operands + r->operand_count);
+}
+
 static inline struct id *spv_id(const struct reader *r, uint32_t id)
 {
-    if (id - 1 >= r->id_bound - 1)
+    if (id >= r->id_bound)
         spv_invalid(r, "id %u is out of bounds", id);
     return &r->ids[id];
 }
@@ -271,13 +292,34 @@ static inline void spv_decode(struct reader *r, uint32_t position)
 {
     const uint32_t *words = &r->words[position], *operands = words + 1;
     r->opcode = spv_opcode_of(words);
-    r->row = &spv_opcode_rows[spv_row_of_opcode[r->opcode]];
+    r->row = spv_row(r->opcode);
     r->position = position;
     r->next_position = position + spv_length_of(words);
     r->result_type = r->row->form & HAS_TYPE ? r->ids[*operands++].type : NULL;
     r->result = r->row->form & HAS_RESULT ? &r->ids[*operands++] : NULL;
     r->operands = operands;
     r->operand_count = spv_length_of(words) - (uint32_t)(operands - words);
+}
+
+/* The same within a block, where a result always has a type. */
+static inline void spv_decode_in_block(struct reader *r, uint32_t position)
+{
+    const uint32_t *words = &r->words[position];
+    uint32_t length = spv_length_of(words), opcode = spv_opcode_of(words);
+    const struct opcode *row = spv_row(opcode);
+    r->position = position;
+    r->next_position = position + length;
+    r->opcode = opcode;
+    r->row = row;
+    if (row->form & HAS_RESULT) {
+        r->result = &r->ids[words[2]];
+        r->result_type = r->result->type;
+        r->operands = words + 3;
+        r->operand_count = length - 3;
+    } else {
+        r->operands = words + 1;
+        r->operand_count = length - 1;
+    }
 }
 
 /* Work on values no larger than a matrix is bounded by the size of the code. */

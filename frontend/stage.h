@@ -41,6 +41,7 @@ struct stage {
     ir_value attributes[LOCATION_COUNT];
     struct barycentrics slopes[2][2]; /* of the centre's: perspective or linear, by x or y */
     uint64_t slots_read;
+    bool writes_distances;
 };
 
 static inline enum ir_stage spv_stage(const struct reader *r)

@@ -59,15 +59,18 @@ static void lay_out_vector(struct reader *r, struct layout *layout, const struct
                                        layout->component + components <= 4),
                 "the Component does not fit the type");
     uint32_t locations = (components + 3) / 4, slot = slot_of_location(r, layout, locations);
-    for (uint32_t i = 0; i < type->scalar_count; i++)
-        *layout->next++ = (struct stage_scalar){
-            .type = scalar_type(type),
-            .builtin = NOT_BUILT_IN,
-            .decorated = layout->decorated,
-            .place = (uint8_t)(4 * slot + layout->component + i * width),
-            .index = layout->vertex,
-            .goes_on = i * width >= 4,
-        };
+    struct stage_scalar scalar = {.type = scalar_type(type),
+                                  .builtin = NOT_BUILT_IN,
+                                  .decorated = layout->decorated,
+                                  .index = layout->vertex};
+    struct stage_scalar *next = layout->next;
+    uint32_t first = 4 * slot + layout->component;
+    for (uint32_t at = 0; at < components; at += width, next++) {
+        *next = scalar;
+        next->place = (uint8_t)(first + at);
+        next->goes_on = at >= 4;
+    }
+    layout->next = next;
     layout->location += locations;
 }
 
@@ -136,14 +139,18 @@ static void lay_out_variable(struct reader *r, const struct id *id, struct stage
         .decorated = id->decorated,
         .is_output = id->type->storage_class == SpvStorageClassOutput,
     };
-    uint32_t builtin, source = 0;
-    if (spv_decoration(r, id, SpvDecorationBuiltIn, &builtin)) {
-        lay_out_builtin(r, &layout, id->type->element, builtin);
-        return;
+    uint32_t source = 0;
+    for (uint32_t at = id->decorations; at; at = r->decorations.items[at].next) {
+        const struct decoration *decoration = &r->decorations.items[at];
+        switch (decoration->kind) {
+        case SpvDecorationBuiltIn:
+            lay_out_builtin(r, &layout, id->type->element, decoration->operand);
+            return;
+        case SpvDecorationLocation: layout.location = decoration->operand; break;
+        case SpvDecorationComponent: layout.component = decoration->operand; break;
+        case SpvDecorationIndex: source = decoration->operand; break;
+        }
     }
-    spv_decoration(r, id, SpvDecorationLocation, &layout.location);
-    spv_decoration(r, id, SpvDecorationComponent, &layout.component);
-    spv_decoration(r, id, SpvDecorationIndex, &source);
     bool of_fragment = spv_stage(r) == IR_STAGE_FRAGMENT;
     spv_require(r, source <= (of_fragment && layout.is_output), "the Index is out of range");
     layout.is_second_source = source;
@@ -239,7 +246,10 @@ static void store_scalar(struct reader *r, const struct stage_place *place, uint
                          uint32_t distance, ir_value value)
 {
     ir_variable variable = place->variable->variables + scalar + distance;
-    place->variable->scalars[scalar + distance].written = true;
+    struct stage_scalar *stored = &place->variable->scalars[scalar + distance];
+    stored->written = true;
+    if (stored->builtin == SpvBuiltInClipDistance || stored->builtin == SpvBuiltInCullDistance)
+        r->stage->writes_distances = true;
     if (place->reach) {
         ir_value old = ir_get(r->builder, variable);
         value = choose(r, op_int(r, IR_ieq, place->further, distance), value, old);

@@ -124,6 +124,7 @@ static void survey_instruction(struct reader *r, struct function *function, stru
         spv_require(r, function->block_count == 1,
                     "a variable must be in its function's first block");
         r->result->root = r->operands[-1];
+        r->result->pointer = NULL;
         break;
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
@@ -161,7 +162,7 @@ static inline struct id *survey_result(const struct reader *r, uint32_t number,
                                        const struct type *type, uint32_t block)
 {
     struct id *result = spv_id(r, number);
-    spv_require(r, result->kind == ID_UNDEFINED, "the result is defined twice");
+    spv_require(r, result->kind == ID_UNDEFINED, "the result is 0, or is defined twice");
     result->kind = ID_SURVEYED;
     result->type = type;
     result->block = block;
@@ -169,48 +170,70 @@ static inline struct id *survey_result(const struct reader *r, uint32_t number,
 }
 
 /* Most loads and stores are of a function's own variables, and leave it no trait. */
-static inline bool use_local(const struct reader *r, uint32_t pointer, unsigned uses)
+static inline bool use_local(struct id *ids, uint32_t bound, uint32_t pointer, unsigned uses)
 {
-    const struct id *id = spv_id(r, pointer);
-    if (!id->root || id->type->storage_class != SpvStorageClassFunction)
+    if (pointer >= bound || !ids[pointer].root ||
+        ids[pointer].type->storage_class != SpvStorageClassFunction)
         return false;
-    r->ids[id->root].uses |= (uint8_t)uses;
+    ids[ids[pointer].root].uses |= (uint8_t)uses;
     return true;
 }
 
-/* Returns the forms of the instructions together, with the terminator at `r->position`. Only those
- * that concern the survey are decoded in full. */
-static unsigned survey_instructions(struct reader *r, struct function *function, uint32_t index)
+static _Noreturn void refuse_in_block(struct reader *r, const uint32_t *words, uint32_t block)
 {
-    unsigned forms = 0;
-    for (uint32_t at = r->blocks[index].start, length;; at += length) {
-        const uint32_t *words = &r->words[r->position = at], opcode = spv_opcode_of(words);
+    r->position = (uint32_t)(words - r->words);
+    const struct opcode *row = spv_row(spv_opcode_of(words));
+    if (spv_length_fits(row, spv_length_of(words)) && (row->form & VALUE) == VALUE)
+        survey_result(r, words[2], spv_type(r, words[1]), block);
+    spv_refuse_instruction(r, "the instruction cannot be within a block");
+}
+
+/* Checks each instruction's length and defines its result, up to one that needs more than that,
+ * which it returns. Inlined, this loop would lose its registers to the rarer cases. */
+__attribute__((noinline)) static const uint32_t *skim(struct reader *r, const uint32_t *words,
+                                                      uint32_t block)
+{
+    struct id *ids = r->ids;
+    const uint32_t bound = r->id_bound;
+    for (;; words += spv_length_of(words)) {
+        uint32_t opcode = spv_opcode_of(words);
         const struct opcode *row = spv_row(opcode);
-        unsigned form = row->form;
-        length = spv_length_of(words);
-        if (!spv_length_fits(row, length) || !(form & IN_BLOCK))
-            spv_refuse_instruction(r, "the instruction cannot be within a block");
-        forms |= form;
-        if (form & HAS_RESULT) {
-            r->result_type = spv_type(r, words[1]);
-            r->result = survey_result(r, words[2], r->result_type, index);
+        if (!spv_length_fits(row, spv_length_of(words)) || !(row->form & IN_BLOCK))
+            refuse_in_block(r, words, block);
+        if (row->form & HAS_RESULT) {
+            if (words[1] >= bound || words[2] >= bound)
+                refuse_in_block(r, words, block);
+            struct id *type = &ids[words[1]], *result = &ids[words[2]];
+            if (type->kind != ID_TYPE || result->kind != ID_UNDEFINED)
+                refuse_in_block(r, words, block);
+            result->type = type->type;
+            result->block = block;
+            result->kind = ID_SURVEYED;
+            if (opcode == SpvOpLoad && result->type->kind != TYPE_POINTER &&
+                use_local(ids, bound, words[3], USE_READ))
+                continue;
+        } else if (opcode == SpvOpStore && words[2] < bound && ids[words[2]].kind != ID_CONSTANT &&
+                   use_local(ids, bound, words[1], USE_WRITTEN)) {
+            continue;
         }
-        if (!(form & SURVEYED))
-            continue;
-        if (opcode == SpvOpLoad && r->result_type->kind != TYPE_POINTER &&
-            use_local(r, words[3], USE_READ))
-            continue;
-        if (opcode == SpvOpStore && spv_id(r, words[2])->kind != ID_CONSTANT &&
-            use_local(r, words[1], USE_WRITTEN))
-            continue;
+        if (row->form & (SURVEYED | CROSSES_LANES | NEEDS_QUAD))
+            return words;
+    }
+}
+
+/* Leaves the terminator current. */
+static void survey_instructions(struct reader *r, struct function *function, uint32_t index)
+{
+    struct block *block = &r->blocks[index];
+    for (const uint32_t *words = &r->words[block->start];; words += spv_length_of(words)) {
+        words = skim(r, words, index);
+        spv_decode_in_block(r, (uint32_t)(words - r->words));
+        unsigned form = r->row->form;
+        block->forms |= (uint8_t)form;
         if (form & ENDS_BLOCK)
-            return forms;
-        uint32_t head = (uint32_t)row->shortest - row->operand_count;
-        r->opcode = opcode;
-        r->row = row;
-        r->operands = words + head;
-        r->operand_count = length - head;
-        survey_instruction(r, function, &r->blocks[index]);
+            return;
+        if (form & SURVEYED)
+            survey_instruction(r, function, block);
     }
 }
 
@@ -222,14 +245,14 @@ static void survey_block(struct reader *r, struct function *function)
     block->start = r->position + 2;
     survey_result(r, block->id, NULL, index)->kind = ID_LABEL;
     function->block_count++;
-    block->forms = (uint8_t)survey_instructions(r, function, index);
+    survey_instructions(r, function, index);
     block->terminator = r->position;
     bool is_header = block->merge_position;
     if (is_header)
         require_adjacent(r, position_after(r, block->merge_position),
                          "the block's merge instruction must stand just before this");
     bool is_loop = is_header && spv_opcode_of(&r->words[block->merge_position]) == SpvOpLoopMerge;
-    bool terminates = spv_row(spv_opcode_of(&r->words[r->position]))->read == spv_read_terminate;
+    bool terminates = r->row->read == spv_read_terminate;
     function->traits |=
         (is_loop ? TRAIT_LOOPS : 0) | (block->forms & CROSSES_LANES ? TRAIT_SUBGROUP : 0) |
         (block->forms & NEEDS_QUAD ? TRAIT_NEEDS_QUAD : 0) | (terminates ? TRAIT_TERMINATES : 0);
@@ -286,7 +309,8 @@ static void survey_function(struct reader *r, struct function *function)
                 "a parameter of the function's type is missing");
     spv_find_edges(r, function);
     spv_order_blocks(r, function);
-    spv_check_structure(r, function);
+    if (function->block_count > 1)
+        spv_check_structure(r, function);
 }
 
 static struct function *decode_callee(struct reader *r, uint32_t position)

@@ -235,7 +235,7 @@ void spv_read_pointer_type(struct reader *r)
     spv_require(r,
                 id->kind == ID_TYPE && id->type->kind == TYPE_POINTER && !id->type->element &&
                     id->type->storage_class == storage_class,
-                "the result is defined twice");
+                "the result is 0, or is defined twice");
     ((struct type *)id->type)->element = pointee;
 }
 
