@@ -12,6 +12,7 @@ struct ir_abilities backend_abilities(const struct isa_target *target)
 {
     return (struct ir_abilities){
         .has_packed_math = isa_op_exists(target, V_PK_ADD_F16),
+        .has_byte_dots = isa_op_exists(target, V_DOT4_U32_U8),
         .has_realtime_clock =
             isa_op_exists(target, S_MEMREALTIME) || isa_op_exists(target, S_SENDMSG_RTN_B64),
         .has_post_depth_coverage = isa_traits(target)->has_post_depth_coverage,

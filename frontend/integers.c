@@ -172,9 +172,8 @@ static const ir_value *dot_factors(struct reader *r, uint32_t operand, bool is_s
     return factors;
 }
 
-void spv_read_integer_dot(struct reader *r)
+static ir_value dot_by_parts(struct reader *r)
 {
-    ir_value *result = spv_define_numbers(r, BASE_INT, r->result_type->scalar, 1);
     uint32_t count, other_count;
     const ir_value *a = dot_factors(r, 0, r->row->variant & FIRST_SIGNED, &count);
     const ir_value *b = dot_factors(r, 1, r->row->variant & SECOND_SIGNED, &other_count);
@@ -182,6 +181,33 @@ void spv_read_integer_dot(struct reader *r)
     ir_value sum = constant(r, r->result_type->scalar, 0);
     for (uint32_t i = 0; i < count; i++)
         sum = op2(r, IR_iadd, sum, op2(r, IR_imul, a[i], b[i]));
+    return sum;
+}
+
+/* Returns 0 unless the target has one instruction for it. */
+static ir_value dot_of_bytes(struct reader *r)
+{
+    bool is_signed = r->row->variant & FIRST_SIGNED;
+    if (!r->options->abilities.has_byte_dots || r->result_type->scalar != IR_B32 ||
+        is_signed != !!(r->row->variant & SECOND_SIGNED))
+        return 0;
+    ir_value dwords[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        struct numbers bytes = spv_numbers(r, i, BASE_INT);
+        const struct type *type = bytes.type;
+        if (type->scalar_count * scalar_bytes(type->scalar) != 4 || type->scalar == IR_B16)
+            return 0;
+        spv_regroup(r, bytes.values, type->scalar_count, IR_B32, &dwords[i]);
+    }
+    return op2(r, is_signed ? IR_sdot4 : IR_udot4, dwords[0], dwords[1]);
+}
+
+void spv_read_integer_dot(struct reader *r)
+{
+    ir_value *result = spv_define_numbers(r, BASE_INT, r->result_type->scalar, 1);
+    ir_value sum = dot_of_bytes(r);
+    if (!sum)
+        sum = dot_by_parts(r);
     if (r->row->operand_count == 3)
         sum = add_saturating(r, sum, integers_like_result(r, 2)[0], r->row->variant & FIRST_SIGNED);
     *result = sum;

@@ -13,6 +13,7 @@ struct ir_float_atomics {
 
 struct ir_abilities {
     bool has_packed_math;    /* pack16 and the pk_ operations */
+    bool has_byte_dots;      /* udot4 and sdot4 */
     bool has_realtime_clock; /* a clock of IR_SCOPE_DEVICE; all have one of IR_SCOPE_SUBGROUP */
     bool has_post_depth_coverage;
     struct ir_float_atomics float_atomics;

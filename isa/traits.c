@@ -19,9 +19,10 @@
 const struct isa_traits isa_generation_traits[ISA_GENERATION_COUNT] = {
     [ISA_GFX8] = {GCN, .graphics_user_data = 16, .fetches_unsigned_alpha = true,
                   .viewport_has_channel = true},
-    [ISA_GFX9] = {GCN, .graphics_user_data = ISA_MAX_USER_DATA},
+    [ISA_GFX9] = {GCN, .graphics_user_data = ISA_MAX_USER_DATA, .sdwa_reads_scalars = true},
     [ISA_GFX10_3] = {RDNA, UP_TO_GFX11, .format_table = ISA_GFX10_FORMATS, .requests_exports = true,
-                     .rate_width_bit = 2, .rate_height_bit = 4, .has_null_target = true},
+                     .rate_width_bit = 2, .rate_height_bit = 4, .has_null_target = true,
+                     .sdwa_reads_scalars = true},
     [ISA_GFX11] = {RDNA, UP_TO_GFX11, FROM_GFX11, .must_await_ring = true},
     [ISA_GFX12] = {RDNA, FROM_GFX11, .ids_in_ttmps = true, .getpc_zero_extends = true,
                    .primitive_id_vgpr = 1, .vertex_id_vgpr = 3, .instance_id_vgpr = 4,

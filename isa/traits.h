@@ -13,6 +13,8 @@ struct isa_traits {
     bool ids_in_ttmps;          /* workgroup ids do not follow the user SGPRs */
     bool getpc_zero_extends;    /* its 48 bits lack the sign extension that an address needs */
 
+    bool sdwa_reads_scalars; /* SGPRs and inline constants, beside VGPRs */
+
     uint8_t format_table;
     bool selects_range_check;    /* a buffer's descriptor says how its range is checked */
     bool aligns_typed_loads;     /* one faults unless it is aligned to its whole size */

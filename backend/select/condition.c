@@ -50,10 +50,27 @@ static bool is_scalar(struct selector *s, ir_value value)
     return !is_vgpr(parts[0]) && !is_vgpr(parts[part_count(ir_inst(s->ir, value)) - 1]);
 }
 
+/* x & 1 << n against 0 */
+static bool test_bit(struct selector *s, const struct ir_inst *compare)
+{
+    const struct ir_inst *masked = foldable(s, compare->args[0]);
+    if ((compare->op != IR_ieq && compare->op != IR_ine) || masked->op != IR_and ||
+        masked->type != IR_B32 || !mir_is_constant(operand_of(s, compare->args[1]), 0))
+        return false;
+    mir_operand bits = operand_of(s, masked->args[0]), mask = operand_of(s, masked->args[1]);
+    if (is_vgpr(bits) || mask.kind != ISA_CONSTANT || !mask.value || !is_power_of_two(mask.value))
+        return false;
+    emit_salu(s, compare->op == IR_ine ? S_BITCMP1_B32 : S_BITCMP0_B32, MIR_NONE, bits,
+              mir_constant(lowest_bit(mask.value)));
+    return true;
+}
+
 static bool compare_into_scc(struct selector *s, const struct ir_inst *inst)
 {
-    if (!ir_has(inst, IR_COMPARES))
+    if (!ir_has(inst, IR_COMPARES) || inst->flags & IR_DIVERGENT)
         return false;
+    if (test_bit(s, inst))
+        return true;
     enum isa_op op = comparisons[inst->op].scalar[compared_type(s, inst) == IR_B64];
     if (!op || compared_type(s, inst) == IR_B16 || !isa_op_exists(s->target, op) ||
         !is_scalar(s, inst->args[0]) || !is_scalar(s, inst->args[1]))
@@ -172,8 +189,23 @@ void select_bool(struct selector *s, ir_value value, mir_operand *out)
         *out = logic(s, inst, result);
 }
 
+/* v_cndmask changes signs as a float instruction does, and leaves the other bits alone. */
+static mir_operand choose_dword(struct selector *s, const struct ir_inst *inst)
+{
+    mir_operand arms[2];
+    arms[0] = float_source(s, inst->args[1]);
+    arms[1] = float_source(s, inst->args[2]);
+    bool negated = false;
+    mir_operand mask = lane_mask(s, inst->args[0], &negated);
+    return valu(s, V_CNDMASK_B32, arms[!negated], arms[negated], mask);
+}
+
 void select_choice(struct selector *s, const struct ir_inst *inst, mir_operand *out)
 {
+    if (inst->type == IR_B32 && inst->flags & IR_DIVERGENT) {
+        *out = choose_dword(s, inst);
+        return;
+    }
     const mir_operand *arms[2] = {parts_of(s, inst->args[1]), parts_of(s, inst->args[2])};
     bool scalar =
         is_uniform(s, inst->args[0]) && is_scalar(s, inst->args[1]) && is_scalar(s, inst->args[2]);

@@ -16,11 +16,6 @@ mir_operand emit_input(struct selector *s, mir_operand def, uint32_t first_regis
     return def;
 }
 
-static bool is_literal(enum isa_op op, unsigned index, mir_operand source)
-{
-    return source.kind == ISA_CONSTANT && !isa_is_inline(isa_ops[op].sources[index], source.value);
-}
-
 struct mir_inst *emit_salu(struct selector *s, enum isa_op op, mir_operand def, mir_operand a,
                            mir_operand b)
 {
@@ -91,24 +86,16 @@ static mir_operand through_register(struct selector *s, struct constant_bus *bus
 /* Masks rule the short form out here, since only allocation tells whether they get VCC. */
 static bool is_sure_of_short_form(enum isa_op op, mir_operand def, const mir_operand *sources)
 {
+    if (isa_ops[op].properties & ISA_NO_VOP3)
+        return true;
     bool carries = op == V_ADD_CO_U32 || op == V_SUB_CO_U32 || op == V_SUBREV_CO_U32;
     return isa_ops[op].properties & ISA_SHORT_FORM && is_vgpr(def) && !carries &&
            !sources[2].kind && (!sources[1].kind || is_vgpr(sources[1])) &&
            !(sources[0].modifiers | sources[1].modifiers);
 }
 
-struct mir_inst *emit_valu(struct selector *s, enum isa_op op, mir_operand def, mir_operand a,
-                           mir_operand b, mir_operand c)
+static void board_all(struct selector *s, enum isa_op op, mir_operand def, mir_operand sources[3])
 {
-    mir_operand sources[3] = {a, b, c};
-    bool must_carry = (op == V_ADD_NC_U32 || op == V_SUB_NC_U32) && !isa_op_exists(s->target, op);
-    if (must_carry)
-        op = op == V_ADD_NC_U32 ? V_ADD_CO_U32 : V_SUB_CO_U32;
-    if (isa_ops[op].swapped && is_vgpr(a) && !is_vgpr(b)) {
-        op = isa_ops[op].swapped;
-        sources[0] = b;
-        sources[1] = a;
-    }
     struct constant_bus bus = empty_bus(s, op, is_sure_of_short_form(op, def, sources));
     /* A mask has no other way in, so it boards first. */
     static const uint8_t boarding_order[3] = {2, 0, 1};
@@ -122,8 +109,32 @@ struct mir_inst *emit_valu(struct selector *s, enum isa_op op, mir_operand def, 
         if (!board(&bus, op, i, sources[i]))
             sources[i] = through_register(s, &bus, op, i, sources[i]);
     }
+}
+
+struct mir_inst *emit_as_it_is(struct selector *s, enum isa_op op, mir_operand def,
+                               const mir_operand sources[3])
+{
     struct mir_inst *inst = emit(s, op, def, sources[0], sources[1]);
     inst->isa.srcs[2] = sources[2];
+    return inst;
+}
+
+struct mir_inst *emit_valu(struct selector *s, enum isa_op op, mir_operand def, mir_operand a,
+                           mir_operand b, mir_operand c)
+{
+    mir_operand sources[3] = {a, b, c};
+    bool must_carry = (op == V_ADD_NC_U32 || op == V_SUB_NC_U32) && !isa_op_exists(s->target, op);
+    if (must_carry)
+        op = op == V_ADD_NC_U32 ? V_ADD_CO_U32 : V_SUB_CO_U32;
+    if (isa_ops[op].swapped && is_vgpr(a) && !is_vgpr(b)) {
+        op = isa_ops[op].swapped;
+        swap_operands(&sources[0], &sources[1]);
+    }
+    if (s->origins)
+        op = read_parts_in_place(s, op, sources);
+    if (!is_vgpr(sources[0]) || (b.kind && !is_vgpr(sources[1])) || (c.kind && !is_vgpr(c)))
+        board_all(s, op, def, sources);
+    struct mir_inst *inst = emit_as_it_is(s, op, def, sources);
     if (must_carry)
         inst->isa.defs[1] = new_mask(s);
     return inst;

@@ -38,70 +38,11 @@ enum isa_op float_opcode(enum ir_op op, enum ir_type type)
     return opcodes[op][type - IR_B16];
 }
 
-enum isa_op scalar_float_opcode(const struct selector *s, const struct ir_inst *inst)
-{
-    static const uint16_t scalar_opcodes[IR_OP_COUNT] = {
-        [IR_fadd] = S_ADD_F32,
-        [IR_fmul] = S_MUL_F32,
-        [IR_fmin] = S_MIN_F32,
-        [IR_fmax] = S_MAX_F32,
-        [IR_ffloor] = S_FLOOR_F32,
-        [IR_fceil] = S_CEIL_F32,
-        [IR_ftrunc] = S_TRUNC_F32,
-        [IR_fround_even] = S_RNDNE_F32,
-        [IR_float_to_sint] = S_CVT_I32_F32,
-        [IR_float_to_uint] = S_CVT_U32_F32,
-        [IR_sint_to_float] = S_CVT_F32_I32,
-        [IR_uint_to_float] = S_CVT_F32_U32,
-    };
-    bool is_b32 = inst->type == IR_B32 && ir_inst(s->ir, inst->args[0])->type == IR_B32;
-    return is_b32 && isa_has(s->target, ISA_SCALAR_FLOATS) ? scalar_opcodes[inst->op] : ISA_NO_OP;
-}
-
-static uint32_t sign_bit(enum ir_type type)
-{
-    return type == IR_B16 ? 0x8000 : 0x80000000;
-}
-
-mir_operand float_operand(struct selector *s, enum ir_type type, const mir_operand *parts)
-{
-    if (type != IR_B64)
-        return parts[0];
-    /* As a double, a constant gives the high half, unless it reads as an inline integer. */
-    bool small = parts[1].value + 16 <= 80 && parts[1].value;
-    if (mir_is_constant(parts[0], 0) && parts[1].kind == ISA_CONSTANT && !small)
-        return mir_register(ISA_CONSTANT, parts[1].value, 2);
-    return is_vgpr(parts[0]) || is_vgpr(parts[1]) ? to_vgprs(s, parts, 2) : to_sgprs(s, parts, 2);
-}
-
-static mir_operand negated(mir_operand source, enum ir_type type)
-{
-    if (source.kind == ISA_CONSTANT && source.value && !source.modifiers)
-        source.value ^= sign_bit(type);
-    else
-        source.modifiers ^= ISA_NEG;
-    return source;
-}
-
-mir_operand float_source(struct selector *s, ir_value value)
-{
-    uint8_t modifiers = 0;
-    const struct ir_inst *inst = source_of(s, value);
-    for (; inst->op == IR_fneg || inst->op == IR_fabs; inst = source_of(s, value)) {
-        if (!(modifiers & ISA_ABS))
-            modifiers ^= inst->op == IR_fneg ? ISA_NEG : ISA_ABS;
-        value = inst->args[0];
-    }
-    mir_operand source = float_operand(s, ir_inst(s->ir, value)->type, parts_of(s, value));
-    source.modifiers = modifiers;
-    return source;
-}
-
 static void change_sign(struct selector *s, const struct ir_inst *inst, mir_operand *out)
 {
     const mir_operand *parts = parts_of(s, inst->args[0]);
     unsigned top = part_count(inst) - 1;
-    uint32_t sign = sign_bit(inst->type);
+    uint32_t sign = float_sign_bit(inst->type);
     out[0] = parts[0];
     out[top] = inst->op == IR_fneg ? integer_op(s, IR_xor, parts[top], mir_constant(sign))
                                    : integer_op(s, IR_and, parts[top], mir_constant(sign - 1));
@@ -113,39 +54,89 @@ struct choice {
     mir_operand sources[3];
 };
 
-/* (a * b) + c and -(a * b) + c */
-static bool fuse_multiply(struct selector *s, const struct ir_inst *sum, unsigned side,
-                          struct choice *choice)
+/* The product that a sum takes in: one that nobody else will make, or else the later one. */
+static const struct ir_inst *fused_product(struct selector *s, const struct ir_inst *sum,
+                                           unsigned *side, uint8_t *modifiers)
 {
-    const struct ir_inst *product = foldable(s, sum->args[side]);
-    bool negate = product->op == IR_fneg;
-    if (negate)
-        product = foldable(s, product->args[0]);
-    if (product->op != IR_fmul || (sum->flags | product->flags) & IR_EXACT)
+    const struct ir_inst *best = NULL;
+    for (unsigned i = 0; i < 2; i++) {
+        uint8_t signs = 0;
+        const struct ir_inst *product = unmade_product(s, peel_signs(s, sum->args[i], &signs));
+        if (!product || (best && value_of(s, best)->uses < value_of(s, product)->uses))
+            continue;
+        best = product;
+        *side = i;
+        *modifiers = signs;
+    }
+    return best;
+}
+
+/* GCN's v_mad_f32 has no room for a literal, but two short opcodes carry one. */
+static void carry_literal(struct choice *choice)
+{
+    mir_operand *sources = choice->sources;
+    if (sources[0].modifiers | sources[1].modifiers | sources[2].modifiers)
+        return;
+    bool adds_literal = is_literal(V_MAD_F32, 2, sources[2]);
+    if (adds_literal ? !is_vgpr(sources[1]) : is_literal(V_MAD_F32, 0, sources[0]))
+        swap_operands(&sources[0], &sources[1]);
+    if (sources[0].kind == ISA_SGPR || is_literal(V_MAD_F32, 0, sources[0]))
+        return;
+    if (adds_literal && is_vgpr(sources[1]))
+        choice->op = V_MADAK_F32;
+    else if (is_literal(V_MAD_F32, 1, sources[1]) && is_vgpr(sources[2]))
+        choice->op = V_MADMK_F32;
+}
+
+/* (a * b) + c and -(a * b) + c */
+static bool fuse_multiply(struct selector *s, const struct ir_inst *sum, struct choice *choice)
+{
+    unsigned side = 0;
+    uint8_t modifiers = 0;
+    const struct ir_inst *product = fused_product(s, sum, &side, &modifiers);
+    if (!product)
         return false;
     /* GCN's v_fma_f32 is slow or has no short form. v_mad_f32 is neither, but always flushes. */
-    bool by_mad = sum->type == IR_B32 && !s->mir->kernel->float32.keep_denormals &&
-                  isa_op_exists(s->target, V_MAD_F32);
+    bool by_mad = sum->type == IR_B32 && s->has_mad;
     choice->op = by_mad ? V_MAD_F32 : float_opcode(IR_ffma, sum->type);
+    choice->sources[2] = float_source(s, sum->args[1 - side]);
     choice->sources[0] = float_source(s, product->args[0]);
     choice->sources[1] = float_source(s, product->args[1]);
-    choice->sources[2] = float_source(s, sum->args[1 - side]);
-    if (negate)
+    if (modifiers)
         choice->sources[1] = negated(choice->sources[1], sum->type);
+    if (by_mad)
+        carry_literal(choice);
     return true;
+}
+
+/* min(max(x, low), high) is the median of the three, for a NaN too. */
+static bool is_clamp(struct selector *s, const struct ir_inst *outer, const struct ir_inst *inner)
+{
+    const struct ir_inst *low = ir_inst(s->ir, inner->args[1]);
+    const struct ir_inst *high = ir_inst(s->ir, outer->args[1]);
+    if (outer->op != IR_fmin || inner->op != IR_fmax || low->op != IR_const ||
+        high->op != IR_const || (outer->flags | inner->flags) & IR_KEEP_SPECIALS)
+        return false;
+    float bounds[2];
+    memcpy(bounds, (uint32_t[]){low->args[0], high->args[0]}, sizeof bounds);
+    return bounds[0] < bounds[1];
 }
 
 static bool fuse_extremum(struct selector *s, const struct ir_inst *outer, unsigned side,
                           struct choice *choice)
 {
     const struct ir_inst *inner = foldable(s, outer->args[side]);
-    if (inner->op != outer->op || outer->type != IR_B32 || s->values[outer->args[side]].fused)
+    if (!inner->op || outer->type != IR_B32 || s->values[outer->args[side]].fused)
         return false;
-    choice->op = outer->op == IR_fmin ? V_MIN3_F32 : V_MAX3_F32;
+    if (inner->op != outer->op && !is_clamp(s, outer, inner))
+        return false;
+    choice->op = inner->op != outer->op ? V_MED3_F32
+                 : outer->op == IR_fmin ? V_MIN3_F32
+                                        : V_MAX3_F32;
     choice->sources[0] = float_source(s, inner->args[0]);
     choice->sources[1] = float_source(s, inner->args[1]);
     choice->sources[2] = float_source(s, outer->args[1 - side]);
-    s->values[outer - s->ir->insts.items].fused = true;
+    value_of(s, outer)->fused = true;
     return true;
 }
 
@@ -192,46 +183,17 @@ static struct choice choose_plain(struct selector *s, const struct ir_inst *inst
 static struct choice choose(struct selector *s, const struct ir_inst *inst)
 {
     struct choice choice;
-    for (unsigned side = 0; side < 2; side++) {
-        if (inst->op == IR_fadd && fuse_multiply(s, inst, side, &choice))
-            return choice;
-        if ((inst->op == IR_fmin || inst->op == IR_fmax) && fuse_extremum(s, inst, side, &choice))
-            return choice;
-    }
-    return choose_plain(s, inst);
-}
-
-/* The clamp bit saturates for free, on the instruction that makes the value if it has no other
- * use. It needs the long encoding, which on GCN has no room for a literal. */
-static struct choice choose_saturated(struct selector *s, const struct ir_inst *inst)
-{
-    const struct ir_inst *inner = foldable(s, inst->args[0]);
-    if (inner->op == IR_fadd || inner->op == IR_fmul || inner->op == IR_ffma) {
-        struct choice choice = choose(s, inner);
-        if (fits_vop3(s, choice.op, choice.sources))
-            return choice;
-    }
+    if (inst->op == IR_fadd && fuse_multiply(s, inst, &choice))
+        return choice;
+    if ((inst->op == IR_fmin || inst->op == IR_fmax) &&
+        (fuse_extremum(s, inst, 0, &choice) || fuse_extremum(s, inst, 1, &choice)))
+        return choice;
+    if (inst->op != IR_fsaturate)
+        return choose_plain(s, inst);
     mir_operand source = float_source(s, inst->args[0]);
     if (source.kind == ISA_CONSTANT)
         source = to_sgprs(s, parts_of(s, inst->args[0]), part_count(inst));
     return (struct choice){float_opcode(IR_fmax, inst->type), {source, source}};
-}
-
-static bool select_scalar_float(struct selector *s, const struct ir_inst *inst, mir_operand *out)
-{
-    enum isa_op op = scalar_float_opcode(s, inst);
-    if (!op)
-        return false;
-    ir_value first = inst->args[0], second = inst->args[1];
-    if (op == S_ADD_F32 && source_of(s, second)->op == IR_fneg) {
-        op = S_SUB_F32;
-        second = source_of(s, second)->args[0];
-    }
-    mir_operand a = operand_of(s, first), b = second ? operand_of(s, second) : MIR_NONE;
-    if (is_vgpr(a) || is_vgpr(b))
-        return false;
-    *out = salu(s, op, a, b);
-    return true;
 }
 
 static bool misses_flush(const struct selector *s, const struct ir_inst *inst)
@@ -252,22 +214,48 @@ static mir_operand flushed(struct selector *s, enum ir_type type, mir_operand va
     return product;
 }
 
+static bool select_without_own_instruction(struct selector *s, const struct ir_inst *inst,
+                                           mir_operand *out)
+{
+    switch (inst->op) {
+    case IR_fneg:
+    case IR_fabs: change_sign(s, inst, out); return true;
+    case IR_fsaturate: return saturate_at_source(s, inst, out);
+    case IR_fmul: return scale_at_source(s, inst, out);
+    case IR_fadd: return s->fragment && subtract_in_quad(s, inst, out);
+    default: return false;
+    }
+}
+
+/* Whether the result is a float that the instruction could scale or saturate. A conversion is
+ * left alone, since its users may go to its source. */
+static bool takes_output_modifiers(const struct ir_inst *inst)
+{
+    return inst->op != IR_float_to_sint && inst->op != IR_float_to_uint &&
+           inst->op != IR_fexponent && inst->op != IR_fconvert_rtz && inst->op != IR_fconvert;
+}
+
 void select_float(struct selector *s, const struct ir_inst *inst, mir_operand *out)
 {
-    if (inst->op == IR_fneg || inst->op == IR_fabs) {
-        change_sign(s, inst, out);
+    if (select_without_own_instruction(s, inst, out) ||
+        (!(inst->flags & IR_DIVERGENT) && select_scalar_float(s, inst, out)) ||
+        (inst->op == IR_fconvert && narrow_at_source(s, inst, out)))
         return;
-    }
-    if (select_scalar_float(s, inst, out))
-        return;
-    bool saturate = inst->op == IR_fsaturate;
-    struct choice choice = saturate ? choose_saturated(s, inst) : choose(s, inst);
+    struct choice choice = choose(s, inst);
+    if (s->origins)
+        choice.op = mix_in_halves(s, choice.op, choice.sources);
     mir_operand result = new_vgprs(s, part_count(inst));
     struct mir_inst *made =
         emit_valu(s, choice.op, result, choice.sources[0], choice.sources[1], choice.sources[2]);
-    if (saturate)
+    if (inst->op == IR_fsaturate)
         made->isa.flags |= ISA_CLAMP;
-    split(misses_flush(s, inst) ? flushed(s, inst->type, result) : result, out);
+    if (misses_flush(s, inst))
+        result = flushed(s, inst->type, result);
+    else if (takes_output_modifiers(inst))
+        value_of(s, inst)->maker = made;
+    else if (choice.op == V_CVT_F32_F16)
+        note_widening(s, inst, made);
+    split(result, out);
     if (choice.op == V_FREXP_EXP_I16_F16)
         *out = valu(s, V_BFE_I32, result, mir_constant(0), mir_constant(16));
 }

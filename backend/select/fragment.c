@@ -44,22 +44,31 @@ static void end_where_lanes_meet(struct selector *s)
     stage->last_quad_block = end;
 }
 
+/* The subtraction that ends a derivative reads the other lane itself. */
+static ir_value last_with_helpers(const struct selector *s, ir_value value)
+{
+    if (ir_inst(s->ir, value)->op != IR_quad_swizzle)
+        return value;
+    ir_value next = ir_inst(s->ir, value)->next;
+    if (ir_inst(s->ir, next)->op == IR_fneg)
+        next = ir_inst(s->ir, next)->next;
+    return ir_inst(s->ir, next)->op == IR_fadd ? next : value;
+}
+
 /* Once helpers exist, subgroup operations keep them too, so that all see the same set of lanes. */
 static void survey_fragment(struct selector *s, uint8_t *components)
 {
     struct fragment_stage *stage = s->fragment;
     stage->has_helpers = s->module->interface.graphics.needs_full_quads;
     stage->last_quad_block = 1;
-    ir_for_each_block (s->ir, block) {
-        ir_for_each_inst (s->ir, block, value) {
-            const struct ir_inst *inst = ir_inst(s->ir, value);
-            if (is_input(inst))
-                components[inst->aux % 256 / 4] |= (uint8_t)(1U << inst->aux % 4);
-            stage->has_helpers |= needs_quad(s, inst);
-            if (needs_quad(s, inst) || ir_is_convergent(s->module, s->ir, inst)) {
-                stage->last_quad_block = block;
-                stage->last_quad_value = value;
-            }
+    for (uint32_t i = 0; i < s->special_count; i++) {
+        const struct ir_inst *inst = ir_inst(s->ir, s->specials[i]);
+        if (is_input(inst))
+            components[inst->aux % 256 / 4] |= (uint8_t)(1U << inst->aux % 4);
+        stage->has_helpers |= needs_quad(s, inst);
+        if (needs_quad(s, inst) || ir_is_convergent(s->module, s->ir, inst)) {
+            stage->last_quad_block = inst->block;
+            stage->last_quad_value = last_with_helpers(s, s->specials[i]);
         }
     }
     if (stage->has_helpers)
@@ -145,20 +154,35 @@ static mir_operand input_from_lds(struct selector *s, const struct ir_inst *inst
     return sum;
 }
 
+static mir_operand load_parameter(struct selector *s, mir_operand def, int32_t attribute)
+{
+    return emit_with_imm(s, LDS_PARAM_LOAD, def, MIR_NONE, MIR_NONE, MIR_NONE,
+                         attribute | isa_wait_vdst(ANY_VDST));
+}
+
+/* DPP reads only active lanes, so where some wait elsewhere they are turned on for it. */
+static mir_operand vertex_from_quad(struct selector *s, const struct ir_inst *inst,
+                                    int32_t attribute)
+{
+    bool partial = ir_block(s->ir, s->ir_block)->next_gather;
+    mir_operand saved_exec = partial ? begin_whole_wave(s) : MIR_NONE;
+    mir_operand loaded = load_parameter(s, new_vgprs(s, 1), attribute);
+    mir_operand result = quad_swizzle(s, loaded, 0x55 * (inst->aux >> 8));
+    if (!partial)
+        return result;
+    end_whole_wave(s, saved_exec);
+    return valu(s, V_MOV_B32, result, MIR_NONE, MIR_NONE);
+}
+
 /* The load writes whole quads, so where some lanes wait elsewhere it needs a whole-wave VGPR. */
 static mir_operand input_from_quad(struct selector *s, const struct ir_inst *inst,
                                    int32_t attribute)
 {
-    bool partial = ir_block(s->ir, s->ir_block)->next_gather;
-    mir_operand saved_exec = partial ? begin_whole_wave(s) : MIR_NONE;
-    mir_operand loaded = emit_with_imm(s, LDS_PARAM_LOAD, new_vgprs(s, 1), MIR_NONE, MIR_NONE,
-                                       MIR_NONE, attribute | isa_wait_vdst(ANY_VDST));
     if (inst->op == IR_vertex_input)
-        loaded = quad_swizzle(s, loaded, 0x55 * (inst->aux >> 8));
-    if (partial)
-        end_whole_wave(s, saved_exec);
-    if (inst->op == IR_vertex_input)
-        return partial ? valu(s, V_MOV_B32, loaded, MIR_NONE, MIR_NONE) : loaded;
+        return vertex_from_quad(s, inst, attribute);
+    enum mir_file file =
+        ir_block(s->ir, s->ir_block)->next_gather ? MIR_WHOLE_WAVE_VGPRS : MIR_VGPRS;
+    mir_operand loaded = load_parameter(s, mir_new_temp(s->mir, file, 1, s->block), attribute);
     mir_operand i = to_vgprs(s, parts_of(s, inst->args[0]), 1);
     mir_operand j = to_vgprs(s, parts_of(s, inst->args[1]), 1);
     mir_operand half =

@@ -139,6 +139,8 @@ static void add_colors(struct selector *s, struct exports *exports)
             bool stored = targets[target].write_mask >> i & 1 && ir_format_channel(format, i) >= 0;
             values[i] = stored || i == 3 ? slot_outputs(s, IR_SLOT_LOCATION + target)[i] : 0;
         }
+        if (values[0] && ir_inst(s->ir, values[3])->op == IR_undef)
+            values[3] = 0;
         if (any_written(values))
             add_color(s, exports, target, format, values, values[3]);
     }

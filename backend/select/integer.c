@@ -13,6 +13,8 @@ static const struct integer_form forms[IR_OP_COUNT] = {
     [IR_umul24] = {S_MUL_I32, V_MUL_U32_U24, false},
     [IR_umul_high] = {S_MUL_HI_U32, V_MUL_HI_U32, false},
     [IR_smul_high] = {S_MUL_HI_I32, V_MUL_HI_I32, false},
+    [IR_udot4] = {ISA_NO_OP, V_DOT4_U32_U8, false},
+    [IR_sdot4] = {ISA_NO_OP, V_DOT4_I32_I8, false},
     [IR_and] = {S_AND_B32, V_AND_B32, false},
     [IR_or] = {S_OR_B32, V_OR_B32, false},
     [IR_xor] = {S_XOR_B32, V_XOR_B32, false},
@@ -32,19 +34,6 @@ static const struct integer_form forms[IR_OP_COUNT] = {
     [IR_leading_zeros] = {S_CLZ_I32_U32, V_CLZ_I32_U32, false},
 };
 
-/* outer(inner(a, b), c) as one instruction of a, b and c. */
-static const struct fusion {
-    uint8_t outer, inner;
-    uint16_t op;
-} fusions[] = {
-    {IR_iadd, IR_shl, V_LSHL_ADD_U32}, {IR_iadd, IR_umul24, V_MAD_U32_U24},
-    {IR_iadd, IR_iadd, V_ADD3_U32},    {IR_shl, IR_iadd, V_ADD_LSHL_U32},
-    {IR_or, IR_shl, V_LSHL_OR_B32},    {IR_or, IR_and, V_AND_OR_B32},
-    {IR_or, IR_or, V_OR3_B32},         {IR_umin, IR_umin, V_MIN3_U32},
-    {IR_umax, IR_umax, V_MAX3_U32},    {IR_smin, IR_smin, V_MIN3_I32},
-    {IR_smax, IR_smax, V_MAX3_I32},
-};
-
 enum isa_op vector_opcode(enum ir_op op)
 {
     return forms[op].vector;
@@ -53,10 +42,12 @@ enum isa_op vector_opcode(enum ir_op op)
 mir_operand integer_op(struct selector *s, enum ir_op op, mir_operand a, mir_operand b)
 {
     const struct integer_form *form = &forms[op];
-    if (!is_vgpr(a) && !is_vgpr(b) && isa_op_exists(s->target, form->scalar))
+    if (!is_vgpr(a) && !is_vgpr(b) && form->scalar && isa_op_exists(s->target, form->scalar))
         return salu(s, form->scalar, a, b);
     if (op == IR_bit_count)
         b = mir_constant(0);
+    if (!form->scalar)
+        return valu(s, form->vector, a, b, mir_constant(0));
     return valu(s, form->vector, form->reversed ? b : a, form->reversed ? a : b, MIR_NONE);
 }
 
@@ -83,52 +74,63 @@ static mir_operand extend(struct selector *s, const struct ir_inst *inst)
     return integer_op(s, IR_and, narrow, mir_constant((uint32_t)low_bits(bits)));
 }
 
-/* An inner operation that has itself absorbed one is best left as it is. */
-static bool stands_alone(const struct selector *s, ir_value value)
+/* A full multiplication takes four times as long as a shift and an addition. */
+static bool multiply_by_shifting(struct selector *s, mir_operand a, mir_operand b, mir_operand *out)
 {
-    return is_vgpr(s->values[value].parts[0]) && !s->values[value].fused;
-}
-
-static bool fuse(struct selector *s, const struct ir_inst *outer, unsigned side, mir_operand *out)
-{
-    const struct ir_inst *inner = foldable(s, outer->args[side]);
-    if (!inner->op || !stands_alone(s, outer->args[side]))
+    if (!is_vgpr(a) || b.kind != ISA_CONSTANT || b.value < 3 || !is_power_of_two(b.value - 1) ||
+        !isa_op_exists(s->target, V_LSHL_ADD_U32))
         return false;
-    mir_operand other = operand_of(s, outer->args[1 - side]);
-    if (outer->op == IR_iadd && inner->op == IR_bit_count &&
-        ir_inst(s->ir, inner->args[0])->type == IR_B32) {
-        *out = valu(s, V_BCNT_U32_B32, operand_of(s, inner->args[0]), other, MIR_NONE);
-        return true;
-    }
-    for (const struct fusion *fusion = fusions; fusion < fusions + ARRAY_LENGTH(fusions);
-         fusion++) {
-        if (fusion->outer != outer->op || fusion->inner != inner->op)
-            continue;
-        mir_operand sources[3] = {operand_of(s, inner->args[0]), operand_of(s, inner->args[1]),
-                                  other};
-        if (!isa_op_exists(s->target, fusion->op) || !fits_vop3(s, fusion->op, sources))
-            return false;
-        *out = valu(s, fusion->op, sources[0], sources[1], sources[2]);
-        return true;
-    }
-    return false;
+    *out = valu(s, V_LSHL_ADD_U32, a, mir_constant(lowest_bit(b.value - 1)), a);
+    return true;
 }
 
 static void select_binary(struct selector *s, const struct ir_inst *inst, mir_operand *out)
 {
-    if (fuse(s, inst, 0, out) || (ir_has(inst, IR_COMMUTES) && fuse(s, inst, 1, out))) {
-        s->values[inst - s->ir->insts.items].fused = true;
+    if (fuse_integers(s, inst, 0, out) ||
+        (ir_has(inst, IR_COMMUTES) && fuse_integers(s, inst, 1, out))) {
+        value_of(s, inst)->fused = true;
         return;
     }
     mir_operand a = operand_of(s, inst->args[0]), b = operand_of(s, inst->args[1]);
-    *out = integer_op(s, inst->op, a, b);
+    if (inst->op != IR_imul || !multiply_by_shifting(s, a, b, out))
+        *out = integer_op(s, inst->op, a, b);
+}
+
+/* The bits of its first argument that an operation picks out; none if it does anything else. */
+static struct field field_of(const struct selector *s, const struct ir_inst *inst)
+{
+    const struct ir_inst *second = ir_inst(s->ir, inst->args[1]);
+    const struct ir_inst *third = ir_inst(s->ir, inst->args[2]);
+    bool is_signed = inst->op == IR_sext || inst->op == IR_ashr || inst->op == IR_sbfe;
+    uint32_t constant = second->args[0];
+    if (inst->op == IR_zext || inst->op == IR_sext)
+        return (struct field){0, ir_type_bits(ir_inst(s->ir, inst->args[0])->type), is_signed};
+    if (second->op != IR_const)
+        return (struct field){0};
+    if (inst->op == IR_and && constant == low_bits(count_bits(constant)))
+        return (struct field){0, count_bits(constant), false};
+    if (inst->op == IR_lshr || inst->op == IR_ashr)
+        return (struct field){constant % 32, 32 - constant % 32, is_signed};
+    if ((inst->op == IR_ubfe || inst->op == IR_sbfe) && third->op == IR_const)
+        return (struct field){constant % 32, third->args[0] % 32, is_signed};
+    return (struct field){0};
+}
+
+/* With more users than this, one instruction is shorter than a longer encoding for each. */
+static void offer_in_place(struct selector *s, const struct ir_inst *inst, mir_operand result)
+{
+    enum { MOST_USES = 2 };
+    struct field field = field_of(s, inst);
+    mir_operand source = field.bits ? operand_of(s, inst->args[0]) : result;
+    if (value_of(s, inst)->uses <= MOST_USES && !mir_same(source, result))
+        note_field(s, result, source, field);
 }
 
 void select_integer(struct selector *s, const struct ir_inst *inst, mir_operand *out)
 {
     if (inst->op == IR_zext || inst->op == IR_sext) {
         *out = extend(s, inst);
-    } else if (!forms[inst->op].scalar) {
+    } else if (!forms[inst->op].vector) {
         fail(s->mir->context, FAILURE_INTERNAL, "no instruction for %s", ir_ops[inst->op].name);
     } else if (ir_ops[inst->op].argument_count == 1) {
         *out = integer_op(s, inst->op, operand_of(s, inst->args[0]), MIR_NONE);
@@ -138,4 +140,6 @@ void select_integer(struct selector *s, const struct ir_inst *inst, mir_operand 
         mir_operand bits = operand_of(s, inst->args[0]), offset = operand_of(s, inst->args[1]);
         *out = bit_field(s, inst->op, bits, offset, operand_of(s, inst->args[2]));
     }
+    if (is_vgpr(*out))
+        offer_in_place(s, inst, *out);
 }

@@ -74,7 +74,9 @@ static void survey_inst(struct selector *s, const struct ir_function *ir,
 static void survey_launch(struct selector *s)
 {
     const struct isa_kernel *kernel = s->mir->kernel;
-    for (uint32_t i = 0; i < s->mir->routine_count; i++) {
+    for (uint32_t i = 0; i < s->special_count; i++)
+        survey_inst(s, s->ir, ir_inst(s->ir, s->specials[i]));
+    for (uint32_t i = 1; i < s->mir->routine_count; i++) {
         const struct ir_function *ir = s->mir->routines[i].ir;
         ir_for_each_block (ir, block)
             ir_for_each_inst (ir, block, value)

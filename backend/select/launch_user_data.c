@@ -28,38 +28,26 @@ static bool reads_fixed_entries(const struct selector *s, const struct ir_inst *
            first_entry(s, load) + load->components <= USER_DATA_ENTRIES;
 }
 
-static void need_entries(struct selector *s, uint32_t first, uint32_t count)
+static void need_entries(struct selector *s, uint32_t first, uint64_t components)
 {
-    for (uint32_t entry = first; entry < first + count; entry++)
-        bitset_add(s->launch->entries, entry);
+    for (; components; components &= components - 1)
+        bitset_add(s->launch->entries, first + lowest_bit(components));
 }
 
 /* A merged load has gaps, so only what is extracted counts, unless it is also used whole. */
 void survey_arguments(struct selector *s)
 {
-    uint32_t *extracts = ARENA_NEW(s->arena, uint32_t, s->ir->insts.count);
-    VECTOR(ir_value) loads = {0};
-    ir_for_each_block (s->ir, block) {
-        ir_for_each_inst (s->ir, block, value) {
-            const struct ir_inst *inst = ir_inst(s->ir, value);
-            const struct ir_inst *load =
-                inst->op == IR_extract ? ir_inst(s->ir, inst->args[0]) : inst;
-            if (!is_argument_load(s, load))
-                continue;
-            if (!reads_fixed_entries(s, load)) {
-                s->launch->reads_argument_memory = true;
-            } else if (load == inst) {
-                VECTOR_PUSH(s->arena, loads, value);
-            } else {
-                extracts[inst->args[0]]++;
-                need_entries(s, first_entry(s, load) + inst->aux, 1);
-            }
-        }
-    }
-    for (uint32_t i = 0; i < loads.count; i++) {
-        const struct ir_inst *load = ir_inst(s->ir, loads.items[i]);
-        if (extracts[loads.items[i]] < s->values[loads.items[i]].uses)
-            need_entries(s, first_entry(s, load), load->components);
+    for (uint32_t i = 0; i < s->special_count; i++) {
+        const struct ir_inst *load = ir_inst(s->ir, s->specials[i]);
+        if (!is_argument_load(s, load))
+            continue;
+        const struct value *use = value_of(s, load);
+        if (!reads_fixed_entries(s, load))
+            s->launch->reads_argument_memory = true;
+        else if (use->is_needed || load->components == 1)
+            need_entries(s, first_entry(s, load), low_bits(use->uses ? load->components : 0));
+        else
+            need_entries(s, first_entry(s, load), use->extracted);
     }
 }
 

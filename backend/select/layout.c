@@ -87,12 +87,20 @@ static uint32_t add_table(struct mir_function *function, const struct ir_object 
     return offset_bytes;
 }
 
+static bool has_variables(const struct ir_module *module)
+{
+    for (uint32_t i = 1; i < module->objects.count; i++)
+        if (module->objects.items[i].size_bytes)
+            return true;
+    return false;
+}
+
 uint32_t *lay_out_objects(struct mir_function *function)
 {
     const struct ir_module *module = function->module;
     uint32_t *offsets = ARENA_NEW(&function->context->scratch, uint32_t, module->objects.count + 1);
     uint64_t lds_bytes = 0, private_bytes = 0;
-    for (uint32_t i = 0; i < function->routine_count; i++)
+    for (uint32_t i = 0; has_variables(module) && i < function->routine_count; i++)
         mark_used_objects(function->routines[i].ir, offsets);
     for (uint32_t i = 1; i < module->objects.count; i++) {
         const struct ir_object *object = &module->objects.items[i];

@@ -27,29 +27,20 @@ static const mir_operand *escaped_parts(struct selector *s, ir_value value)
     return mask;
 }
 
-const mir_operand *parts_of(struct selector *s, ir_value value)
+const mir_operand *find_parts(struct selector *s, ir_value value)
 {
     struct value *selected = &s->values[value];
+    const struct ir_inst *inst = ir_inst(s->ir, value);
     if (selected->escapes && ir_escapes(s->ir, value, s->ir_block))
         return escaped_parts(s, value);
-    if (!selected->parts)
-        selected->parts = constant_parts(s, ir_inst(s->ir, value));
+    if (!selected->parts && inst->block)
+        select_after_all(s, value);
+    else if (!selected->parts)
+        selected->parts = constant_parts(s, inst);
     return selected->parts;
 }
 
-static const struct ir_inst no_inst;
-
-const struct ir_inst *source_of(const struct selector *s, ir_value value)
-{
-    return ir_escapes(s->ir, value, s->ir_block) ? &no_inst : ir_inst(s->ir, value);
-}
-
-const struct ir_inst *foldable(const struct selector *s, ir_value value)
-{
-    const struct ir_inst *inst = ir_inst(s->ir, value);
-    bool here = inst->block == s->ir_block && s->module->optimize;
-    return here && s->values[value].uses == 1 ? inst : &no_inst;
-}
+const struct ir_inst no_inst = {0};
 
 mir_operand new_sgprs(struct selector *s, unsigned dwords)
 {

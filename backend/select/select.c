@@ -3,7 +3,7 @@
  * Leaves: machine IR with lane edges, empty gates and uniform branches.
  * Method: one walk in order. A value goes to the scalar unit if its operands are there. Patterns
  *         look back at the IR that feeds an instruction, and leave what they absorb to dead-code
- *         removal. */
+ *         removal. Products and changes of sign, which are mostly absorbed, are put off instead. */
 #include "backend/select/fragment.h"
 #include "backend/select/launch.h"
 #include "backend/select/layout.h"
@@ -138,11 +138,30 @@ static void select_branch(struct selector *s, const struct ir_block *from)
 
 static void select_value(struct selector *s, ir_value value)
 {
-    mir_operand *parts = ARENA_RAW(s->arena, mir_operand, part_count(ir_inst(s->ir, value)));
+    const struct ir_inst *inst = ir_inst(s->ir, value);
+    mir_operand *parts = ARENA_RAW(s->arena, mir_operand, part_count(inst));
     s->values[value].parts = parts;
     if (s->mir->options.annotate)
         s->position = ir_position(s->ir, value);
     select_inst(s, value, parts);
+    for (unsigned i = 0; s->values[value].moves_to_sgprs && i < part_count(inst); i++)
+        parts[i] = to_scalar(s, parts[i]);
+}
+
+void select_after_all(struct selector *s, ir_value value)
+{
+    uint32_t position = s->position;
+    select_value(s, value);
+    s->position = position;
+}
+
+static bool can_wait(const struct selector *s, ir_value value)
+{
+    const struct ir_inst *inst = ir_inst(s->ir, value);
+    if (s->values[value].is_needed || !s->module->optimize)
+        return false;
+    return inst->op == IR_fmul ? !(inst->flags & IR_EXACT)
+                               : inst->op == IR_fneg || inst->op == IR_fabs;
 }
 
 static void select_block(struct selector *s)
@@ -156,11 +175,11 @@ static void select_block(struct selector *s)
     bool past_phis = false;
     ir_for_each_inst (s->ir, s->ir_block, value) {
         past_phis |= value == body;
-        if (past_phis)
+        if (past_phis && !can_wait(s, value))
             select_value(s, value);
         if (s->values[value].escapes)
             keep_for_escape(s, value);
-        if (s->fragment)
+        if (s->fragment && value == s->fragment->last_quad_value)
             end_helpers_if_done(s, value);
     }
     if (block->condition)
@@ -213,6 +232,8 @@ static void select_routine(struct mir_function *mir, uint32_t routine, uint32_t 
                          .mir = mir,
                          .target = mir->target,
                          .arena = &mir->context->scratch,
+                         .has_mad = !mir->kernel->float32.keep_denormals &&
+                                    isa_op_exists(mir->target, V_MAD_F32),
                          .object_offsets = object_offsets};
     s.values = ARENA_NEW(s.arena, struct value, s.ir->insts.count);
     const uint32_t *blocks = lay_out_blocks(mir, routine);

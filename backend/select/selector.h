@@ -10,12 +10,16 @@
 struct value {
     const mir_operand *parts;
     const mir_operand *escaped; /* its copy in VGPRs, for uses beyond a divergent loop */
+    struct mir_inst *maker;     /* of a float, if that could still scale or saturate it */
     uint32_t uses;
-    bool escapes;
-    bool wants_vgprs;
-    bool fused;         /* its instruction has absorbed another */
-    bool all_or_none;   /* a mask that is 0 or -1, inactive lanes included */
-    bool none_inactive; /* a mask without the lanes that are inactive in its block */
+    uint16_t extracted;  /* a bit for each of the first components that is read alone */
+    uint8_t scalar_work; /* that follows from a uniform value; see uniform.c */
+    bool is_needed : 1;  /* as it is: some user can absorb neither its sign nor its product */
+    bool escapes : 1;
+    bool wants_vgprs : 1, moves_to_sgprs : 1; /* of a uniform value */
+    bool fused : 1;                           /* its instruction has absorbed another */
+    bool all_or_none : 1;                     /* a mask that is 0 or -1, inactive lanes included */
+    bool none_inactive : 1; /* a mask without the lanes that are inactive in its block */
 };
 
 /* A recent copy, which the rest of its block may use again. */
@@ -38,6 +42,10 @@ struct selector {
     const struct isa_target *target;
     struct arena *arena;
     struct value *values;
+    ir_value *specials; /* the instructions that are more than arithmetic, in order */
+    uint32_t special_count;
+    struct origin *origins;   /* see parts.c; NULL until there is one */
+    bool has_mad;             /* v_mad_f32 exists, and denormals may be flushed */
     uint32_t *object_offsets; /* in LDS, in scratch or among the tables */
     uint32_t ir_block, block;
     uint32_t position; /* of the value at hand, in the source */
@@ -56,13 +64,15 @@ struct selector {
 /* survey.c */
 void survey_values(struct selector *s);
 
+/* uniform.c */
+void choose_files(struct selector *s, const ir_value *uniform, uint32_t count);
+
+/* select.c. For a product or a change of sign that was put off, when a user cannot absorb it. */
+void select_after_all(struct selector *s, ir_value value);
+
 /* operands.c */
-const mir_operand *parts_of(struct selector *s, ir_value value);
-/* The instruction behind a value, for matching; one with no operation if its arguments are out of
- * reach here. */
-const struct ir_inst *source_of(const struct selector *s, ir_value value);
-/* Likewise, but only if folding it into the current instruction leaves it unused. */
-const struct ir_inst *foldable(const struct selector *s, ir_value value);
+extern const struct ir_inst no_inst;
+const mir_operand *find_parts(struct selector *s, ir_value value);
 mir_operand new_sgprs(struct selector *s, unsigned dwords);
 mir_operand new_vgprs(struct selector *s, unsigned dwords);
 void split(mir_operand tuple, mir_operand *parts);
@@ -82,11 +92,28 @@ struct mir_inst *emit_salu(struct selector *s, enum isa_op op, mir_operand def, 
                            mir_operand b);
 struct mir_inst *emit_valu(struct selector *s, enum isa_op op, mir_operand def, mir_operand a,
                            mir_operand b, mir_operand c);
+struct mir_inst *emit_as_it_is(struct selector *s, enum isa_op op, mir_operand def,
+                               const mir_operand sources[3]);
 /* All of a routine's inputs come before its other instructions. */
 mir_operand emit_input(struct selector *s, mir_operand def, uint32_t first_register);
 mir_operand salu(struct selector *s, enum isa_op op, mir_operand a, mir_operand b);
 mir_operand valu(struct selector *s, enum isa_op op, mir_operand a, mir_operand b, mir_operand c);
 bool fits_vop3(const struct selector *s, enum isa_op op, const mir_operand sources[3]);
+
+/* parts.c */
+enum origin_kind { ORIGIN_PART, ORIGIN_HALF /* a float that is converted from one */ };
+
+struct field {
+    unsigned first_bit, bits;
+    bool is_signed;
+};
+
+void note_origin(struct selector *s, mir_operand result, mir_operand source, enum origin_kind kind);
+void note_field(struct selector *s, mir_operand result, mir_operand source, struct field field);
+/* The same value as a part of another register, or MIR_NONE. */
+mir_operand origin_of(const struct selector *s, mir_operand operand, enum origin_kind kind);
+/* Changes the sources that the opcode can read where they came from, and may change the opcode. */
+enum isa_op read_parts_in_place(const struct selector *s, enum isa_op op, mir_operand sources[3]);
 
 /* Each subject's select_ function writes the parts of the instruction's result to `out`. */
 
@@ -115,18 +142,35 @@ enum isa_op vector_opcode(enum ir_op op);
 mir_operand integer_op(struct selector *s, enum ir_op op, mir_operand a, mir_operand b);
 void select_integer(struct selector *s, const struct ir_inst *inst, mir_operand *out);
 
+/* integer_fused.c */
+bool fuse_integers(struct selector *s, const struct ir_inst *outer, unsigned side,
+                   mir_operand *out);
+
 /* integer64.c */
 void integer64_op(struct selector *s, enum ir_op op, const mir_operand *a, const mir_operand *b,
                   mir_operand *out);
 void select_integer64(struct selector *s, const struct ir_inst *inst, mir_operand *out);
 
 /* float.c */
-/* Of an operation that reads or makes a float; 0 if it has none. */
-enum isa_op scalar_float_opcode(const struct selector *s, const struct ir_inst *inst);
-mir_operand float_source(struct selector *s, ir_value value);
-mir_operand float_operand(struct selector *s, enum ir_type type, const mir_operand *parts);
 enum isa_op float_opcode(enum ir_op op, enum ir_type type);
 void select_float(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+
+/* float_sources.c */
+mir_operand float_source(struct selector *s, ir_value value);
+mir_operand float_operand(struct selector *s, enum ir_type type, const mir_operand *parts);
+mir_operand negated(mir_operand source, enum ir_type type);
+/* What lies under any changes of sign, which it adds to `modifiers`. */
+ir_value peel_signs(const struct selector *s, ir_value value, uint8_t *modifiers);
+
+/* float_results.c, float_mixed.c and float_scalar.c. Each returns false where it does not apply. */
+bool saturate_at_source(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+bool scale_at_source(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+bool narrow_at_source(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+bool select_scalar_float(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+void note_widening(struct selector *s, const struct ir_inst *inst, const struct mir_inst *made);
+enum isa_op mix_in_halves(const struct selector *s, enum isa_op op, mir_operand sources[3]);
+/* Of an operation that reads or makes a float; 0 if it has none. */
+enum isa_op scalar_float_opcode(const struct selector *s, const struct ir_inst *inst);
 
 /* packed.c */
 bool works_on_pairs(const struct ir_inst *inst);
@@ -168,8 +212,61 @@ void end_whole_wave(struct selector *s, mir_operand saved_exec);
 mir_operand quad_swizzle(struct selector *s, mir_operand data, uint32_t lanes);
 void select_subgroup(struct selector *s, const struct ir_inst *inst, mir_operand *out);
 
+/* A derivative in one instruction. */
+bool subtract_in_quad(struct selector *s, const struct ir_inst *sum, mir_operand *out);
+
 /* reduction.c */
 void select_reduction(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+
+static inline struct value *value_of(const struct selector *s, const struct ir_inst *inst)
+{
+    return &s->values[inst - s->ir->insts.items];
+}
+
+static inline const mir_operand *parts_of(struct selector *s, ir_value value)
+{
+    const struct value *selected = &s->values[value];
+    return selected->parts && !selected->escapes ? selected->parts : find_parts(s, value);
+}
+
+/* The instruction behind a value, for matching; one with no operation if its arguments are out of
+ * reach here. */
+static inline const struct ir_inst *source_of(const struct selector *s, ir_value value)
+{
+    return ir_escapes(s->ir, value, s->ir_block) ? &no_inst : ir_inst(s->ir, value);
+}
+
+/* Likewise, but only if folding it into the current instruction leaves it unused. */
+static inline const struct ir_inst *foldable(const struct selector *s, ir_value value)
+{
+    const struct ir_inst *inst = ir_inst(s->ir, value);
+    bool here = inst->block == s->ir_block && s->module->optimize;
+    return here && s->values[value].uses == 1 ? inst : &no_inst;
+}
+
+/* A product that was put off because only sums use it, or NULL. */
+static inline const struct ir_inst *unmade_product(const struct selector *s, ir_value value)
+{
+    const struct ir_inst *inst = ir_inst(s->ir, value);
+    return inst->op == IR_fmul && !s->values[value].parts ? inst : NULL;
+}
+
+static inline uint32_t float_sign_bit(enum ir_type type)
+{
+    return type == IR_B16 ? 0x8000 : 0x80000000;
+}
+
+static inline bool is_literal(enum isa_op op, unsigned index, mir_operand source)
+{
+    return source.kind == ISA_CONSTANT && !isa_is_inline(isa_ops[op].sources[index], source.value);
+}
+
+static inline void swap_operands(mir_operand *a, mir_operand *b)
+{
+    mir_operand first = *a;
+    *a = *b;
+    *b = first;
+}
 
 static inline mir_operand operand_of(struct selector *s, ir_value value)
 {

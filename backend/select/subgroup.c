@@ -1,5 +1,5 @@
 /* Ballots, and moving values between lanes. */
-#include "backend/select/selector.h"
+#include "backend/select/fragment.h"
 
 static bool permutes_by_halves(const struct isa_target *target)
 {
@@ -85,12 +85,34 @@ static mir_operand shuffle(struct selector *s, mir_operand data, mir_operand lan
     return valu(s, V_CNDMASK_B32, far, near, is_near);
 }
 
+static mir_operand read_across_quad(struct mir_inst *inst, uint32_t lanes)
+{
+    inst->isa.flags = ISA_DPP | ISA_BOUND_CTRL;
+    inst->isa.imm = isa_dpp(ISA_DPP_QUAD_PERM | lanes, 0xf, 0xf);
+    return inst->isa.defs[0];
+}
+
 mir_operand quad_swizzle(struct selector *s, mir_operand data, uint32_t lanes)
 {
-    struct mir_inst *move = emit(s, V_MOV_B32, new_vgprs(s, 1), data, MIR_NONE);
-    move->isa.flags = ISA_DPP | ISA_BOUND_CTRL;
-    move->isa.imm = isa_dpp(ISA_DPP_QUAD_PERM | lanes, 0xf, 0xf);
-    return move->isa.defs[0];
+    return read_across_quad(emit(s, V_MOV_B32, new_vgprs(s, 1), data, MIR_NONE), lanes);
+}
+
+/* The helpers must still be on, as they were for the swizzle. */
+bool subtract_in_quad(struct selector *s, const struct ir_inst *sum, mir_operand *out)
+{
+    for (unsigned side = 0; side < 2 && s->fragment->has_helpers && sum->type == IR_B32; side++) {
+        const struct ir_inst *swizzle = foldable(s, sum->args[side]);
+        if (swizzle->op != IR_quad_swizzle)
+            continue;
+        mir_operand data = operand_of(s, swizzle->args[0]);
+        mir_operand other = float_source(s, sum->args[1 - side]);
+        if (!is_vgpr(data) || !is_vgpr(other) || other.modifiers != ISA_NEG)
+            continue;
+        other.modifiers = 0;
+        *out = read_across_quad(emit(s, V_SUB_F32, new_vgprs(s, 1), data, other), swizzle->aux);
+        return true;
+    }
+    return false;
 }
 
 static mir_operand from_other_lane(struct selector *s, const struct ir_inst *inst)

@@ -39,6 +39,15 @@ static uint64_t signed_field(uint64_t a, unsigned offset, unsigned width)
     return ((shift_right_signed(a, offset, IR_B32) & mask) ^ sign) - sign;
 }
 
+static uint64_t byte_dot(uint64_t a, uint64_t b, bool is_signed)
+{
+    uint64_t sum = 0;
+    for (unsigned i = 0; i < 32; i += 8)
+        sum += is_signed ? signed_field(a, i, 8) * signed_field(b, i, 8)
+                         : (a >> i & UINT8_MAX) * (b >> i & UINT8_MAX);
+    return sum;
+}
+
 static uint64_t reverse32(uint64_t a)
 {
     uint64_t result = 0;
@@ -61,6 +70,8 @@ bool fold_integer(const struct ir_builder *builder, const struct ir_inst *inst, 
     case IR_umul24: *result = (a & low_bits(24)) * (b & low_bits(24)); break;
     case IR_umul_high: *result = multiply_high(a, b, type, false); break;
     case IR_smul_high: *result = multiply_high(a, b, type, true); break;
+    case IR_udot4:
+    case IR_sdot4: *result = byte_dot(a, b, inst->op == IR_sdot4); break;
     case IR_udiv:
     case IR_umod:
     case IR_sdiv:

@@ -29,6 +29,15 @@ static wide gather(uint64_t bits, bool reverse)
     return result;
 }
 
+static wide sum_of_byte_products(uint64_t a, uint64_t b, bool is_signed)
+{
+    wide sum = 0;
+    for (; a; a /= 256, b /= 256)
+        sum +=
+            is_signed ? as_signed(a % 256, 8) * as_signed(b % 256, 8) : (wide)(a % 256 * (b % 256));
+    return sum;
+}
+
 static wide calculate_integer(const struct calculation *calculation)
 {
     unsigned width = ir_type_bits(calculation->source);
@@ -42,6 +51,8 @@ static wide calculate_integer(const struct calculation *calculation)
     case IR_umul24: return (wide)(a % 0x1000000) * (b % 0x1000000);
     case IR_umul_high: return (wide)((unsigned_wide)a * b >> width);
     case IR_smul_high: return x * y >> width;
+    case IR_udot4:
+    case IR_sdot4: return sum_of_byte_products(a, b, calculation->op == IR_sdot4);
     case IR_udiv: return b ? a / b : 0xdeadbeefdeadbeef;
     case IR_umod: return b ? a % b : 0xdeadbeefdeadbeef;
     case IR_sdiv: return b ? x / y : 0xdeadbeefdeadbeef;

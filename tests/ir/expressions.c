@@ -57,6 +57,7 @@ struct form {
 static const struct form integer_forms[] = {
     BINARY(iadd, CHOSEN), BINARY(iadd, CHOSEN), BINARY(isub, CHOSEN), BINARY(imul, CHOSEN),
     BINARY(umul24, CHOSEN), BINARY(umul_high, CHOSEN), BINARY(smul_high, CHOSEN),
+    BINARY(udot4, IR_B32), BINARY(sdot4, IR_B32),
     BINARY(udiv, CHOSEN), BINARY(umod, CHOSEN), BINARY(sdiv, CHOSEN), BINARY(srem, CHOSEN),
     BINARY(and, CHOSEN), BINARY(and, CHOSEN), BINARY(or, CHOSEN), BINARY(xor, CHOSEN),
     UNARY(not, CHOSEN), SHIFT(shl), SHIFT(shl), SHIFT(lshr), SHIFT(ashr),
