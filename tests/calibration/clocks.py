@@ -3,10 +3,9 @@
 No manual says what a clock reads. It must not run backwards, nor leap between two instructions.
 """
 
-from .control import each
 from .datatypes import DOWN, UP, Mode
 from .harness import Case
-from .states import inputs, insert
+from .states import each, inputs, insert
 
 #: $ is the result.
 CLOCKS = ["s_memtime $", "s_memrealtime $", "s_sendmsg_rtn_b64 $, sendmsg(MSG_RTN_GET_REALTIME)"]

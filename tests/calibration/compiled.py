@@ -16,8 +16,8 @@ from .datatypes import TYPES, ones
 from .targets import Outcome
 
 KERNELS = Path(__file__).parent / "kernels"
-#: Each file with clang's options.
-FUNCTION_BUILDS = ["integers.cl", "floats.cl", "flow.cl", "idioms.cl"]
+#: A build is a file with clang's options. This one includes the others that hold functions.
+FUNCTIONS = "functions.cl"
 #: At -O0 every value is spilled, lane masks too.
 SPILLING_BUILD = "flow.cl -O0"
 #: For gfx803 that is wrong code: to make a flat pointer to its stack, a called function of LLVM 22
@@ -58,14 +58,14 @@ def samples():
 
 
 @functools.cache
-def host_library(file):
-    return llvm.compile_for_host(KERNELS / file)
+def host_library():
+    return llvm.compile_for_host(KERNELS / FUNCTIONS)
 
 
 @functools.cache
-def host_results(file, function, count):
+def host_results(function, count):
     results = ctypes.create_string_buffer(8 * MAX_RESULTS * count)
-    host_library(file)[f"{function}_host"](samples(), results, count)
+    host_library()[f"{function}_host"](samples(), results, count)
     assert any(results.raw), f"{function} stores nothing"
     return results.raw
 
@@ -111,7 +111,7 @@ def run_functions(target, build):
         kernel = sim.Kernel(elf, name)
         groups = SAMPLES[unit] // kernel.metadata[".reqd_workgroup_size"][0]
         yield run_kernel(f"{name} in {build}", kernel, samples(), groups,
-                         host_results(file, function, SAMPLES[unit]), describe_function_fault)
+                         host_results(function, SAMPLES[unit]), describe_function_fault)
 
 
 def dwords(values, count):
@@ -135,6 +135,6 @@ def run_workgroups(target, build):
 
 @functools.cache
 def run(target):
-    builds = [*FUNCTION_BUILDS, GFX8_SPILLING_BUILD if target.generation == 8 else SPILLING_BUILD]
+    builds = [FUNCTIONS, GFX8_SPILLING_BUILD if target.generation == 8 else SPILLING_BUILD]
     return [*(outcome for build in builds for outcome in run_functions(target, build)),
             *(outcome for build in WORKGROUP_BUILDS for outcome in run_workgroups(target, build))]

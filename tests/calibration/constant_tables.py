@@ -2,11 +2,10 @@
 
 import random
 
-from .control import each
 from .datatypes import ones, signed
 from .harness import Case
 from .memory import descriptor
-from .states import inputs, insert
+from .states import each, inputs, insert
 
 DWORDS = 16
 TABLE = random.Random(0).getrandbits(32 * DWORDS)

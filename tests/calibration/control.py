@@ -5,7 +5,7 @@ import functools
 from .datatypes import TYPES, Mode, ones
 from .harness import Case
 from .scalar import LOGIC
-from .states import Check, Inputs, inputs, insert
+from .states import Inputs, each, inputs, insert
 
 #: The new EXEC from the source and the old EXEC.
 SAVE_EXEC = LOGIC | {"and_not0": lambda a, b: ~a & b, "or_not0": lambda a, b: ~a | b}
@@ -26,15 +26,11 @@ WITHOUT_RESULT = [
     "buffer_gl0_inv", "buffer_gl1_inv", "s_setprio 2", "s_waitcnt_expcnt null, 0"]
 
 
-def each(given, reference):
-    return lambda: Check(
-        given, [reference(state) if state.active else state for state in given.states])
-
-
 def mask_in(first, wave):
     return f"s[{first}:{first + 1}]" if wave == 64 else f"s{first}"
 
 
+@functools.cache
 def save_exec(name, logic, wave):
     """EXEC starts as b and is copied to c."""
     def reference(state):
@@ -49,6 +45,7 @@ def save_exec(name, logic, wave):
     return Case(f"s_{name}_saveexec_b{wave}", code, each(given, reference), scalar=True)
 
 
+@functools.cache
 def branch(name, setup, is_taken, wave):
     code = f"{setup.replace('$', mask_in(16, wave))}\n{name} 1\ns_mov_b32 s28, 7"
     return Case(name, code, each(inputs(a="u64", exhaustive=True), lambda state: (

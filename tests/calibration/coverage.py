@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import sim
+
 from . import assembly, compiled, graphics, lds_dma, llvm
 from .spelling import spell
 from .targets import GENERATIONS, TARGETS
@@ -13,22 +15,24 @@ OPCODE_TABLE = Path(__file__).resolve().parents[2] / "isa/opcodes.def"
 #: `spelling` fails to rename, so absences are declared here, and a test has it confirm them.
 BEFORE_GFX12 = ["global_inv", r"s_barrier_\w+", r"s_wait_\w+", "s_(buffer_)?load_(b96|u8|u16)"]
 BEFORE_GFX1150 = [*BEFORE_GFX12, r"s_\w+_f32(_[iu]32)?"]
-BEFORE_GFX11 = [*BEFORE_GFX1150, "s_delay_alu", "v_permlane64_b32", "lds_param_load",
+BEFORE_GFX11 = [*BEFORE_GFX1150, "v_dot4_i32_iu8", r"v_dual_\w+",
+                "s_delay_alu", "v_permlane64_b32", "lds_param_load",
                 "v_interp_p10_f32", "v_interp_p2_f32_inreg", "s_sendmsg_rtn_b64",
                 "(buffer|global)_atomic_add_f32"]
 BEFORE_GFX10 = [*BEFORE_GFX11, r"s_\w+_saveexec_b32", "s_waitcnt_vscnt", "s_waitcnt_depctr",
                 "s_clause", "buffer_gl[01]_inv", "v_permlanex?16_b32", "v_fma[am]k_f32",
                 "s_waitcnt_expcnt", "(buffer|global)_atomic_(min|max)_f32"]
-BEFORE_GFX9 = [*BEFORE_GFX10, "v_fmac_f32", r"v_pk_\w+", "v_pack_b32_f16", r"v_\w+_nc_u32",
+BEFORE_GFX906 = [*BEFORE_GFX10, "v_fmac_f32", r"v_dot\w+", r"v_fma_mix\w+"]
+BEFORE_GFX9 = [*BEFORE_GFX906, r"v_pk_\w+", "v_pack_b32_f16", r"v_\w+_nc_u32",
                "v_(add3|lshl_add|add_lshl)_u32", "v_(lshl_or|and_or|or3|swap)_b32",
                r"s_lshl\d_add_u32", "s_mul_hi_[iu]32", "s_and_not0_saveexec_b64",
                "global_load_lds_b32"]
-AFTER_GFX9 = ["buffer_wbinvl1", "v_ma[cd]_f32", "buffer_store_lds_b32"]
+AFTER_GFX9 = ["buffer_wbinvl1", "v_ma(c|d|d[am]k)_f32", "buffer_store_lds_b32"]
 AFTER_GFX10 = [*AFTER_GFX9, r"\w+_load_lds_b32", "v_interp_(mov|p1|p2)_f32", "s_mem(real)?time"]
 AFTER_GFX11 = [*AFTER_GFX10, "s_waitcnt_(vs|exp)cnt", "s_barrier", "buffer_gl[01]_inv"]
 ABSENT = {
     "gfx803": BEFORE_GFX9,
-    "gfx900": [*BEFORE_GFX10, "v_fmac_f32"],
+    "gfx900": BEFORE_GFX906,
     "gfx906": BEFORE_GFX10,
     "gfx1030": [*BEFORE_GFX11, *AFTER_GFX9],
     "gfx1100": [*BEFORE_GFX1150, *AFTER_GFX10],
@@ -43,13 +47,14 @@ VARIANTS = {
     "v_interp_p2_f32": "v_interp_p2_f32 v0, v1, attr0.x",
     "v_interp_p2_f32_inreg": "v_interp_p2_f32 v0, v1, v2, v3",
 }
-#: Rows that are no instruction. A call is s_getpc_b64, two additions and s_swappc_b64.
-PSEUDO = ["LABEL", "CALL"]
+#: Rows that are no instruction. An address is s_getpc_b64 and additions; a call adds s_swappc_b64.
+PSEUDO = ["LABEL", "CALL", "TABLE_ADDRESS"]
 #: The rows that a generation has and spv2gcn does not use there. Before gfx11 it reaches
 #: scratch through buffer instructions. Its messages are NGG's and gfx11's; on GCN the simulator
-#: refuses them, as it does gfx12's s_waitcnt.
-UNUSED = {**dict.fromkeys((8, 9), [r"SCRATCH_\w+", "S_SENDMSG"]), 10: [r"SCRATCH_\w+"], 11: [],
-          12: ["S_WAITCNT"]}
+#: refuses them, as it does gfx12's s_waitcnt. From gfx11, v_dot4_i32_i8 is only the assembler's
+#: alias of v_dot4_i32_iu8.
+UNUSED = {**dict.fromkeys((8, 9), [r"SCRATCH_\w+", "S_SENDMSG"]), 10: [r"SCRATCH_\w+"],
+          11: ["V_DOT4_I32_I8"], 12: ["V_DOT4_I32_I8", "S_WAITCNT"]}
 #: By wave size, what makes sense only in the other.
 OTHER_WAVE = {32: r"s_\w+_saveexec_b64|v_permlane64_b32", 64: r"s_\w+_saveexec_b32|v_dual_\w+"}
 
@@ -97,9 +102,13 @@ def calibrated(processor, wave):
 
 def uncalibrated_forms(target):
     """A form that the assembler rejects is dropped, so a misspelled one would go unnoticed."""
-    passed = {case.form for case, outcome in assembly.run(target) if not outcome.fault}
-    return [name for generations, names in FORMS.items() for name in names
-            if target.generation in generations and name not in passed]
+    passed = {case.form or spell(case.name, target.generation)
+              for case, outcome in assembly.run(target) if not outcome.fault}
+    wanted = [name for generations, names in FORMS.items() for name in names
+              if target.generation in generations]
+    if target.wave == 32:
+        wanted += [name for name in sim.mnemonics(target.processor) if name.startswith("v_dual_")]
+    return sorted(set(wanted) - passed)
 
 
 def reported_name(name, processor):

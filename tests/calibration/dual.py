@@ -6,10 +6,9 @@ The other half works on odd registers, so that no bank conflicts.
 import re
 
 from . import mixed, vector, vector_float, vector_integer
-from .control import each
 from .forms import MODES, Fixed, Form, is_float
 from .harness import Case
-from .states import inputs, insert
+from .states import each, inputs, insert
 
 EITHER_HALF = ["fmac_f32", "fmaak_f32", "fmamk_f32", "mul_f32", "add_f32", "sub_f32", "subrev_f32",
                "mul_dx9_zero_f32", "mov_b32", "cndmask_b32", "max_f32", "min_f32",

@@ -12,10 +12,9 @@ from sim import draw
 from sim.draw.registers import Register
 
 from . import memory, stages
-from .control import each
 from .harness import Case
 from .stages import call
-from .states import inputs, insert
+from .states import each, inputs, insert
 
 LANES = 128
 LDS_DWORDS = 2 * LANES

@@ -5,13 +5,14 @@ into c. Filling and reading always use the space's plainest addressing, so that 
 has to agree with another.
 """
 
+import functools
 import operator
 import random
 from typing import NamedTuple
 
 from .datatypes import TYPES, Mode, ones, signed
 from .harness import Case
-from .states import RECORD_BYTES, Check, Inputs, inputs, insert
+from .states import RECORD_BYTES, Inputs, each, inputs, insert
 from .vector import FIRST_VGPR
 
 #: The last dword of a raw buffer's descriptor, as docs/abi.md gives it.
@@ -101,8 +102,7 @@ def memory_case(space, instruction, reference, given):
                s_mov_{{mask}} {{exec}}, -1
                {plain.prefix}_load_b128 {operands(plain.load, "v[12:15]")}
                {{drain}}"""
-    return Case(instruction.split()[0], code, lambda: Check(
-        given, [reference(state) if state.active else state for state in given.states]))
+    return Case(instruction.split()[0], code, each(given, reference))
 
 
 def place(width):
@@ -110,6 +110,7 @@ def place(width):
     return width if width <= 64 else 0
 
 
+@functools.cache
 def load(space, name, width):
     def reference(state):
         value = state.c >> place(width) & ones(width)
@@ -120,6 +121,7 @@ def load(space, name, width):
     return memory_case(space, f"{space.prefix}_load_{name} {text}", reference, inputs(a="u32"))
 
 
+@functools.cache
 def store(space, name, width):
     text = operands(space.store, vgprs("a", width), place(width))
     return memory_case(
@@ -144,6 +146,7 @@ def atomic_instruction(space, name, suffix, width, returns):
     return f"ds_{name}{'_rtn' * returns}_{suffix} {result}{text}"
 
 
+@functools.cache
 def atomic(space, name, letter, combine, width, returns):
     register = "d" if space.prefix == "buffer" else "a"
     kind = f"{letter.replace('b', 'u')}{width}"
@@ -158,6 +161,7 @@ def atomic(space, name, letter, combine, width, returns):
                        reference, inputs(**{register: kind, "c": kind}))
 
 
+@functools.cache
 def float_atomic(space, name, combine, returns):
     """Of normal numbers only: the rules for NaNs, zeros and denormals vary with the memory."""
     register = "d" if space.prefix == "buffer" else "a"
@@ -177,6 +181,7 @@ def float_atomic(space, name, combine, returns):
                        Inputs([*map(with_numbers, inputs(a="u32").states)]))
 
 
+@functools.cache
 def compare_and_swap(space, width, returns, generation):
     """The new value comes first, then the one to compare, except in LDS before gfx11."""
     register = "d" if space.prefix == "buffer" else "a"

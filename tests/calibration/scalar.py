@@ -143,8 +143,7 @@ def parse(op):
     return TYPES.get(result), places
 
 
-def expected_state(op, state, fixed):
-    result, places = parse(op)
+def expected_state(op, state, fixed, result, places):
     values = [TYPES[kind].decode(fixed[place] if place in fixed else getattr(state, place), Mode())
               for place, kind in places]
     exact = op.reference(*values, *[state.flag] * op.signature.endswith("scc"))
@@ -157,12 +156,13 @@ def expected_state(op, state, fixed):
 @functools.cache
 def check(op, constant):
     fixed = dict([constant] if constant else [])
-    given = inputs(**{place: kind for place, kind in parse(op)[1] if place != "k"},
+    result, places = parse(op)
+    given = inputs(**{place: kind for place, kind in places if place != "k"},
                    exhaustive=not fixed or "k" in fixed)
     wanted = []
     for state in given.states:
         try:
-            wanted.append(expected_state(op, state, fixed))
+            wanted.append(expected_state(op, state, fixed, result, places))
         except Unspecified:
             wanted.append(None)
     return Check(given, wanted)
@@ -188,6 +188,11 @@ def code(op, constant):
     return f"{op.prepare}\n{op.name} {', '.join(operands)}"
 
 
-def cases(target):
+@functools.cache
+def all_cases():
     return [Case(op.name, code(op, constant), functools.partial(check, op, constant), scalar=True)
             for op in OPS for constant in constants(op)]
+
+
+def cases(target):
+    return all_cases()

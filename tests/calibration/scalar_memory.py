@@ -32,6 +32,7 @@ LOADS = [*(Load(f"b{width}") for width in (32, 64, 96, 128, 256, 512)), Load("b5
          Load("u8", 15), Load("i8", 17), Load("u16", 18), Load("i16", 14)]
 
 
+@functools.cache
 def check(load, size):
     given = inputs(a="u32")
     assert len(given.states) == GROUP_SIZE

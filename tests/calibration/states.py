@@ -12,6 +12,7 @@ from .datatypes import TYPES, Error, ones
 GROUP_SIZE = 64
 RECORD_BYTES = 80
 RESULT = slice(32, 68)  #: the bytes of c, d and flag in a record
+RESULT_BYTES = RESULT.stop - RESULT.start
 
 
 class State(NamedTuple):
@@ -28,14 +29,18 @@ class State(NamedTuple):
         return (a | b << 128 | c << 256 | d << 384 | flag << 512 | active << 544).to_bytes(
             RECORD_BYTES, "little")
 
+    def pack_result(self):
+        return (self.c | self.d << 128 | self.flag << 256).to_bytes(RESULT_BYTES, "little")
+
     @classmethod
-    def unpack(cls, record):
-        bits = int.from_bytes(record, "little")
-        return cls(*(bits >> at & ones(128) for at in range(0, 512, 128)), bits >> 512 & ones(32))
+    def unpack_result(cls, result):
+        bits = int.from_bytes(result, "little")
+        return cls(0, 0, bits & ones(128), bits >> 128 & ones(128), bits >> 256)
 
 
 def insert(register, value, width, at=0):
-    return register & ~(ones(width) << at) | (value & ones(width)) << at
+    mask = (1 << width) - 1
+    return register & ~(mask << at) | (value & mask) << at
 
 
 class Inputs:
@@ -74,22 +79,21 @@ def inputs(*, a=None, b=None, c=None, d=None, exhaustive=False, all_active=False
 
 
 class Slack(NamedTuple):
-    """A field of a register that may hold any NaN for a NaN, or be within `error`."""
+    """A field of d that may hold any NaN for a NaN, or be within `error`."""
     type: Any
     error: Error = Error()
     at: int = 0
-    register: str = "d"
 
     def accepts(self, got, wanted):
-        mine, theirs = (getattr(state, self.register) for state in (got, wanted))
-        fields = (bits >> self.at & ones(self.type.width) for bits in (mine, theirs))
-        patched = insert(mine, theirs >> self.at, self.type.width, self.at)
-        return (got._replace(**{self.register: patched})[2:5] == wanted[2:5]
-                and self.type.matches(*fields, self.error))
+        mask = ones(self.type.width)
+        return ((got.c, got.flag) == (wanted.c, wanted.flag)
+                and not (got.d ^ wanted.d) & ~(mask << self.at)
+                and self.type.matches(got.d >> self.at & mask, wanted.d >> self.at & mask,
+                                      self.error))
 
 
-def result_bytes(data):
-    return numpy.frombuffer(data, numpy.uint8).reshape(-1, RECORD_BYTES)[:, RESULT]
+def rows(data, row_bytes):
+    return numpy.frombuffer(data, numpy.uint8).reshape(-1, row_bytes)
 
 
 class Check:
@@ -98,17 +102,23 @@ class Check:
     def __init__(self, given, wanted, slack=None):
         self.inputs = given
         self.slack = slack
-        self.specified = numpy.array([state is not None for state in wanted])
-        self.data = b"".join(state.pack() if state else bytes(RECORD_BYTES) for state in wanted)
-        assert len(wanted) == len(given.states) and self.specified.sum() >= len(wanted) // 8
+        self.specified = [state is not None for state in wanted]
+        self.wanted = b"".join([state.pack_result() if state else bytes(RESULT_BYTES)
+                                for state in wanted])
+        #: Results that are known to pass. Most targets give the same, NaNs and all.
+        self.accepted = {self.wanted}
+        assert len(wanted) == len(given.states) and sum(self.specified) >= len(wanted) // 8
 
     def first_difference(self, output):
-        differs = (result_bytes(output) != result_bytes(self.data)).any(axis=1) & self.specified
-        for index in numpy.flatnonzero(differs):
-            got, wanted = (State.unpack(data[index * RECORD_BYTES:][:RECORD_BYTES])
-                           for data in (output, self.data))
+        results = rows(output, RECORD_BYTES)[:, RESULT].tobytes()
+        if results in self.accepted:
+            return ""
+        mine, theirs = rows(results, RESULT_BYTES), rows(self.wanted, RESULT_BYTES)
+        for index in numpy.flatnonzero((mine != theirs).any(axis=1) & self.specified):
+            got, wanted = (State.unpack_result(side[index].tobytes()) for side in (mine, theirs))
             if not (self.slack and self.slack.accepts(got, wanted)):
                 return describe(index, self.inputs.states[index], got, wanted)
+        self.accepted.add(results)
         return ""
 
 
@@ -117,3 +127,9 @@ def describe(index, given, got, wanted):
              for name in ("c", "d", "flag") if getattr(got, name) != getattr(wanted, name)]
     start = " ".join(f"{name}={value & ones(64):#x}" for name, value in given._asdict().items())
     return f"sample {index} ({start}): {'; '.join(wrong)}"
+
+
+def each(given, reference):
+    """A case's `check`, from what an active lane makes of its own state."""
+    return functools.cache(lambda: Check(
+        given, [reference(state) if state.active else state for state in given.states]))

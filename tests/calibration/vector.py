@@ -9,10 +9,10 @@ import functools
 import math
 
 from . import sdwa
-from .datatypes import TYPES, Error, Float, Unspecified, ones, signed
-from .forms import forms
+from .datatypes import TYPES, Error, Float, Mode, Unspecified, ones, signed
+from .forms import forms, is_float
 from .harness import Case
-from .states import Check, Slack, inputs, insert
+from .states import Check, Slack, State, inputs, insert
 
 FIRST_VGPR = {"a": 4, "b": 8, "c": 12, "d": 16}
 SGPR_SOURCE = 32
@@ -35,6 +35,7 @@ class Op:
     manuals do not say what it does. `gfx9_keeps_high_half` is for 16-bit results: gfx9 zeroes
     the rest of the register, as gfx8 did, except in the opcodes that it redefined.
     """
+    by_meaning = {}
 
     def __init__(self, name, signature, reference, *, error=Error(), saturates=False, plain=False,
                  gfx9_keeps_high_half=False, every_constant=False):
@@ -53,6 +54,9 @@ class Op:
         self.sources = [Source(token, register)
                         for token, register in zip(sources, "abcd") if token != "flag"]
         self.is_packed = name.startswith("v_pk_")
+        #: Rows that compute the same, such as v_cmp's and v_cmpx's, share their expected results.
+        self.first_alike = Op.by_meaning.setdefault(
+            (signature.replace("exec", "flag"), reference, error), self)
         self.is_narrow = not any(kind.endswith("64") for kind in signature.split())
         self.signed_sources = tuple(index for index, source in enumerate(self.sources)
                                     if source.type.has_sign_modifiers and not source.is_accumulator)
@@ -104,17 +108,30 @@ def code(op, form, generation):
     return "\n".join(lines)
 
 
-def source_value(source, index, form, bits):
-    if source.is_literal:
-        bits = source.type.literal()
+@functools.cache
+def decoded(given, register, kind, mode):
+    return [kind.decode(getattr(state, register), mode) for state in given.states]
+
+
+def source_values(given, source, index, form):
+    """What the instruction computes with, for each of the states."""
+    kind, count = source.type, len(given.states)
+    sign = 1 << kind.width - 1
+    keep, flip = ~sign if index in form.absolute else -1, sign * (index in form.negated)
+
+    def value(bits):
+        return kind.decode((form.select(index, bits) if form.select else bits) & keep ^ flip,
+                           form.mode)
+
     if form.fixed and form.fixed.index == index:
-        bits = form.fixed.bits
-    if form.select:
-        bits = form.select(index, bits)
-    sign = 1 << source.type.width - 1
-    bits &= ~sign if index in form.absolute else -1
-    bits ^= sign if index in form.negated else 0
-    return source.type.decode(bits, form.mode)
+        return [value(form.fixed.bits)] * count
+    if source.is_literal:
+        return [value(kind.literal())] * count
+    if form.select or keep != -1 or flip:
+        values = [value(getattr(state, source.register)) for state in given.states]
+    else:
+        values = decoded(given, source.register, kind, form.mode)
+    return [values[lane ^ form.dpp] for lane in range(count)] if form.dpp and not index else values
 
 
 def scaled(kind, value, form):
@@ -141,37 +158,46 @@ def place_part(register, bits, part):
     return insert(register, value << part.at, 32)
 
 
-def expected_state(op, form, state, neighbour, zeroes_high_half):
-    if not state.active:
-        return state._replace(flag=0) if op.writes_flag else state
-    values = [
-        source_value(source, index, form,
-                     getattr(neighbour if index == 0 else state, source.register))
-        for index, source in enumerate(op.sources)]
-    value = op.reference(*values, *[state.flag] * op.reads_flag)
+def expected_state(op, form, state, values, zeroes_high_half):
+    a, b, c, d, flag, active = state
+    if not active:
+        return State(a, b, c, d, 0 if op.writes_flag else flag)
+    value = op.reference(*values, flag) if op.reads_flag else op.reference(*values)
     if not op.result:
-        return state._replace(flag=int(value))
-    value, flag = value if op.writes_flag else (value, state.flag)
-    width = 32 if zeroes_high_half else op.result.width
+        return State(a, b, c, d, int(value))
+    value, flag = value if op.writes_flag else (value, flag)
     bits = result_bits(op, form, value)
-    d = (place_part(state.d, bits, form.part) if form.part
-         else insert(state.d, bits, width, form.result_at))
-    return state._replace(d=d, flag=int(flag))
+    d = (place_part(d, bits, form.part) if form.part
+         else insert(d, bits, 32 if zeroes_high_half else op.result.width, form.result_at))
+    return State(a, b, c, d, int(flag))
+
+
+@functools.cache
+def shared_check(op, form, zeroes_high_half):
+    given = inputs(**{source.register: source.type_name for source in op.sources},
+                   exhaustive=form.exhaustive, all_active=form.all_active)
+    columns = [source_values(given, source, index, form) for index, source in enumerate(op.sources)]
+    wanted = []
+    for state, values in zip(given.states, zip(*columns)):
+        try:
+            wanted.append(expected_state(op, form, state, values, zeroes_high_half))
+        except Unspecified:
+            wanted.append(None)
+    slack = Slack(op.result, op.error, form.result_at) if is_float(op.result) else None
+    return Check(given, wanted, slack)
+
+
+def essence(op, form):
+    """The form without its spelling, and without the modes of the widths that the row lacks."""
+    kinds = [op.result, *(source.type for source in op.sources)]
+    used = {getattr(kind, "element", kind).width != 32 for kind in kinds if is_float(kind)}
+    mode = Mode(form.mode.rounding, tuple(form.mode.flush[half] and half in used for half in (0, 1)))
+    return form._replace(name="", suffix="", modifiers="", mode=mode, spare_mask=False)
 
 
 @functools.cache
 def check(op, form, zeroes_high_half):
-    given = inputs(**{source.register: source.type_name for source in op.sources},
-                   exhaustive=form.exhaustive, all_active=form.all_active)
-    wanted = []
-    for lane, state in enumerate(given.states):
-        try:
-            wanted.append(
-                expected_state(op, form, state, given.states[lane ^ form.dpp], zeroes_high_half))
-        except Unspecified:
-            wanted.append(None)
-    is_float = isinstance(getattr(op.result, "element", op.result), Float)
-    return Check(given, wanted, Slack(op.result, op.error, form.result_at) if is_float else None)
+    return shared_check(op.first_alike, essence(op, form), zeroes_high_half)
 
 
 def case(op, form, target, zeroes_high_half=False):

@@ -113,11 +113,13 @@ def kernarg_block(kernel: Kernel, kernargs: bytes, counts: Sequence[int],
     declared = kernel.descriptor.kernarg_size or len(kernargs)
     readable = (declared + 63) & ~63
     block = bytearray(kernargs[:readable].ljust(readable, b"\0"))
+    if ".args" not in kernel.metadata:
+        return bytes(block)
     hidden = {"hidden_grid_dims": 3, "hidden_shared_base": LDS_APERTURE >> 32,
               "hidden_private_base": SCRATCH_APERTURE >> 32}
     for axis, count, lanes in zip("xyz", counts, size):
         hidden |= {f"hidden_block_count_{axis}": count, f"hidden_group_size_{axis}": lanes}
-    for argument in kernel.metadata.get(".args", []):
+    for argument in kernel.metadata[".args"]:
         if argument[".value_kind"] in hidden:
             start, length = argument[".offset"], argument[".size"]
             block[start:start + length] = hidden[argument[".value_kind"]].to_bytes(length, "little")

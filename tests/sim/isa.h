@@ -426,6 +426,11 @@ static inline bool sets_meet(const struct register_set *a, const struct register
     return common != 0;
 }
 
+static inline bool set_is_empty(const struct register_set *set)
+{
+    return !sets_meet(set, set);
+}
+
 /* The lowest register from `first`, a multiple of 64, that is in both sets, or REGISTERS. */
 static inline unsigned first_common(const struct register_set *a, const struct register_set *b,
                                     unsigned first)

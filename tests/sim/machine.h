@@ -69,6 +69,7 @@ struct event {
     uint64_t ready_cycle;
     enum destination destination;
     uint64_t lanes;
+    bool has_result;
 };
 
 struct queue {

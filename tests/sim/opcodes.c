@@ -135,5 +135,8 @@ bool find_opcode(const struct processor *processor, enum format format, unsigned
 
 void append_mnemonic(char **end, const char *name)
 {
-    *end += snprintf(*end, SIM_MAX_NAME + 1, "%s ", name);
+    size_t length = strlen(name);
+    memcpy(*end, name, length + 1);
+    memcpy(*end + length, " ", sizeof " ");
+    *end += length + 1;
 }

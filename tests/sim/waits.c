@@ -23,20 +23,24 @@ static void collect_pending(struct waits *waits)
     waits->pending = waits->pending_scalar_loads;
     for (const struct queue *queue = waits->queues; queue < waits->queues + SMEM_QUEUE; queue++)
         for (uint64_t serial = queue->retired; serial < queue->issued; serial++)
-            set_merge(&waits->pending, &event_at(queue, serial)->instruction->writes);
+            if (event_at(queue, serial)->has_result)
+                set_merge(&waits->pending, &event_at(queue, serial)->instruction->writes);
 }
 
 static void retire(struct wave *wave, enum queue_id id, unsigned allowed)
 {
     struct queue *queue = &wave->waits.queues[id];
+    bool frees_registers = false;
     for (; queue->issued - queue->retired > allowed; queue->retired++) {
-        uint64_t ready = event_at(queue, queue->retired)->ready_cycle;
-        wave->cycle = ready > wave->cycle ? ready : wave->cycle;
+        const struct event *event = event_at(queue, queue->retired);
+        wave->cycle = event->ready_cycle > wave->cycle ? event->ready_cycle : wave->cycle;
+        frees_registers |= id == SMEM_QUEUE || event->has_result;
     }
     if (id == SMEM_QUEUE && allowed == 0)
         wave->waits.pending_scalar_loads = (struct register_set){0};
     complete_accesses(wave, id, queue->retired);
-    collect_pending(&wave->waits);
+    if (frees_registers)
+        collect_pending(&wave->waits);
 }
 
 /* On GCN a flat instruction leaves early the counter of the memory that it does not touch. Without
@@ -71,8 +75,9 @@ uint64_t count_event(struct wave *wave, enum queue_id id, const struct instructi
         return queue->issued;
     if (queue->issued - queue->retired == QUEUE_LENGTH - 1)
         retire(wave, id, QUEUE_LENGTH - 2);
-    queue->events[queue->issued % QUEUE_LENGTH] = (struct event){
-        instruction, wave->cycle + instruction->latency_cycles, destination, lane_mask(wave, EXEC)};
+    queue->events[queue->issued % QUEUE_LENGTH] =
+        (struct event){instruction, wave->cycle + instruction->latency_cycles, destination,
+                       lane_mask(wave, EXEC), !set_is_empty(&instruction->writes)};
     set_merge(&wave->waits.pending, &instruction->writes);
     if (id == SMEM_QUEUE)
         set_merge(&wave->waits.pending_scalar_loads, &instruction->writes);

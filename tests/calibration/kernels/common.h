@@ -1,4 +1,5 @@
 /* What the calibration kernels share, on the GPU and on the host. */
+#pragma once
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 

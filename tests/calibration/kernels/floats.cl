@@ -20,7 +20,7 @@ OVERLOADED ulong bits(double x)
 
 #define OF(operation) __builtin_elementwise_##operation
 
-#define ARITHMETIC(name, T, field)                                                            \
+#define FLOAT_ARITHMETIC(name, T, field)                                                      \
     FUNCTION(name)                                                                            \
     {                                                                                         \
         T a = in->field[0], b = in->field[1], c = in->field[2];                               \
@@ -55,9 +55,9 @@ OVERLOADED ulong bits(double x)
         EMIT_FLOAT((T)(int)n), EMIT_FLOAT((T)(uint)n), EMIT_FLOAT((T)(long)n), EMIT_FLOAT((T)n); \
     }
 
-ARITHMETIC(floats16, half, halves)
-ARITHMETIC(floats32, float, floats)
-ARITHMETIC(floats64, double, doubles)
+FLOAT_ARITHMETIC(floats16, half, halves)
+FLOAT_ARITHMETIC(floats32, float, floats)
+FLOAT_ARITHMETIC(floats64, double, doubles)
 CONVERSIONS(conversions16, half, halves)
 CONVERSIONS(conversions32, float, floats)
 CONVERSIONS(conversions64, double, doubles)

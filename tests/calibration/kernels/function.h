@@ -1,6 +1,7 @@
 /* FUNCTION(name) { ... } defines a function of one sample, which stores its results with EMIT.
  * On the host it is exported as name_host. On the GPU it makes two kernels: name_vector takes a
  * sample a lane, and name_scalar a sample a workgroup, which moves the work to the scalar unit. */
+#pragma once
 #include "common.h"
 
 #define MAX_RESULTS 96

@@ -7,7 +7,7 @@
 #define FMA __builtin_elementwise_fma
 #define BYTE(value, n) ((uchar)((value) >> 8 * (n)))
 #define SIGNED_BYTE(value, n) ((char)((value) >> 8 * (n)))
-#define EMIT_FLOAT(x) EMIT((x) != (x) ? 1ul << 32 : __builtin_astype((float)(x), uint))
+#define EMIT_SINGLE(x) EMIT((x) != (x) ? 1ul << 32 : __builtin_astype((float)(x), uint))
 
 FUNCTION(parts_of_dwords)
 {
@@ -16,9 +16,9 @@ FUNCTION(parts_of_dwords)
     EMIT(BYTE(b, 3) * (c >> 16)), EMIT((uint)(SIGNED_BYTE(c, 1) * (short)a));
     EMIT(BYTE(a, 2) < (ushort)c), EMIT(SIGNED_BYTE(b, 1) > (int)c >> 16);
     EMIT((a + (c >> 16)) << 16), EMIT((b ^ c) << 24 | BYTE(a, 0)), EMIT(c << (BYTE(b, 2) & 31));
-    EMIT_FLOAT((float)BYTE(a, 0)), EMIT_FLOAT((float)BYTE(b, 1)), EMIT_FLOAT((float)BYTE(c, 2));
-    EMIT_FLOAT((float)BYTE(a, 3)), EMIT_FLOAT((float)SIGNED_BYTE(c, 3));
-    EMIT_FLOAT(__builtin_astype((ushort)(b >> 16), half));
+    EMIT_SINGLE((float)BYTE(a, 0)), EMIT_SINGLE((float)BYTE(b, 1)), EMIT_SINGLE((float)BYTE(c, 2));
+    EMIT_SINGLE((float)BYTE(a, 3)), EMIT_SINGLE((float)SIGNED_BYTE(c, 3));
+    EMIT_SINGLE(__builtin_astype((ushort)(b >> 16), half));
 }
 
 FUNCTION(three_operands)
@@ -52,8 +52,8 @@ VECTOR_FUNCTION(mixed_precision)
 {
     half a = in->halves[0], b = in->halves[1], c = in->halves[2];
     float x = in->floats[0], y = in->floats[1];
-    EMIT_FLOAT(FMA((float)b, -x, (float)c)), EMIT_FLOAT((half)FMA((float)a, (float)b, y));
-    EMIT_FLOAT(FMA(x, y, __builtin_elementwise_abs((float)b))), EMIT_FLOAT(x > y ? -x : y);
+    EMIT_SINGLE(FMA((float)b, -x, (float)c)), EMIT_SINGLE((half)FMA((float)a, (float)b, y));
+    EMIT_SINGLE(FMA(x, y, __builtin_elementwise_abs((float)b))), EMIT_SINGLE(x > y ? -x : y);
 }
 
 #ifdef __AMDGCN__
