@@ -56,8 +56,14 @@ def fields(target):
     }
 
 
+@functools.cache
+def rewrite(line, generation):
+    for pattern, replacement in REWRITES.get(generation, ()):
+        line = re.sub(pattern, replacement, line)
+    return [spell_line(part, generation) for part in line.splitlines() if part.strip()]
+
+
 def translate(code, target, **more_fields):
-    text = code.format(**fields(target), **more_fields)
-    for pattern, replacement in REWRITES.get(target.generation, ()):
-        text = re.sub(pattern, replacement, text)
-    return [spell_line(line, target.generation) for line in text.splitlines() if line.strip()]
+    generation = target.generation
+    return [part for line in code.format(**fields(target), **more_fields).splitlines()
+            for part in rewrite(line, generation)]

@@ -191,7 +191,7 @@ def essence(op, form):
     """The form without its spelling, and without the modes of the widths that the row lacks."""
     kinds = [op.result, *(source.type for source in op.sources)]
     used = {getattr(kind, "element", kind).width != 32 for kind in kinds if is_float(kind)}
-    mode = Mode(form.mode.rounding, tuple(form.mode.flush[half] and half in used for half in (0, 1)))
+    mode = Mode(form.mode.rounding, tuple(form.mode.flush[n] and n in used for n in (0, 1)))
     return form._replace(name="", suffix="", modifiers="", mode=mode, spare_mask=False)
 
 

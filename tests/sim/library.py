@@ -76,8 +76,13 @@ def load() -> ctypes.CDLL:
     return library
 
 
+@functools.lru_cache(maxsize=1024)
+def split_names(text: bytes) -> frozenset[str]:
+    return frozenset(text.decode().split())
+
+
 def opcode_names(result: Result) -> frozenset[str]:
-    return frozenset(result.opcodes.decode().split())
+    return split_names(result.opcodes)
 
 
 def mnemonics(processor: str) -> frozenset[str]:
