@@ -154,6 +154,9 @@ void mir_legalize_memory_model(struct mir_function *function)
     mir_for_each_block (function, block) {
         struct legalizer legalizer = {function, &function->blocks[block]};
         mir_for_each_inst (legalizer.block, inst) {
+            if (!mir_has(inst, ISA_ORDERED | ISA_VMEM | ISA_DS))
+                continue;
+            function->has_lds_dma |= mir_has(inst, ISA_LDS_DMA);
             if (inst->isa.op == MIR_FENCE || inst->isa.op == MIR_BARRIER)
                 legalize_fence(&legalizer, inst);
             else if (mir_has(inst, ISA_VMEM | ISA_DS) && mir_access(inst))

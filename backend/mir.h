@@ -139,6 +139,7 @@ struct mir_function {
     uint32_t file_size[MIR_FILE_COUNT];
     uint8_t mask_dwords;
     uint32_t launch_sgprs, launch_vgprs; /* how many the hardware fills in */
+    bool has_lds_dma;                    /* set by the memory model */
     bool has_registers;                  /* temporaries and copies are gone */
 };
 

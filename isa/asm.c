@@ -14,7 +14,8 @@ static const char *symbol(struct context *context, const char *name)
     for (const char *c = name; *c; c++)
         is_spellable = is_spellable && *c >= ' ' && *c <= '~' && *c != '"' && *c != '\\';
     if (!is_spellable)
-        fail(context, FAILURE_USAGE, "assembly cannot spell the kernel's name; give it another");
+        fail(context, FAILURE_UNSUPPORTED,
+             "assembly cannot spell the kernel's name; give it another");
     if (strchr(LETTERS, name[0]) && !name[strspn(name, LETTERS "0123456789")])
         return name;
     struct text quoted = {.arena = &context->scratch};

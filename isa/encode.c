@@ -27,6 +27,7 @@ struct layout {
     uint32_t *code;
     struct place *labels;
     VECTOR(struct branch) branches, sequences;
+    size_t room_for_sequences;
 };
 
 struct isa_padding isa_padding(const struct isa_kernel *kernel)
@@ -136,6 +137,22 @@ static void place_sequence(struct layout *layout, uint32_t index)
     layout->kernel->instructions += call.count - 1u;
 }
 
+/* Each instruction has room for its most words. A sequence needs more, and is rare. */
+static void reserve(struct layout *layout, size_t sequences)
+{
+    struct isa_kernel *kernel = layout->kernel;
+    struct context *context = layout->encoder.context;
+    struct isa_padding padding = isa_padding(kernel);
+    size_t most_words = (size_t)kernel->inst_count * ISA_MAX_INST_WORDS +
+                        (size_t)layout->branches.count * JUMP_WORDS + sequences * SEQUENCE_WORDS +
+                        (padding.alignment_bytes + padding.extra_bytes) / 4 + kernel->tables.count;
+    layout->encoder.next = layout->code = ARENA_RAW(&context->shader, uint32_t, most_words);
+    layout->labels = ARENA_NEW(&context->scratch, struct place, kernel->label_count);
+    layout->branches.count = layout->sequences.count = 0;
+    layout->room_for_sequences = sequences;
+    kernel->instructions = kernel->inst_count;
+}
+
 static size_t count_sequences(const struct isa_kernel *kernel)
 {
     size_t count = 0;
@@ -144,35 +161,37 @@ static size_t count_sequences(const struct isa_kernel *kernel)
     return count;
 }
 
+/* Returns the index of the instruction to encode next. */
+static inline uint32_t encode_from(struct layout *layout, uint32_t index)
+{
+    const struct isa_inst *inst = layout->kernel->insts[index];
+    if (inst->op >= ISA_OP_COUNT)
+        fail(layout->encoder.context, FAILURE_INTERNAL, "cannot encode the pseudo-opcode %u",
+             inst->op);
+    uint32_t end = isa_rows[inst->op].plain_sources ? isa_encode_plain(&layout->encoder, index) : 0;
+    if (end > index)
+        return end;
+    if (inst->op == LABEL) {
+        place_label(layout, inst);
+        layout->kernel->instructions--;
+    } else if (isa_ops[inst->op].properties & ISA_BRANCH) {
+        place_branch(layout, index);
+    } else if (!isa_is_sequence(inst->op)) {
+        encode_inst(&layout->encoder, inst);
+    } else if (layout->room_for_sequences) {
+        place_sequence(layout, index);
+    } else {
+        reserve(layout, count_sequences(layout->kernel));
+        return 0;
+    }
+    return index + 1;
+}
+
 static void encode_all(struct layout *layout)
 {
-    struct isa_kernel *kernel = layout->kernel;
-    struct context *context = layout->encoder.context;
-    struct isa_padding padding = isa_padding(kernel);
-    size_t most_words = (size_t)kernel->inst_count * ISA_MAX_INST_WORDS +
-                        (size_t)layout->branches.count * JUMP_WORDS +
-                        count_sequences(kernel) * SEQUENCE_WORDS +
-                        (padding.alignment_bytes + padding.extra_bytes) / 4 + kernel->tables.count;
-    layout->encoder.next = layout->code = ARENA_RAW(&context->shader, uint32_t, most_words);
-    layout->labels = ARENA_NEW(&context->scratch, struct place, kernel->label_count);
-    layout->branches.count = layout->sequences.count = 0;
-    kernel->instructions = kernel->inst_count;
-
-    for (uint32_t i = 0; i < kernel->inst_count; i++) {
-        const struct isa_inst *inst = kernel->insts[i];
-        if (inst->op >= ISA_OP_COUNT)
-            fail(context, FAILURE_INTERNAL, "cannot encode the pseudo-opcode %u", inst->op);
-        if (inst->op == LABEL) {
-            place_label(layout, inst);
-            kernel->instructions--;
-        } else if (isa_ops[inst->op].properties & ISA_BRANCH) {
-            place_branch(layout, i);
-        } else if (isa_is_sequence(inst->op)) {
-            place_sequence(layout, i);
-        } else {
-            encode_inst(&layout->encoder, inst);
-        }
-    }
+    reserve(layout, layout->room_for_sequences);
+    for (uint32_t index = 0; index < layout->kernel->inst_count;)
+        index = encode_from(layout, index);
 }
 
 static const struct place *branch_target(const struct layout *layout, const struct branch *branch)

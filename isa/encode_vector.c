@@ -199,13 +199,12 @@ static void emit_short(struct encoder *encoder, struct isa_opcode opcode,
     uint32_t number = opcode.number;
     /* v_fmamk's literal stands between the two sources that have fields. */
     unsigned second = fields->sources[fields->sources[1] == SOURCE_LITERAL ? 2 : 1];
-    uint32_t sources = (second & 0xff) << 9 | fields->sources[0];
     if (opcode.format == FORMAT_VOP2)
-        emit(encoder, number << 25 | fields->result << 17 | sources);
+        emit(encoder, vop2_word(number, fields->result, fields->sources[0], second));
     else if (opcode.format == FORMAT_VOPC)
-        emit(encoder, 0x7c000000 | number << 17 | sources);
+        emit(encoder, 0x7c000000 | number << 17 | (second & 0xff) << 9 | fields->sources[0]);
     else
-        emit(encoder, 0x7e000000 | fields->result << 17 | number << 9 | fields->sources[0]);
+        emit(encoder, vop1_word(number, fields->result, fields->sources[0]));
 }
 
 /* VOP3 has room for the opcodes of all the short forms. */
@@ -222,12 +221,11 @@ static void emit_vop3(struct encoder *encoder, struct isa_opcode opcode,
     uint32_t properties = isa_ops[encoder->inst->op].properties;
     require(encoder, !(properties & ISA_ONE_LANE) || fields->sources[1] != SOURCE_LITERAL,
             "a literal cannot select the lane");
-    uint32_t prefix = encoder->generation <= ISA_GFX9 ? 0xd0000000 : 0xd4000000;
     uint32_t clamp = encoder->inst->flags & ISA_CLAMP ? 1u << 15 : 0;
     uint32_t third = properties & ISA_ACCUMULATES ? 0 : fields->sources[2];
     /* The carry's field lies over abs, which no opcode with a carry takes. */
-    emit(encoder, prefix | vop3_number(encoder, opcode) << 16 | clamp | fields->high << 11 |
-                      (fields->carry | fields->abs) << 8 | fields->result);
+    emit(encoder, vop3_prefix(encoder) | vop3_number(encoder, opcode) << 16 | clamp |
+                      fields->high << 11 | (fields->carry | fields->abs) << 8 | fields->result);
     emit(encoder, fields->neg << 29 | (isa_output(encoder->inst) & ISA_SCALE) << 27 | third << 18 |
                       fields->sources[1] << 9 | fields->sources[0]);
 }

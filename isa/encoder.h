@@ -24,6 +24,10 @@ struct encoder {
     uint32_t literal;
 };
 
+/* Appends the kernel's instructions from `index` for as long as they are plain, and returns the
+ * index of the first that is not. */
+uint32_t isa_encode_plain(struct encoder *encoder, uint32_t index);
+
 /* These append the words of encoder->inst, less any literal. */
 void isa_encode_scalar(struct encoder *encoder, struct isa_opcode opcode);
 void isa_encode_vector(struct encoder *encoder);
@@ -70,6 +74,21 @@ static inline void emit_pair(struct encoder *encoder, uint64_t bits)
 {
     emit(encoder, (uint32_t)bits);
     emit(encoder, (uint32_t)(bits >> 32));
+}
+
+static inline uint32_t vop1_word(uint32_t number, unsigned result, unsigned source)
+{
+    return 0x7e000000 | result << 17 | number << 9 | source;
+}
+
+static inline uint32_t vop2_word(uint32_t number, unsigned result, unsigned source, unsigned vgpr)
+{
+    return number << 25 | result << 17 | (vgpr & 0xff) << 9 | source;
+}
+
+static inline uint32_t vop3_prefix(const struct encoder *encoder)
+{
+    return encoder->generation <= ISA_GFX9 ? 0xd0000000 : 0xd4000000;
 }
 
 /* gfx11 exchanged the numbers of M0 and null. */

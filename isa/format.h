@@ -73,6 +73,9 @@ struct isa_opcode {
 struct isa_row {
     struct isa_opcode opcodes[ISA_GENERATION_COUNT];
     uint16_t results[2], sources[3];
+    /* How many sources a VALU opcode has if they and its one result are 32 bits with no special
+       rule but accumulation; else 0. */
+    uint16_t plain_sources;
 };
 
 extern const struct isa_row isa_rows[ISA_OP_COUNT];

@@ -103,6 +103,13 @@ enum {
     ((IMPLIED a | IMPLIED b | IMPLIED c | IMPLIED d | IMPLIED e) & \
      ~(LACKING a | LACKING b | LACKING c | LACKING d | LACKING e))
 #define ALU_DATA(implied, type) ((implied) & (ISA_SALU | ISA_VALU) ? (type) & TYPE_DATA : 0)
+#define IS_PLAIN(type) (!(type) || (type) == B32 || (type) == F32)
+#define PLAIN_SOURCES(implied, results, sources, properties)                               \
+    (((implied) & (ISA_VALU | ISA_INTERPOLATES)) == ISA_VALU && IS_PLAIN(FIRST results) && \
+             !SECOND results && IS_PLAIN(FIRST sources) && IS_PLAIN(SECOND sources) &&     \
+             (IS_PLAIN(THIRD sources) || (properties) & ACCUMULATES)                       \
+         ? !!FIRST sources + !!SECOND sources + !!THIRD sources                            \
+         : 0)
 #define INFO(implied, sources, properties, swapped)                              \
     {                                                                            \
         (implied) | (properties), swapped,                                       \
@@ -126,7 +133,9 @@ const struct isa_row isa_rows[ISA_OP_COUNT] = {
     [name] = {{OUTER_OPCODE(gfx8, gfx9), OPCODE(gfx9), OPCODE(gfx10_3), OPCODE(gfx11),            \
                OUTER_OPCODE(gfx12, gfx11)},                                                       \
               BRACED results,                                                                     \
-              BRACED sources},
+              BRACED sources,                                                                     \
+              PLAIN_SOURCES(OF_FORMATS(gfx8, gfx9, gfx10_3, gfx11, gfx12), results, sources,      \
+                            properties)},
 #include "isa/opcodes.def"
 #undef OP
 };

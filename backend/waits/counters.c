@@ -16,7 +16,7 @@ struct counters counters_of(const struct isa_target *target)
     };
 }
 
-bool is_wait(const struct mir_inst *inst)
+static bool is_wait(const struct mir_inst *inst)
 {
     if (!mir_has(inst, ISA_ORDERED))
         return false;
@@ -25,6 +25,13 @@ bool is_wait(const struct mir_inst *inst)
             return true;
     return inst->isa.op == S_WAITCNT || inst->isa.op == S_WAITCNT_VSCNT ||
            inst->isa.op == S_WAIT_LOADCNT_DSCNT;
+}
+
+void remove_waits(struct mir_block *block)
+{
+    mir_for_each_inst (block, inst)
+        if (is_wait(inst))
+            mir_remove(block, inst);
 }
 
 static void insert_separate(struct mir_function *function, struct mir_block *block,

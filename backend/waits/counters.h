@@ -31,7 +31,7 @@ struct counters {
 };
 
 struct counters counters_of(const struct isa_target *target);
-bool is_wait(const struct mir_inst *inst);
+void remove_waits(struct mir_block *block);
 void insert_wait(struct mir_function *function, struct mir_block *block, struct mir_inst *before,
                  struct wait wait);
 

@@ -5,12 +5,9 @@
  *         counter; revisit a loop until its entry state settles. Linear outside loops. */
 #include "backend/waits/counters.h"
 
-enum { VGPR_BASE = ISA_SGPR_NUMBERS };
-
 /* A load's result, or what an export has yet to read. */
 struct pending {
-    uint16_t first; /* SGPRs, then VGPRs from VGPR_BASE */
-    uint8_t dwords;
+    mir_operand registers;
     uint8_t traffic, counter;
     bool unordered; /* while it is pending, only a wait for 0 says anything on its counter */
     uint8_t later;
@@ -21,7 +18,7 @@ struct state {
     VECTOR(struct pending) loads;
     /* The enum mir_traffic that may be under way on each counter though it writes no register. */
     uint8_t unfinished[COUNTER_COUNT];
-    bool reached, stale;
+    bool reached, visited;
 };
 
 struct waiter {
@@ -29,53 +26,72 @@ struct waiter {
     struct arena *arena;
     struct counters counters;
     struct state *entries, now;
-    uint64_t awaited[(VGPR_BASE + ISA_MAX_VGPRS) / 64]; /* the registers of now.loads */
+    uint64_t *stale; /* the blocks whose entry state has grown since their last visit */
+    /* Two summaries of now.loads. For each kind of operand, its registers' numbers modulo 64; and a
+       bit for each counter that has an unordered one. */
+    uint64_t awaited[ISA_CONSTANT + 1];
+    unsigned unordered;
     bool has_fences;
 };
 
-static unsigned first_register(mir_operand operand)
+static const uint32_t counted = ISA_SMEM | ISA_VMEM | ISA_DS | ISA_EXPORT | ISA_PARAM_LOAD;
+
+static inline uint64_t footprint(const mir_operand *operand)
 {
-    return operand.value + (operand.kind == ISA_VGPR ? VGPR_BASE : 0);
+    uint64_t dwords = ((uint64_t)1 << operand->dwords) - 1;
+    return dwords << operand->value % 64 | dwords >> -operand->value % 64;
 }
 
-static const struct ir_location *lds_location(const struct mir_inst *inst)
+/* Only transfers need to know. */
+static const struct ir_location *lds_location(const struct waiter *w, const struct mir_inst *inst)
 {
-    bool touches_lds = inst->memory_count && mir_has(inst, ISA_DS | ISA_LDS_DMA);
+    bool touches_lds =
+        w->function->has_lds_dma && inst->memory_count && mir_has(inst, ISA_DS | ISA_LDS_DMA);
     return touches_lds ? &inst->memory[inst->memory_count - 1] : NULL;
 }
 
 /* What an instruction must wait for. */
 
-static void await_load(const struct waiter *w, const struct pending *load, struct wait *wait)
+static inline void await_load(const struct waiter *w, const struct pending *load, struct wait *wait)
 {
-    uint32_t count = min_u32(load->later, w->counters.most[load->counter]);
-    for (uint32_t i = 0; count && i < w->now.loads.count; i++)
-        if (w->now.loads.items[i].counter == load->counter && w->now.loads.items[i].unordered)
-            count = 0;
-    wait->counts[load->counter] = (uint8_t)min_u32(wait->counts[load->counter], count);
+    uint32_t most = w->unordered >> load->counter & 1 ? 0 : w->counters.most[load->counter];
+    wait->counts[load->counter] =
+        (uint8_t)min_u32(wait->counts[load->counter], min_u32(load->later, most));
 }
 
-static void await_operand(const struct waiter *w, mir_operand operand, bool writes,
-                          struct wait *wait)
+static inline uint64_t is_suspect(const struct waiter *w, const mir_operand *operand)
 {
-    unsigned first = first_register(operand), end = first + operand.dwords;
-    bool awaited = false;
-    for (unsigned number = first; mir_is_register(operand) && number < end; number++)
-        awaited |= bitset_has(w->awaited, number);
-    for (uint32_t i = 0; awaited && i < w->now.loads.count; i++) {
+    uint64_t awaited = w->awaited[operand->kind];
+    return awaited ? awaited & footprint(operand) : 0;
+}
+
+static inline bool has_suspect_operand(const struct waiter *w, const struct isa_inst *inst)
+{
+    return is_suspect(w, &inst->srcs[0]) || is_suspect(w, &inst->srcs[1]) ||
+           is_suspect(w, &inst->srcs[2]) || is_suspect(w, &inst->srcs[3]) ||
+           is_suspect(w, &inst->defs[0]) || is_suspect(w, &inst->defs[1]) || inst->address_count;
+}
+
+static inline void await_operand(const struct waiter *w, const mir_operand *operand, bool writes,
+                                 struct wait *wait)
+{
+    if (!is_suspect(w, operand))
+        return;
+    for (uint32_t i = 0; i < w->now.loads.count; i++) {
         const struct pending *load = &w->now.loads.items[i];
-        if (load->first < end && first < (unsigned)load->first + load->dwords &&
-            (writes || load->traffic != MIR_EXPORTS))
+        if (mir_overlap(load->registers, *operand) && (writes || load->traffic != MIR_EXPORTS))
             await_load(w, load, wait);
     }
 }
 
 static void await_operands(const struct waiter *w, const struct mir_inst *inst, struct wait *wait)
 {
-    for (unsigned i = 0; i < mir_source_count(inst); i++)
-        await_operand(w, *mir_source(inst, i), false, wait);
+    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
+        await_operand(w, &inst->isa.srcs[i], false, wait);
+    for (unsigned i = 0; i < inst->isa.address_count; i++)
+        await_operand(w, &inst->isa.addresses[i], false, wait);
     for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
-        await_operand(w, inst->isa.defs[i], true, wait);
+        await_operand(w, &inst->isa.defs[i], true, wait);
 }
 
 static void await_loads(const struct waiter *w, unsigned traffic, struct wait *wait)
@@ -99,56 +115,70 @@ static void await_other_lds_path(const struct waiter *w, const struct mir_inst *
     unsigned other = mir_has(inst, ISA_LDS_DMA) ? MIR_LDS_ACCESSES : MIR_LDS_TRANSFERS;
     for (uint32_t i = 0; i < w->now.loads.count; i++) {
         const struct pending *load = &w->now.loads.items[i];
-        if (load->lds && load->traffic & other && ir_could_conflict(load->lds, lds_location(inst)))
+        if (load->lds && load->traffic & other &&
+            ir_could_conflict(load->lds, lds_location(w, inst)))
             await_load(w, load, wait);
     }
     await_unfinished(w, other, wait);
 }
 
-static struct wait wait_before(struct waiter *w, const struct mir_inst *inst)
+static void await_effects(struct waiter *w, const struct mir_inst *inst, struct wait *wait)
 {
-    struct wait wait = no_wait();
     if (inst->isa.op == MIR_FENCE) {
         unsigned traffic = (unsigned)inst->isa.imm;
-        await_loads(w, traffic | (traffic & MIR_LDS_ACCESSES ? MIR_LDS_TRANSFERS : 0), &wait);
-        await_unfinished(w, traffic, &wait);
+        await_loads(w, traffic | (traffic & MIR_LDS_ACCESSES ? MIR_LDS_TRANSFERS : 0), wait);
+        await_unfinished(w, traffic, wait);
         w->has_fences = true;
     }
     if (inst->isa.op == CALL || inst->isa.op == S_SETPC_B64)
-        await_loads(w, UINT8_MAX, &wait);
+        await_loads(w, UINT8_MAX, wait);
     if (w->now.unfinished[EXPORTS] && mir_writes_exec(inst)) /* they read EXEC late too */
-        wait.counts[EXPORTS] = 0;
-    if (lds_location(inst))
-        await_other_lds_path(w, inst, &wait);
+        wait->counts[EXPORTS] = 0;
+    if (lds_location(w, inst))
+        await_other_lds_path(w, inst, wait);
+}
+
+static struct wait wait_before(struct waiter *w, const struct mir_inst *inst)
+{
+    struct wait wait = no_wait();
+    await_effects(w, inst, &wait);
     /* A wait would split a bundle, so its first member waits for all. */
-    for (; w->now.loads.count && inst; inst = inst->bundled ? inst->next : NULL)
-        await_operands(w, inst, &wait);
+    bool leads = !inst->previous || !inst->previous->bundled;
+    for (; w->now.loads.count && inst; inst = leads && inst->bundled ? inst->next : NULL)
+        if (has_suspect_operand(w, &inst->isa))
+            await_operands(w, inst, &wait);
     return wait;
 }
 
 /* What an instruction leaves pending. */
 
-static void add_pending(struct waiter *w, struct pending load)
+static inline void summarize(struct waiter *w, const struct pending *load)
 {
-    VECTOR_PUSH(w->arena, w->now.loads, load);
-    for (unsigned i = 0; i < load.dwords; i++)
-        bitset_add(w->awaited, load.first + i);
+    w->awaited[load->registers.kind] |= footprint(&load->registers);
+    w->unordered |= (unsigned)load->unordered << load->counter;
 }
 
-/* Makes now.loads those of `loads` that the wait leaves. They may be the same list. */
-static void keep_loads(struct waiter *w, const struct pending *loads, uint32_t count,
-                       struct wait wait)
+static inline void add_pending(struct waiter *w, struct pending load)
 {
-    memset(w->awaited, 0, sizeof w->awaited);
-    w->now.loads.count = 0;
-    for (uint32_t i = 0; i < count; i++)
-        if (loads[i].later < wait.counts[loads[i].counter])
-            add_pending(w, loads[i]);
+    VECTOR_PUSH(w->arena, w->now.loads, load);
+    summarize(w, &load);
+}
+
+static void forget_loads(struct waiter *w)
+{
+    w->awaited[ISA_SGPR] = w->awaited[ISA_VGPR] = w->unordered = w->now.loads.count = 0;
 }
 
 static void retire(struct waiter *w, struct wait wait)
 {
-    keep_loads(w, w->now.loads.items, w->now.loads.count, wait);
+    struct pending *loads = w->now.loads.items;
+    uint32_t count = w->now.loads.count;
+    forget_loads(w);
+    for (uint32_t i = 0; i < count; i++)
+        if (loads[i].later < wait.counts[loads[i].counter]) {
+            summarize(w, &loads[i]);
+            loads[w->now.loads.count++] = loads[i];
+        }
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
         if (!wait.counts[counter])
             w->now.unfinished[counter] = 0;
@@ -156,7 +186,7 @@ static void retire(struct waiter *w, struct wait wait)
 
 static struct pending vector_operation(const struct mir_inst *inst)
 {
-    if (mir_has(inst, ISA_LDS_DMA) && lds_location(inst)->writes)
+    if (mir_has(inst, ISA_LDS_DMA) && inst->memory[1].writes)
         return (struct pending){.traffic = MIR_VECTOR_LOADS | MIR_LDS_TRANSFERS, .counter = LOADS};
     const struct ir_access *access = mir_access(inst);
     uint8_t atomic =
@@ -170,18 +200,16 @@ static struct pending vector_operation(const struct mir_inst *inst)
                             .counter = STORES};
 }
 
-static void count(struct waiter *w, const struct mir_inst *inst, struct pending operation)
+static inline void count(struct waiter *w, const struct mir_inst *inst, struct pending operation)
 {
     operation.counter = w->counters.serving[operation.counter];
     for (uint32_t i = 0; !operation.unordered && i < w->now.loads.count; i++) {
         struct pending *load = &w->now.loads.items[i];
         load->later += load->counter == operation.counter && load->later < NO_WAIT - 1;
     }
-    mir_operand def = inst->isa.defs[0];
-    operation.first = (uint16_t)first_register(def);
-    operation.dwords = def.dwords;
-    operation.lds = lds_location(inst);
-    if (def.kind || operation.traffic & MIR_LDS_TRANSFERS)
+    operation.registers = inst->isa.defs[0];
+    operation.lds = lds_location(w, inst);
+    if (operation.registers.kind || operation.traffic & MIR_LDS_TRANSFERS)
         add_pending(w, operation);
     else
         w->now.unfinished[operation.counter] |= operation.traffic;
@@ -203,8 +231,7 @@ static void issue_export(struct waiter *w, const struct mir_inst *inst)
 {
     for (const mir_operand *data = inst->isa.srcs; data < inst->isa.srcs + ISA_MAX_SRCS; data++)
         if (data->kind)
-            add_pending(w, (struct pending){(uint16_t)first_register(*data), 1, MIR_EXPORTS,
-                                            EXPORTS, .unordered = true});
+            add_pending(w, (struct pending){*data, MIR_EXPORTS, EXPORTS, .unordered = true});
     w->now.unfinished[EXPORTS] = MIR_EXPORTS;
 }
 
@@ -239,9 +266,9 @@ static bool merge_load(struct waiter *w, struct state *state, struct pending loa
 {
     for (uint32_t i = 0; i < state->loads.count; i++) {
         struct pending *known = &state->loads.items[i];
-        if (known->first == load.first && known->dwords == load.dwords &&
-            known->traffic == load.traffic && known->counter == load.counter &&
-            known->unordered == load.unordered && known->lds == load.lds) {
+        if (mir_same(known->registers, load.registers) && known->traffic == load.traffic &&
+            known->counter == load.counter && known->unordered == load.unordered &&
+            known->lds == load.lds) {
             bool younger = load.later < known->later;
             known->later = younger ? load.later : known->later;
             return younger;
@@ -253,43 +280,66 @@ static bool merge_load(struct waiter *w, struct state *state, struct pending loa
 
 static void flow_to(struct waiter *w, uint32_t block)
 {
+    if (!block)
+        return;
     struct state *entry = &w->entries[block];
-    entry->stale |= !entry->reached;
+    bool grows = !entry->reached;
     entry->reached = true;
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-        entry->stale |= (w->now.unfinished[counter] & ~entry->unfinished[counter]) != 0;
+        grows |= (w->now.unfinished[counter] & ~entry->unfinished[counter]) != 0;
         entry->unfinished[counter] |= w->now.unfinished[counter];
     }
-    for (uint32_t i = 0; block && i < w->now.loads.count; i++)
-        entry->stale |= merge_load(w, entry, w->now.loads.items[i]);
+    for (uint32_t i = 0; i < w->now.loads.count; i++)
+        grows |= merge_load(w, entry, w->now.loads.items[i]);
+    if (grows)
+        bitset_add(w->stale, block);
+}
+
+static void visit_inst(struct waiter *w, struct mir_block *block, struct mir_inst *inst)
+{
+    struct wait wait = wait_before(w, inst);
+    if (waits_for_any(wait)) {
+        insert_wait(w->function, block, inst, wait);
+        retire(w, wait);
+    }
+    if (mir_has(inst, counted | ISA_ORDERED))
+        issue(w, inst);
 }
 
 static void visit(struct waiter *w, uint32_t index)
 {
     struct mir_block *block = &w->function->blocks[index];
     struct state *entry = &w->entries[index];
-    entry->stale = false;
+    if (entry->visited)
+        remove_waits(block);
+    entry->visited = true;
+    bitset_remove(w->stale, index);
     memcpy(w->now.unfinished, entry->unfinished, sizeof entry->unfinished);
-    keep_loads(w, entry->loads.items, entry->loads.count, no_wait());
-    mir_for_each_inst (block, inst) {
-        if (is_wait(inst)) {
-            mir_remove(block, inst); /* from an earlier visit */
-            continue;
-        }
-        struct wait wait = wait_before(w, inst);
-        if (waits_for_any(wait)) {
-            insert_wait(w->function, block, inst, wait);
-            retire(w, wait);
-        }
-        issue(w, inst);
-    }
+    forget_loads(w);
+    for (uint32_t i = 0; i < entry->loads.count; i++)
+        add_pending(w, entry->loads.items[i]);
+    for (struct mir_inst *inst = block->first; inst; inst = inst->next)
+        if (mir_has(inst, counted | ISA_ORDERED) || w->now.unfinished[EXPORTS] ||
+            (w->now.loads.count && has_suspect_operand(w, &inst->isa)))
+            visit_inst(w, block, inst);
     flow_to(w, block->next);
     flow_to(w, block->taken);
 }
 
-static uint32_t earliest_stale(const struct waiter *w, uint32_t block, uint32_t successor)
+/* The earliest stale block, given that none but a successor can lie before the one just visited.
+ * Returns 0 if there is none. */
+static uint32_t next_stale(const struct waiter *w, uint32_t visited)
 {
-    return successor && w->entries[successor].stale ? min_u32(block, successor) : block;
+    const struct mir_block *block = &w->function->blocks[visited];
+    uint32_t from = visited;
+    if (bitset_has(w->stale, block->next))
+        from = min_u32(from, block->next);
+    if (bitset_has(w->stale, block->taken))
+        from = min_u32(from, block->taken);
+    for (uint32_t word = from / 64; word < bitset_words(w->function->block_count); word++)
+        if (w->stale[word])
+            return 64 * word + lowest_bit(w->stale[word]);
+    return 0;
 }
 
 void mir_insert_waits(struct mir_function *function)
@@ -297,16 +347,13 @@ void mir_insert_waits(struct mir_function *function)
     struct waiter w = {function, &function->context->scratch,
                        .counters = counters_of(function->target)};
     w.entries = ARENA_NEW(w.arena, struct state, function->block_count);
+    w.stale = ARENA_NEW(w.arena, uint64_t, bitset_words(function->block_count));
     for (uint32_t i = 0; i < function->routine_count; i++) {
         flow_to(&w, function->routines[i].first_block);
         assume_stores(&w);
     }
-    for (uint32_t index = 1; index < function->block_count;) {
-        const struct mir_block *block = &function->blocks[index];
-        if (w.entries[index].stale)
-            visit(&w, index);
-        index = earliest_stale(&w, earliest_stale(&w, index + 1, block->next), block->taken);
-    }
+    for (uint32_t index = 1; index; index = next_stale(&w, index))
+        visit(&w, index);
     for (uint32_t block = 1; w.has_fences && block < function->block_count; block++)
         mir_for_each_inst (&function->blocks[block], inst)
             if (inst->isa.op == MIR_FENCE)
