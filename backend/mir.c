@@ -102,21 +102,3 @@ void mir_copy_sources(const struct mir_inst *copy, mir_operand sources[MIR_MAX_D
         for (unsigned k = 0; k < mir_source(copy, i)->dwords; k++)
             *sources++ = mir_dword(*mir_source(copy, i), k);
 }
-
-bool mir_writes_exec(const struct mir_inst *inst)
-{
-    return mir_has(inst, ISA_WRITES_EXEC) || mir_is_exec(inst->isa.defs[0]);
-}
-
-bool mir_reads(const struct mir_inst *inst, mir_operand registers)
-{
-    for (unsigned i = 0; i < mir_source_count(inst); i++)
-        if (mir_overlap(*mir_source(inst, i), registers))
-            return true;
-    return false;
-}
-
-bool mir_writes(const struct mir_inst *inst, mir_operand registers)
-{
-    return mir_overlap(inst->isa.defs[0], registers) || mir_overlap(inst->isa.defs[1], registers);
-}

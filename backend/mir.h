@@ -83,7 +83,6 @@ struct mir_inst {
     uint8_t memory_count;
     uint16_t demand[2];     /* where it has been measured: the SGPRs and VGPRs that are live here */
     bool whole_wave;        /* runs with every lane turned on */
-    bool is_filler;         /* has changed places to cover a hazard, and stays where it is now */
     bool bundled;           /* in one clause with the next instruction */
     bool early_clobber;     /* the defs may not share registers with the sources */
     bool first_source_dies; /* set by allocation, for a write to EXEC */
@@ -327,15 +326,33 @@ void mir_copy_sources(const struct mir_inst *copy, mir_operand sources[MIR_MAX_D
 /* The s_waitcnt_depctr that waits for all VALU results. */
 enum { MIR_AWAIT_VALU = 0x0fff };
 
+/* From gfx11, an access to vector memory or LDS, or an export, waits for them too. */
 static inline bool mir_awaits_valu(const struct mir_inst *inst)
 {
-    return inst->isa.op == S_WAITCNT_DEPCTR && inst->isa.imm == MIR_AWAIT_VALU;
+    return mir_has(inst, ISA_VMEM | ISA_DS | ISA_EXPORT) ||
+           (inst->isa.op == S_WAITCNT_DEPCTR && inst->isa.imm == MIR_AWAIT_VALU);
 }
 
-bool mir_writes_exec(const struct mir_inst *inst);
+static inline bool mir_writes_exec(const struct mir_inst *inst)
+{
+    return mir_has(inst, ISA_WRITES_EXEC) || mir_is_exec(inst->isa.defs[0]);
+}
+
 /* These two compare registers, so they need them. */
-bool mir_reads(const struct mir_inst *inst, mir_operand registers);
-bool mir_writes(const struct mir_inst *inst, mir_operand registers);
+static inline bool mir_reads(const struct mir_inst *inst, mir_operand registers)
+{
+    const mir_operand *srcs = inst->isa.srcs;
+    for (unsigned i = 0; i < inst->isa.address_count; i++)
+        if (mir_overlap(registers, inst->isa.addresses[i]))
+            return true;
+    return mir_overlap(registers, srcs[0]) || mir_overlap(registers, srcs[1]) ||
+           mir_overlap(registers, srcs[2]) || mir_overlap(registers, srcs[3]);
+}
+
+static inline bool mir_writes(const struct mir_inst *inst, mir_operand registers)
+{
+    return mir_overlap(registers, inst->isa.defs[0]) || mir_overlap(registers, inst->isa.defs[1]);
+}
 
 static inline uint32_t mir_workgroup_waves(const struct mir_function *function)
 {

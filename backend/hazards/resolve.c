@@ -1,28 +1,28 @@
 /* Keep apart the instructions that the hardware does not interlock.
  * Needs:  the final instructions, branches and waits included.
- * Method: every instruction is checked against every rule that any of its properties selects. A
- *         rule looks back along all wave edges, calls and returns until it meets the producer or is
- *         out of its reach. Remedies only lengthen paths, so one walk is enough even in loops. */
+ * Method: a rule looks back from a consumer along all wave edges, calls and returns until it meets
+ *         the producer or is out of its reach. It does so only shortly after its event, or after a
+ *         jump's target. Remedies only lengthen paths, so one walk is enough even in loops. */
 #include "backend/hazards/rules.h"
 
 /* A search that has followed this many edges assumes the worst. */
 enum { MAX_EDGES_FOLLOWED = 64 };
-/* How far ahead to look for useful work, and the longest distance that a rule counts. */
-enum { MAX_LOOKAHEAD = 6, MAX_WAIT_STATES = 5 };
 
-/* Where control can come from: the instruction that ran last, or NULL in an empty block. */
+/* Where control can come from. */
 struct origin {
     uint32_t block;
     const struct mir_inst *call; /* NULL for the end of the block */
+    const struct origin *next;
 };
 
 struct resolver {
     struct mir_function *function;
-    struct {
-        VECTOR(struct origin) from;
-    } *edges;
+    const struct origin **origins; /* a list for each block */
     const struct hazard_rule *rules[HAZARD_RULE_COUNT], *rule;
     unsigned rule_count, edges_followed;
+    unsigned events; /* that the target's rules have */
+    /* The clock counts what a rule's reach does. An event concerns the times up to its expiry. */
+    uint32_t clock, expiry[HAZARD_RULE_COUNT], last_expiry;
 };
 
 /* How much of the remedy a hazard at the end of this path needs. */
@@ -33,11 +33,12 @@ static unsigned severity(const struct hazard_rule *rule, const struct hazard_pat
     return rule->remedy == WAIT_STATES ? rule->amount - path->wait_states : 1;
 }
 
-static const struct mir_inst *last_run(const struct resolver *r, struct origin origin, uint32_t to)
+static const struct mir_inst *last_run(const struct resolver *r, const struct origin *origin,
+                                       uint32_t to)
 {
-    const struct mir_block *block = &r->function->blocks[origin.block];
-    if (origin.call)
-        return origin.call->previous;
+    const struct mir_block *block = &r->function->blocks[origin->block];
+    if (origin->call)
+        return origin->call->previous;
     /* A taken branch does not run the jump that follows it. */
     return block->taken == to && block->last->isa.op == S_BRANCH ? block->last->previous
                                                                  : block->last;
@@ -48,10 +49,10 @@ static unsigned search(struct resolver *r, uint32_t block, const struct mir_inst
                        struct hazard_path path)
 {
     const struct hazard_rule *rule = r->rule;
-    if (++r->edges_followed > MAX_EDGES_FOLLOWED)
-        return severity(rule, &path);
     for (; earlier; earlier = earlier->previous) {
         if (earlier->isa.op == CALL) {
+            if (++r->edges_followed > MAX_EDGES_FOLLOWED)
+                return severity(rule, &path);
             uint32_t exit = mir_callee(r->function, earlier)->end_block - 1;
             return search(r, exit, r->function->blocks[exit].last, path);
         }
@@ -65,119 +66,91 @@ static unsigned search(struct resolver *r, uint32_t block, const struct mir_inst
             return 0;
     }
     unsigned worst = 0;
-    for (uint32_t i = 0; i < r->edges[block].from.count; i++) {
-        struct origin origin = r->edges[block].from.items[i];
-        worst = max_u32(worst, search(r, origin.block, last_run(r, origin, block), path));
+    for (const struct origin *origin = r->origins[block]; origin; origin = origin->next) {
+        if (++r->edges_followed > MAX_EDGES_FOLLOWED)
+            return max_u32(worst, severity(rule, &path));
+        worst = max_u32(worst, search(r, origin->block, last_run(r, origin, block), path));
     }
     return worst;
 }
 
-static bool is_plain_alu(const struct mir_inst *inst)
-{
-    const uint32_t special =
-        ISA_ORDERED | ISA_BRANCH | ISA_READS_SCC | ISA_WRITES_SCC | ISA_VMEM | ISA_READS_M0;
-    return mir_has(inst, ISA_SALU | ISA_VALU) && !mir_has(inst, special) &&
-           inst->isa.defs[0].kind && !mir_writes_exec(inst) && !mir_writes(inst, mir_m0());
-}
-
-static bool depends_on(const struct mir_inst *inst, const struct mir_inst *other)
-{
-    for (unsigned i = 0; i < ISA_MAX_DEFS; i++)
-        if (mir_reads(inst, other->isa.defs[i]) || mir_writes(inst, other->isa.defs[i]))
-            return true;
-    return false;
-}
-
-static bool can_move_before(const struct mir_inst *inst, const struct mir_inst *position)
-{
-    for (; position != inst; position = position->next)
-        if (depends_on(inst, position) || depends_on(position, inst))
-            return false;
-    return true;
-}
-
-/* Taking an instruction out must not join two runs of memory instructions, nor bring those before
- * it within reach of a consumer that has been checked already, at a loop's top. */
-static bool can_be_spared(const struct mir_inst *inst)
-{
-    const struct mir_inst *next = inst->next;
-    if (next && mir_has(next, ISA_SMEM | ISA_VMEM) && mir_has(inst->previous, ISA_SMEM | ISA_VMEM))
-        return false;
-    for (unsigned i = 0; i < MAX_WAIT_STATES; i++, next = next->next)
-        if (!next)
-            return false;
-    return true;
-}
-
-/* A later instruction that can run before the consumer, in place of a no-op. */
-static struct mir_inst *find_filler(struct mir_inst *consumer)
-{
-    struct mir_inst *inst = consumer;
-    for (unsigned i = 0; i < MAX_LOOKAHEAD && inst->next; i++) {
-        if (mir_has(inst, ISA_ORDERED | ISA_BRANCH) || mir_writes_exec(inst))
-            return NULL;
-        inst = inst->next;
-        if (is_plain_alu(inst) && !inst->is_filler && can_move_before(inst, consumer) &&
-            can_be_spared(inst))
-            return inst;
-    }
-    return NULL;
-}
-
-/* Returns an instruction that was moved before the consumer and must be checked in turn, if any. */
-static struct mir_inst *remedy(struct resolver *r, struct mir_block *block,
-                               struct mir_inst *consumer, unsigned needed)
+static void remedy(struct resolver *r, struct mir_block *block, struct mir_inst *consumer,
+                   unsigned needed)
 {
     const struct hazard_rule *rule = r->rule;
-    if (rule->remedy == WAIT_VDST) {
+    if (rule->remedy == WAIT_VDST)
         consumer->isa.imm -= isa_wait_vdst(needed);
-        return NULL;
-    }
-    if (rule->remedy == DEPCTR) {
+    else if (rule->remedy == WAIT_STATES)
+        mir_insert_before(block, consumer,
+                          mir_new_control(r->function, S_NOP, (int32_t)needed - 1));
+    else
         mir_insert_before(block, consumer,
                           mir_new_control(r->function, S_WAITCNT_DEPCTR, (int32_t)rule->amount));
-        return NULL;
-    }
-    struct mir_inst *filler = r->function->module->optimize ? find_filler(consumer) : NULL;
-    if (filler) {
-        consumer->is_filler = filler->is_filler = true;
-        mir_remove(block, filler);
-        return mir_insert_before(block, consumer, filler);
-    }
-    mir_insert_before(block, consumer, mir_new_control(r->function, S_NOP, (int32_t)needed - 1));
-    return NULL;
 }
 
-/* Returns the instruction to check next. */
-static struct mir_inst *check(struct resolver *r, uint32_t block, struct mir_inst *inst)
+static void check(struct resolver *r, uint32_t block, struct mir_inst *inst)
 {
     for (unsigned i = 0; i < r->rule_count; i++) {
-        r->rule = r->rules[i];
-        if (!mir_has(inst, r->rule->consumers) || (r->rule->concerns && !r->rule->concerns(inst)))
+        const struct hazard_rule *rule = r->rule = r->rules[i];
+        if (!mir_has(inst, rule->consumers) || (rule->event && r->clock >= r->expiry[i]) ||
+            (rule->concerns && !rule->concerns(inst)))
             continue;
         r->edges_followed = 0;
         unsigned needed = search(r, block, inst->previous, (struct hazard_path){.consumer = inst});
-        struct mir_inst *moved =
-            needed ? remedy(r, &r->function->blocks[block], inst, needed) : NULL;
-        if (moved)
-            return moved;
+        if (!needed)
+            continue;
+        remedy(r, &r->function->blocks[block], inst, needed);
+        if (rule->remedy == DEPCTR && rule->amount == MIR_AWAIT_VALU)
+            r->clock = max_u32(r->clock, r->last_expiry);
     }
-    return inst->next;
 }
 
-static void find_edges(struct resolver *r)
+static void note_events(struct resolver *r, unsigned events)
 {
-    struct arena *arena = &r->function->context->scratch;
-    r->edges = arena_take_zeroed(arena, r->function->block_count * sizeof *r->edges);
+    for (unsigned i = 0; i < r->rule_count; i++)
+        if (r->rules[i]->event & events) {
+            r->expiry[i] = r->clock + r->rules[i]->reach;
+            r->last_expiry = max_u32(r->last_expiry, r->expiry[i]);
+        }
+}
+
+static void check_block(struct resolver *r, uint32_t index)
+{
+    const struct origin *origin = r->origins[index];
+    uint32_t ticks = isa_has(r->function->target, ISA_GCN_WAIT_STATES) ? UINT32_MAX : ISA_VALU;
+    if (origin && (origin->next || origin->call || origin->block != index - 1 ||
+                   r->function->blocks[origin->block].taken == index))
+        note_events(r, r->events);
+    for (struct mir_inst *inst = r->function->blocks[index].first; inst; inst = inst->next) {
+        if (r->clock < r->last_expiry || is_always_searched(inst))
+            check(r, index, inst);
+        r->clock += mir_has(inst, ticks);
+        unsigned events = inst->isa.op == CALL ? r->events : hazard_events(inst) & r->events;
+        if (events)
+            note_events(r, events);
+    }
+}
+
+static void add_origin(struct resolver *r, uint32_t to, uint32_t from, const struct mir_inst *call)
+{
+    struct origin *origin = ARENA_RAW(&r->function->context->scratch, struct origin, 1);
+    *origin = (struct origin){from, call, r->origins[to]};
+    r->origins[to] = origin;
+}
+
+static void find_origins(struct resolver *r)
+{
+    r->origins =
+        ARENA_NEW(&r->function->context->scratch, const struct origin *, r->function->block_count);
     mir_for_each_block (r->function, index) {
         const struct mir_block *block = &r->function->blocks[index];
         if (block->next)
-            VECTOR_PUSH(arena, r->edges[block->next].from, (struct origin){index, NULL});
+            add_origin(r, block->next, index, NULL);
         if (block->taken)
-            VECTOR_PUSH(arena, r->edges[block->taken].from, (struct origin){index, NULL});
+            add_origin(r, block->taken, index, NULL);
         for (const struct mir_inst *inst = block->first; block->has_call && inst; inst = inst->next)
             if (inst->isa.op == CALL)
-                VECTOR_PUSH(arena, r->edges[inst->isa.imm].from, (struct origin){index, inst});
+                add_origin(r, (uint32_t)inst->isa.imm, index, inst);
     }
 }
 
@@ -187,13 +160,14 @@ void mir_resolve_hazards(struct mir_function *function)
     struct resolver r = {.function = function};
     for (const struct hazard_rule *rule = hazard_rules; rule < hazard_rules + HAZARD_RULE_COUNT;
          rule++)
-        if (isa_has(target, rule->feature) && (!rule->wave64_only || target->wave_size == 64))
+        if (isa_has(target, rule->feature) && (!rule->wave64_only || target->wave_size == 64)) {
             r.rules[r.rule_count++] = rule;
+            r.events |= rule->event;
+        }
     if (r.rule_count)
-        find_edges(&r);
+        find_origins(&r);
     for (uint32_t block = 1; r.rule_count && block < function->block_count; block++)
-        for (struct mir_inst *inst = function->blocks[block].first; inst;)
-            inst = check(&r, block, inst);
+        check_block(&r, block);
     guard_stale_sgprs(function);
     guard_export_priority(function);
 }

@@ -71,22 +71,42 @@ static enum verdict wide_store_reads_result(struct hazard_path *path,
 static enum verdict transcendental_wrote_source(struct hazard_path *path,
                                                 const struct mir_inst *earlier)
 {
-    if (path->valus > 5 || path->transcendentals > 1 || is_vmem(earlier) ||
-        mir_awaits_valu(earlier))
+    if (path->valus > 5 || path->transcendentals > 1 || mir_awaits_valu(earlier))
         return SAFE;
     return mir_has(earlier, ISA_TRANS) ? valu_wrote_vgpr(path, earlier) : GO_ON;
 }
 
-/* Two sources were written a few VALU instructions ago, on either side of a change to EXEC. */
+/* A bit for each VGPR that the consumer reads and the earlier instruction writes. A source has up
+ * to two, and DPP's destination counts as a fourth source. */
+static unsigned vgprs_fed(const struct mir_inst *earlier, const struct mir_inst *consumer)
+{
+    unsigned fed = 0;
+    for (unsigned i = 0; i < 3U + is_dpp(consumer); i++) {
+        mir_operand source = i < 3 ? consumer->isa.srcs[i] : consumer->isa.defs[0];
+        for (unsigned k = 0; source.kind == ISA_VGPR && k < source.dwords; k++)
+            fed |= (unsigned)mir_writes(earlier, mir_dword(source, k)) << (2 * i + k);
+    }
+    return fed;
+}
+
+/* Two sources were written on either side of a change to EXEC, with at most two VALU instructions
+ * between them and at most four between the later and the consumer. */
 static enum verdict sources_straddle_exec(struct hazard_path *path, const struct mir_inst *earlier)
 {
-    if (path->valus > (path->source_written ? 7U : 4U) || mir_awaits_valu(earlier))
+    enum { BETWEEN_WRITES = 2, BEFORE_READ = 4 };
+    bool pair_is_near =
+        path->sources_met && path->valus <= path->valus_at_write + 1 + BETWEEN_WRITES;
+    if ((path->valus > BEFORE_READ && !pair_is_near) || mir_awaits_valu(earlier))
         return SAFE;
-    bool feeds = valu_feeds(earlier, path->consumer, ISA_VGPR);
-    if (feeds && path->exec_written_before)
+    unsigned fed = is_valu(earlier) ? vgprs_fed(earlier, path->consumer) & ~path->sources_met : 0;
+    if (fed && pair_is_near && path->exec_written)
         return HAZARD;
-    path->exec_written_before |= path->source_written && mir_writes_exec(earlier);
-    path->source_written |= feeds;
+    if (fed && path->valus <= BEFORE_READ) {
+        path->valus_at_write = path->valus;
+        path->exec_written = false;
+    }
+    path->sources_met |= fed;
+    path->exec_written |= mir_writes_exec(earlier);
     return GO_ON;
 }
 
@@ -120,15 +140,15 @@ static enum verdict memory_uses_destination(struct hazard_path *path,
 
 /* clang-format off */
 const struct hazard_rule hazard_rules[HAZARD_RULE_COUNT] = {
-    {ISA_GCN_WAIT_STATES,           false, ISA_VMEM,       NULL,              valu_wrote_sgpr,             WAIT_STATES, 5},
-    {ISA_GCN_WAIT_STATES,           false, ISA_ONE_LANE,   selects_lane,      valu_wrote_sgpr,             WAIT_STATES, 4},
-    {ISA_GCN_WAIT_STATES,           false, ISA_VALU,       is_dpp,            valu_wrote_vgpr,             WAIT_STATES, 2},
-    {ISA_GCN_WAIT_STATES,           false, ISA_VALU,       reads_vcc_as_data, valu_wrote_sgpr,             WAIT_STATES, 1},
-    {ISA_GCN_WAIT_STATES,           false, ISA_VALU,       NULL,              wide_store_reads_result,     WAIT_STATES, 1},
-    {ISA_GCN_WAIT_STATES,           false, ISA_READS_M0,   NULL,              salu_wrote_m0,               WAIT_STATES, 1},
-    {ISA_TRANS_USE_HAZARD,          false, ISA_VALU,       NULL,              transcendental_wrote_source, DEPCTR, MIR_AWAIT_VALU},
-    {ISA_PARTIAL_FORWARDING_HAZARD, true,  ISA_VALU,       reads_two_vgprs,   sources_straddle_exec,       DEPCTR, MIR_AWAIT_VALU},
-    {ISA_PARAMETER_LOADS,           false, ISA_PARAM_LOAD, NULL,              memory_uses_destination,     DEPCTR, AWAIT_MEMORY_SOURCES},
-    {ISA_PARAMETER_LOADS,           false, ISA_PARAM_LOAD, NULL,              valu_uses_destination,       WAIT_VDST, 0},
+    {ISA_GCN_WAIT_STATES,           false, VALU_WRITES_SGPR, 5, ISA_VMEM,       NULL,              valu_wrote_sgpr,             WAIT_STATES, 5},
+    {ISA_GCN_WAIT_STATES,           false, VALU_WRITES_SGPR, 4, ISA_ONE_LANE,   selects_lane,      valu_wrote_sgpr,             WAIT_STATES, 4},
+    {ISA_GCN_WAIT_STATES,           false, 0,                0, ISA_VALU,       is_dpp,            valu_wrote_vgpr,             WAIT_STATES, 2},
+    {ISA_GCN_WAIT_STATES,           false, VALU_WRITES_SGPR, 1, ISA_VALU,       reads_vcc_as_data, valu_wrote_sgpr,             WAIT_STATES, 1},
+    {ISA_GCN_WAIT_STATES,           false, WIDE_STORE,       1, ISA_VALU,       NULL,              wide_store_reads_result,     WAIT_STATES, 1},
+    {ISA_GCN_WAIT_STATES,           false, M0_WRITE,         1, ISA_READS_M0,   NULL,              salu_wrote_m0,               WAIT_STATES, 1},
+    {ISA_TRANS_USE_HAZARD,          false, TRANSCENDENTAL,   6, ISA_VALU,       NULL,              transcendental_wrote_source, DEPCTR, MIR_AWAIT_VALU},
+    {ISA_PARTIAL_FORWARDING_HAZARD, true,  EXEC_WRITE,       8, ISA_VALU,       reads_two_vgprs,   sources_straddle_exec,       DEPCTR, MIR_AWAIT_VALU},
+    {ISA_PARAMETER_LOADS,           false, 0,                0, ISA_PARAM_LOAD, NULL,              memory_uses_destination,     DEPCTR, AWAIT_MEMORY_SOURCES},
+    {ISA_PARAMETER_LOADS,           false, 0,                0, ISA_PARAM_LOAD, NULL,              valu_uses_destination,       WAIT_VDST, 0},
 };
 /* clang-format on */

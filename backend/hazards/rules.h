@@ -18,7 +18,10 @@ enum { MAX_WAIT_VDST = 15 };
 struct hazard_path {
     const struct mir_inst *consumer;
     unsigned wait_states, valus, transcendentals;
-    bool source_written, exec_written_before;
+    /* Of partial forwarding: a bit for each source whose writer has been met, and the VALU
+       instructions that had been passed at the last such writer within reach. */
+    unsigned sources_met, valus_at_write;
+    bool exec_written;
 };
 
 enum verdict { GO_ON, SAFE, HAZARD };
@@ -29,10 +32,38 @@ enum remedy {
     WAIT_VDST,   /* the consumer's own field */
 };
 
+/* What a rule's producers have in common, so that a search is needed only shortly after one. */
+enum hazard_event {
+    VALU_WRITES_SGPR = 1 << 0,
+    WIDE_STORE = 1 << 1,
+    M0_WRITE = 1 << 2,
+    EXEC_WRITE = 1 << 3,
+    TRANSCENDENTAL = 1 << 4,
+};
+
+static inline unsigned hazard_events(const struct mir_inst *inst)
+{
+    const mir_operand *defs = inst->isa.defs;
+    unsigned events = (mir_has(inst, ISA_TRANS) ? TRANSCENDENTAL : 0) |
+                      (inst->isa.srcs[2].dwords > 2 ? WIDE_STORE : 0);
+    if (defs[0].kind != ISA_SGPR && defs[1].kind != ISA_SGPR && !mir_has(inst, ISA_WRITES_EXEC))
+        return events;
+    return events | (mir_has(inst, ISA_VALU) ? VALU_WRITES_SGPR : 0) |
+           (mir_is_m0(defs[0]) ? M0_WRITE : 0) | (mir_writes_exec(inst) ? EXEC_WRITE : 0);
+}
+
+/* The consumers of the rules that have no event. */
+static inline bool is_always_searched(const struct mir_inst *inst)
+{
+    return inst->isa.flags & ISA_DPP || mir_has(inst, ISA_PARAM_LOAD);
+}
+
 struct hazard_rule {
     enum isa_feature feature;
     bool wave64_only;
-    uint32_t consumers;                                /* any of these properties */
+    uint8_t event;
+    uint8_t reach;      /* from the event, in instructions on GCN and in VALU instructions later */
+    uint32_t consumers; /* any of these properties */
     bool (*concerns)(const struct mir_inst *consumer); /* narrows them down; may be NULL */
     enum verdict (*judge)(struct hazard_path *path, const struct mir_inst *earlier);
     enum remedy remedy;
