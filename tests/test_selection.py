@@ -62,6 +62,8 @@ INTEGERS = [
        "s_bitcmp") for n, test, bit in ((0, "!=", 1), (5, "==", 0), (9, "!=", 1), (30, "==", 0))),
     ("loaded * u + (loaded >> 3) * v", lambda x, y, z: z[:1] * x[-1:] + (z[:1] >> 3) * y[-1:],
      "gfx1030", "s_mul_i32"),
+    *((f"subgroupShuffleXor(x, {n})", lambda x, y, z, n=n: x[np.arange(LANES) ^ n], "gfx1030", op)
+      for n, op in ((1, "v_mov_b32_dpp"), (3, "v_mov_b32_dpp"), (4, "ds_swiz"), (21, "ds_swiz"))),
     ("loaded + 1", lambda x, y, z: z[:1] + 1, "gfx1030", "v_add_nc_u32"),
 ]
 FLOATS = [
@@ -89,6 +91,8 @@ FLOATS = [
     ("z - abs(float(k.y))", lambda x, y, z: z - abs(half(x)), "gfx1100", "v_fma_mix_f32"),
     ("float(float16_t(x * z))", lambda x, y, z: half(x * z), "gfx1200", "v_fma_mixlo_f16"),
     ("float(h.y * k.x)", lambda x, y, z: half(z * y), "gfx1030", "v_mul_f16_sdwa"),
+    ("dot(vec2(h * k.y), vec2(1, 64))", lambda x, y, z: (y + 64 * z) * x, "gfx900",
+     "v_pk_mul_f16.*op_sel"),
     ("float(max(h.y, k.y))", lambda x, y, z: np.maximum(z, x), "gfx1100", r"v_max_f16.*\.h"),
 ]
 TABLES = {"uint": INTEGERS, "float": FLOATS}
@@ -99,6 +103,7 @@ def shader(kind):
                      for n, row in enumerate(TABLES[kind]))
     return compile_glsl(f"""#version 450
         #extension GL_EXT_shader_explicit_arithmetic_types : require
+        #extension GL_KHR_shader_subgroup_shuffle : require
         layout(local_size_x = {LANES}) in;
         layout(constant_id = 0) const int only = -1;
         layout(binding = 0) buffer Out {{ {kind} results[]; }};
@@ -148,6 +153,13 @@ def test_patterns_are_taken(kind):
 def test_a_derivative_subtracts_across_the_quad():
     module = fragment("color = dFdxFine(p);", "layout(location = 0) in vec4 p;")
     assert len(Code(module, "gfx1030").lines("v_sub_f32_dpp")) == 4
+
+
+def test_a_layer_is_not_taken_from_a_rounding_that_is_then_saturated():
+    module = fragment("float r = roundEven(p.z); color = texture(t, p.xyz); color.a = clamp(r, 0, 1);",
+                      "layout(location = 0) in vec4 p; layout(binding = 0) uniform sampler2DArray t;")
+    roundings = Code(module, "gfx1030").lines("v_rndne")
+    assert sorted("clamp" in line for line in roundings) == [False, True]
 
 
 def matrix_chain(qualifier):

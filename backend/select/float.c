@@ -61,7 +61,9 @@ static const struct ir_inst *fused_product(struct selector *s, const struct ir_i
     const struct ir_inst *best = NULL;
     for (unsigned i = 0; i < 2; i++) {
         uint8_t signs = 0;
-        const struct ir_inst *product = unmade_product(s, peel_signs(s, sum->args[i], &signs));
+        ir_value term = sum->args[i];
+        const struct ir_inst *product = unmade_product(
+            s, changes_sign(ir_inst(s->ir, term)) ? peel_signs(s, term, &signs) : term);
         if (!product || (best && value_of(s, best)->uses < value_of(s, product)->uses))
             continue;
         best = product;

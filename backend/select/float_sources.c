@@ -24,8 +24,7 @@ mir_operand negated(mir_operand source, enum ir_type type)
 ir_value peel_signs(const struct selector *s, ir_value value, uint8_t *modifiers)
 {
     for (const struct ir_inst *inst = ir_inst(s->ir, value);
-         (inst->op == IR_fneg || inst->op == IR_fabs) && source_of(s, value)->op;
-         inst = ir_inst(s->ir, value)) {
+         changes_sign(inst) && source_of(s, value)->op; inst = ir_inst(s->ir, value)) {
         if (!(*modifiers & ISA_ABS))
             *modifiers ^= inst->op == IR_fneg ? ISA_NEG : ISA_ABS;
         value = inst->args[0];
@@ -33,7 +32,7 @@ ir_value peel_signs(const struct selector *s, ir_value value, uint8_t *modifiers
     return value;
 }
 
-mir_operand float_source(struct selector *s, ir_value value)
+mir_operand modified_float(struct selector *s, ir_value value)
 {
     uint8_t modifiers = 0;
     value = peel_signs(s, value, &modifiers);

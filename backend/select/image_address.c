@@ -24,7 +24,16 @@ static bool same_source(mir_operand a, mir_operand b)
     return mir_same(a, b) && a.modifiers == b.modifiers;
 }
 
-/* Like valu(), but takes a recent result if there is one. */
+static bool is_shared(const struct selector *s, const struct mir_inst *inst)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(s->shared); i++)
+        if (s->shared[i] == inst->isa.defs[0].value)
+            return true;
+    return false;
+}
+
+/* Like valu(), but takes the result of a recent call if there is one. Other instructions will not
+ * do, since their users may yet scale or saturate them. */
 static mir_operand shared_valu(struct selector *s, enum isa_op op, mir_operand a, mir_operand b,
                                mir_operand c)
 {
@@ -33,7 +42,7 @@ static mir_operand shared_valu(struct selector *s, enum isa_op op, mir_operand a
     const struct mir_inst *old = fresh->previous;
     for (unsigned i = 0; old && i < SHARING_REACH && !mir_writes_exec(old);
          i++, old = old->previous) {
-        if (old->isa.op == fresh->isa.op && !old->isa.flags &&
+        if (old->isa.op == fresh->isa.op && is_shared(s, old) &&
             same_source(old->isa.srcs[0], sources[0]) &&
             same_source(old->isa.srcs[1], sources[1]) &&
             same_source(old->isa.srcs[2], sources[2])) {
@@ -41,6 +50,7 @@ static mir_operand shared_valu(struct selector *s, enum isa_op op, mir_operand a
             return old->isa.defs[0];
         }
     }
+    s->shared[s->shared_count++ % ARRAY_LENGTH(s->shared)] = fresh->isa.defs[0].value;
     return fresh->isa.defs[0];
 }
 

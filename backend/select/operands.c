@@ -52,12 +52,6 @@ mir_operand new_vgprs(struct selector *s, unsigned dwords)
     return mir_new_temp(s->mir, s->whole_wave ? MIR_WHOLE_WAVE_VGPRS : MIR_VGPRS, dwords, s->block);
 }
 
-void split(mir_operand tuple, mir_operand *parts)
-{
-    for (unsigned i = 0; i < tuple.dwords; i++)
-        parts[i] = mir_dword(tuple, i);
-}
-
 /* Whether the parts already stand in a row, in one tuple, where the hardware can name them. */
 static bool is_run(const struct selector *s, enum isa_operand_kind kind, const mir_operand *parts,
                    unsigned dwords)

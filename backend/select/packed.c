@@ -9,11 +9,6 @@ static const uint16_t opcodes[IR_OP_COUNT] = {
     [IR_pk_isub] = V_PK_SUB_U16, [IR_pk_imul] = V_PK_MUL_LO_U16,
 };
 
-bool works_on_pairs(const struct ir_inst *inst)
-{
-    return inst->op == IR_pack16 || opcodes[inst->op];
-}
-
 /* The register that holds a b16, and whether it is in the high half. */
 static mir_operand find_half(struct selector *s, ir_value value, bool *high)
 {
@@ -28,12 +23,36 @@ static mir_operand find_half(struct selector *s, ir_value value, bool *high)
 /* A byte permute, since v_pack_b32_f16 would treat the bits as floats. */
 static mir_operand pack(struct selector *s, const struct ir_inst *inst)
 {
+    const struct ir_inst *first = foldable(s, inst->args[0]), *second = foldable(s, inst->args[1]);
+    if (first->op == IR_fconvert_rtz && second->op == IR_fconvert_rtz) {
+        mir_operand wide = float_source(s, first->args[0]);
+        return valu(s, V_CVT_PK_RTZ_F16_F32, wide, float_source(s, second->args[0]), MIR_NONE);
+    }
     bool low_is_high, high_is_high;
     mir_operand low = find_half(s, inst->args[0], &low_is_high);
     mir_operand high = find_half(s, inst->args[1], &high_is_high);
     uint32_t bytes = LOW_HALVES + (high_is_high ? HIGH_HALF_OF_FIRST : 0) +
                      (low_is_high ? HIGH_HALF_OF_SECOND : 0);
     return valu(s, V_PERM_B32, high, low, mir_constant(bytes));
+}
+
+/* One half can stand for both, without being packed. */
+static mir_operand packed_source(struct selector *s, ir_value value)
+{
+    const struct ir_inst *pair = source_of(s, value);
+    if (pair->op != IR_pack16 || pair->args[0] != pair->args[1])
+        return operand_of(s, value);
+    bool high;
+    mir_operand half = find_half(s, pair->args[0], &high);
+    half.modifiers = high ? ISA_WORD1 : ISA_WORD0;
+    return is_vgpr(half) ? half : operand_of(s, value);
+}
+
+static mir_operand emit_packed(struct selector *s, enum isa_op op, ir_value a, ir_value b,
+                               ir_value c)
+{
+    mir_operand first = packed_source(s, a), second = packed_source(s, b);
+    return valu(s, op, first, second, c ? packed_source(s, c) : MIR_NONE);
 }
 
 static bool fuse_multiply(struct selector *s, const struct ir_inst *sum, unsigned side,
@@ -43,8 +62,7 @@ static bool fuse_multiply(struct selector *s, const struct ir_inst *sum, unsigne
     if (sum->op != IR_pk_fadd || product->op != IR_pk_fmul ||
         (sum->flags | product->flags) & IR_EXACT)
         return false;
-    *out = valu(s, V_PK_FMA_F16, operand_of(s, product->args[0]), operand_of(s, product->args[1]),
-                operand_of(s, sum->args[1 - side]));
+    *out = emit_packed(s, V_PK_FMA_F16, product->args[0], product->args[1], sum->args[1 - side]);
     return true;
 }
 
@@ -53,7 +71,5 @@ void select_packed(struct selector *s, const struct ir_inst *inst, mir_operand *
     if (inst->op == IR_pack16)
         *out = pack(s, inst);
     else if (!fuse_multiply(s, inst, 0, out) && !fuse_multiply(s, inst, 1, out))
-        *out =
-            valu(s, opcodes[inst->op], operand_of(s, inst->args[0]), operand_of(s, inst->args[1]),
-                 inst->args[2] ? operand_of(s, inst->args[2]) : MIR_NONE);
+        *out = emit_packed(s, opcodes[inst->op], inst->args[0], inst->args[1], inst->args[2]);
 }

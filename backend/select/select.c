@@ -63,6 +63,8 @@ static void select_inst(struct selector *s, ir_value value, mir_operand *out)
 {
     const struct ir_inst *inst = ir_inst(s->ir, value);
     switch (inst->op) {
+    case IR_fadd:
+    case IR_fmul: select_float(s, inst, out); break; /* most of all, so spared the tests below */
     case IR_phi: select_phi(s, value, out); break;
     case IR_vector:
     case IR_concat:
@@ -160,8 +162,7 @@ static bool can_wait(const struct selector *s, ir_value value)
     const struct ir_inst *inst = ir_inst(s->ir, value);
     if (s->values[value].is_needed || !s->module->optimize)
         return false;
-    return inst->op == IR_fmul ? !(inst->flags & IR_EXACT)
-                               : inst->op == IR_fneg || inst->op == IR_fabs;
+    return inst->op == IR_fmul ? !(inst->flags & IR_EXACT) : changes_sign(inst);
 }
 
 static void select_block(struct selector *s)

@@ -55,6 +55,7 @@ struct selector {
     struct fragment_stage *fragment;
     struct callee *callee;
     ir_value *outputs; /* by an output's aux; 0 for a component that is never written */
+    uint32_t shared[8], shared_count; /* recent temporaries of image addresses */
     struct recent_copy recent[RECENT_COPIES];
     struct recent_sum recent_sum;
     mir_operand
@@ -75,7 +76,6 @@ extern const struct ir_inst no_inst;
 const mir_operand *find_parts(struct selector *s, ir_value value);
 mir_operand new_sgprs(struct selector *s, unsigned dwords);
 mir_operand new_vgprs(struct selector *s, unsigned dwords);
-void split(mir_operand tuple, mir_operand *parts);
 /* One operand that holds the parts in a row. to_sgprs() needs a uniform value. */
 mir_operand to_vgprs(struct selector *s, const mir_operand *parts, unsigned dwords);
 mir_operand to_sgprs(struct selector *s, const mir_operand *parts, unsigned dwords);
@@ -156,7 +156,7 @@ enum isa_op float_opcode(enum ir_op op, enum ir_type type);
 void select_float(struct selector *s, const struct ir_inst *inst, mir_operand *out);
 
 /* float_sources.c */
-mir_operand float_source(struct selector *s, ir_value value);
+mir_operand modified_float(struct selector *s, ir_value value);
 mir_operand float_operand(struct selector *s, enum ir_type type, const mir_operand *parts);
 mir_operand negated(mir_operand source, enum ir_type type);
 /* What lies under any changes of sign, which it adds to `modifiers`. */
@@ -173,7 +173,6 @@ enum isa_op mix_in_halves(const struct selector *s, enum isa_op op, mir_operand 
 enum isa_op scalar_float_opcode(const struct selector *s, const struct ir_inst *inst);
 
 /* packed.c */
-bool works_on_pairs(const struct ir_inst *inst);
 void select_packed(struct selector *s, const struct ir_inst *inst, mir_operand *out);
 
 /* clock.c */
@@ -261,6 +260,12 @@ static inline bool is_literal(enum isa_op op, unsigned index, mir_operand source
     return source.kind == ISA_CONSTANT && !isa_is_inline(isa_ops[op].sources[index], source.value);
 }
 
+static inline void split(mir_operand tuple, mir_operand *parts)
+{
+    for (unsigned i = 0; i < tuple.dwords; i++)
+        parts[i] = mir_dword(tuple, i);
+}
+
 static inline void swap_operands(mir_operand *a, mir_operand *b)
 {
     mir_operand first = *a;
@@ -273,9 +278,27 @@ static inline mir_operand operand_of(struct selector *s, ir_value value)
     return parts_of(s, value)[0];
 }
 
+static inline bool changes_sign(const struct ir_inst *inst)
+{
+    return inst->op == IR_fneg || inst->op == IR_fabs;
+}
+
+/* With any changes of sign as modifiers. */
+static inline mir_operand float_source(struct selector *s, ir_value value)
+{
+    const struct ir_inst *inst = ir_inst(s->ir, value);
+    return changes_sign(inst) || inst->type == IR_B64 ? modified_float(s, value)
+                                                      : operand_of(s, value);
+}
+
 static inline bool is_vgpr(mir_operand operand)
 {
     return operand.kind == ISA_VGPR;
+}
+
+static inline bool works_on_pairs(const struct ir_inst *inst)
+{
+    return inst->op == IR_pack16 || ir_has(inst, IR_PACKED);
 }
 
 static inline bool involves_floats(const struct ir_inst *inst)

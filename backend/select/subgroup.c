@@ -115,6 +115,26 @@ bool subtract_in_quad(struct selector *s, const struct ir_inst *sum, mir_operand
     return false;
 }
 
+/* The constant of a shuffle from `lane_id ^ constant`, if it stays within 32 lanes; else 0. */
+static uint32_t butterfly_distance(const struct selector *s, const struct ir_inst *shuffle)
+{
+    const struct ir_inst *lane = source_of(s, shuffle->args[1]);
+    if (lane->op != IR_xor || ir_inst(s->ir, lane->args[0])->op != IR_lane_id)
+        return 0;
+    const struct ir_inst *distance = ir_inst(s->ir, lane->args[1]);
+    return distance->op == IR_const && distance->args[0] < 32 ? distance->args[0] : 0;
+}
+
+static mir_operand butterfly(struct selector *s, mir_operand data, uint32_t distance)
+{
+    enum { OWN_LANES = 0xe4, EACH_LANE = 0x55, KEEP_LANE_BITS = 0x1f, XOR_SHIFT = 10 };
+    if (distance < 4)
+        return quad_swizzle(s, data, OWN_LANES ^ EACH_LANE * distance);
+    struct mir_inst *swizzle = emit(s, DS_SWIZZLE_B32, new_vgprs(s, 1), data, MIR_NONE);
+    swizzle->isa.imm = (int32_t)(distance << XOR_SHIFT | KEEP_LANE_BITS);
+    return swizzle->isa.defs[0];
+}
+
 static mir_operand from_other_lane(struct selector *s, const struct ir_inst *inst)
 {
     mir_operand data = operand_of(s, inst->args[0]);
@@ -125,7 +145,8 @@ static mir_operand from_other_lane(struct selector *s, const struct ir_inst *ins
     mir_operand lane = operand_of(s, inst->args[1]);
     if (inst->op == IR_read_lane || !is_vgpr(lane))
         return read_lane(s, data, lane);
-    return shuffle(s, data, lane);
+    uint32_t distance = butterfly_distance(s, inst);
+    return distance ? butterfly(s, data, distance) : shuffle(s, data, lane);
 }
 
 void select_subgroup(struct selector *s, const struct ir_inst *inst, mir_operand *out)

@@ -2,12 +2,7 @@
  * loop. The same walk lists the few instructions that later surveys care about. */
 #include "backend/select/selector.h"
 
-static bool changes_sign(const struct ir_inst *inst)
-{
-    return inst->op == IR_fneg || inst->op == IR_fabs;
-}
-
-static struct value *count_use(struct selector *s, ir_value value, uint32_t block)
+static inline struct value *count_use(struct selector *s, ir_value value, uint32_t block)
 {
     struct value *used = &s->values[value];
     used->uses++;
@@ -16,13 +11,13 @@ static struct value *count_use(struct selector *s, ir_value value, uint32_t bloc
     return used;
 }
 
-static void need(struct selector *s, ir_value value, uint32_t block)
+static inline void need(struct selector *s, ir_value value, uint32_t block)
 {
     count_use(s, value, block)->is_needed = true;
 }
 
 /* Such a user absorbs changes of sign, and a sum absorbs a product too. */
-static void count_float_use(struct selector *s, const struct ir_inst *user, ir_value value)
+static inline void count_float_use(struct selector *s, const struct ir_inst *user, ir_value value)
 {
     const struct ir_inst *source = ir_inst(s->ir, value);
     bool fuses = user->op == IR_fadd && !(user->flags & IR_EXACT);

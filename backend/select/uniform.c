@@ -14,8 +14,7 @@ static bool has_scalar_form(const struct selector *s, const struct ir_inst *inst
     if (inst->op == IR_image_load || inst->op == IR_udot4 || inst->op == IR_sdot4 ||
         works_on_pairs(inst))
         return false;
-    return !involves_floats(inst) || inst->op == IR_fneg || inst->op == IR_fabs ||
-           scalar_float_opcode(s, inst);
+    return !involves_floats(inst) || changes_sign(inst) || scalar_float_opcode(s, inst);
 }
 
 static const ir_value *arguments(const struct selector *s, const struct ir_inst *inst,
