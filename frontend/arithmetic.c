@@ -22,8 +22,9 @@ void spv_read_binary(struct reader *r)
 {
     const ir_value *a = like_result(r, 0), *b = like_result(r, 1);
     ir_value *values = spv_define(r);
-    for (uint32_t i = 0; i < r->result_type->scalar_count; i++)
-        values[i] = op2(r, r->row->op, a[i], b[i]);
+    enum ir_op op = r->row->op;
+    for (size_t i = 0, count = r->result_type->scalar_count; i < count; i++)
+        values[i] = op2(r, op, a[i], b[i]);
 }
 
 /* Vulkan defines the precision of both remainders by this formula. */

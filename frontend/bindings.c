@@ -70,14 +70,9 @@ ir_value spv_load_descriptor(struct reader *r, const struct pointer *pointer)
 {
     if (!pointer->binding)
         return spv_chosen_descriptor(r, pointer->base);
-    if (pointer->base || !ir_is_reachable(r->builder))
+    if (pointer->base)
         return spv_load_from_set(r, pointer->binding, pointer->base, 0, 4);
-    /* The builder would find the same value, but only by hashing two accesses. */
-    struct loaded_descriptor *last =
-        &r->descriptors[pointer->binding - r->module->interface.bindings.items];
-    uint32_t block = r->output->blocks.count - 1;
-    if (last->home != r->output || (last->block != block && last->block != 1))
-        *last = (struct loaded_descriptor){r->output, block,
-                                           spv_load_from_set(r, pointer->binding, 0, 0, 4)};
-    return last->value;
+    struct memo *memo = &r->descriptors[pointer->binding - r->module->interface.bindings.items];
+    ir_value known = spv_recall(r, memo);
+    return known ? known : spv_remember(r, memo, spv_load_from_set(r, pointer->binding, 0, 0, 4));
 }

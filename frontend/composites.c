@@ -25,7 +25,10 @@ static void construct_vector(struct reader *r, ir_value *values)
         spv_require(
             r, part.type->scalar == type->scalar && part.type->scalar_count <= type->length - count,
             "the constituents do not fit the result");
-        copy_values(values + count, part.values, part.type->scalar_count);
+        if (part.type->kind == TYPE_SCALAR)
+            values[count] = part.values[0];
+        else
+            copy_values(values + count, part.values, part.type->scalar_count);
         count += part.type->scalar_count;
     }
     spv_require(r, count == type->length, "the constituents do not fit the result");

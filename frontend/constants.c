@@ -22,30 +22,37 @@ uint32_t spv_constant_u32(const struct reader *r, uint32_t number)
     return (uint32_t)spv_constant_bits(id, 0);
 }
 
-void spv_read_null(struct reader *r)
+/* With room for the bits of `count` scalars after it. */
+static inline struct constant *new_constant(struct reader *r, uint32_t count)
 {
+    struct constant *constant = arena_take(r->arena, sizeof *constant + count * sizeof(uint64_t));
+    *constant = (struct constant){0};
     r->result->kind = ID_CONSTANT;
-    r->result->constant = ARENA_NEW(r->arena, struct constant, 1);
+    r->result->constant = constant;
     uint32_t builtin;
-    if (r->result->decorations && spv_decoration(r, r->result, SpvDecorationBuiltIn, &builtin) &&
+    if (spv_decoration(r, r->result, SpvDecorationBuiltIn, &builtin) &&
         builtin == SpvBuiltInWorkgroupSize)
         r->workgroup_size = r->result;
+    return constant;
+}
+
+void spv_read_null(struct reader *r)
+{
+    new_constant(r, 0);
 }
 
 void spv_read_undef(struct reader *r)
 {
-    spv_read_null(r);
-    r->result->constant->undefined = true;
+    new_constant(r, 0)->undefined = true;
 }
 
 uint64_t *spv_define_constant(struct reader *r)
 {
-    spv_spend(r, r->result_type->scalar_count);
-    uint64_t *bits = ARENA_RAW(r->arena, uint64_t, r->result_type->scalar_count);
-    spv_read_null(r);
-    r->result->constant->bits = bits;
-    r->result->constant->specializable =
-        r->opcode == SpvOpSpecConstant || r->opcode == SpvOpSpecConstantOp;
+    spv_spend_on(r, r->result_type->scalar_count);
+    struct constant *constant = new_constant(r, r->result_type->scalar_count);
+    uint64_t *bits = (uint64_t *)(constant + 1);
+    constant->bits = bits;
+    constant->specializable = r->opcode == SpvOpSpecConstant || r->opcode == SpvOpSpecConstantOp;
     return bits;
 }
 
@@ -150,10 +157,10 @@ static enum ir_scalar_kind kind_of(const struct type *type)
     return type->is_signed ? IR_SCALAR_SIGNED : IR_SCALAR_UNSIGNED;
 }
 
-static void specialize(struct reader *r, uint64_t *bits)
+static inline void specialize(struct reader *r, uint64_t *bits)
 {
     uint32_t id;
-    if (!r->result->decorations || !spv_decoration(r, r->result, SpvDecorationSpecId, &id))
+    if (!spv_decoration(r, r->result, SpvDecorationSpecId, &id))
         return;
     apply_given(r, id, bits);
     VECTOR_PUSH(&r->context->shader, r->module->interface.specializations,

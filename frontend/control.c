@@ -182,7 +182,7 @@ static void choose_float_flags(struct reader *r)
 }
 
 /* What few shaders need around an instruction. */
-static void read_with_care(struct reader *r)
+__attribute__((noinline)) static void read_with_care(struct reader *r)
 {
     if (r->row->form & HAS_RESULT)
         choose_float_flags(r);
@@ -198,10 +198,11 @@ static void read_with_care(struct reader *r)
 void spv_build_entry_point(struct reader *r)
 {
     bool needs_care = r->positions || r->has_16_bit_types || r->all_decorated & FLOAT_DECORATIONS;
+    unsigned carefree_flags = needs_care ? UINT32_MAX : r->default_float_flags;
     spv_enter_function(r, r->ids[r->entry_id].function);
     while (r->function) {
         spv_decode_in_block(r, r->next_position);
-        if (needs_care || r->float_flags != r->default_float_flags)
+        if (r->float_flags != carefree_flags)
             read_with_care(r);
         else
             r->row->read(r);

@@ -96,11 +96,19 @@ static inline void spv_reach_depth(const struct reader *r, struct function *func
     function->depth = max_u32(function->depth, depth);
 }
 
+static inline const struct id *spv_surveyed_pointer(const struct reader *r, uint32_t operand)
+{
+    const struct id *id = spv_id(r, spv_operand(r, operand));
+    if (!id->type || id->type->kind != TYPE_POINTER || id->kind == ID_TYPE)
+        spv_invalid(r, "%%%u is not a pointer that is defined before its use",
+                    r->operands[operand]);
+    return id;
+}
+
 /* survey.c: surveys the entry point and all that it calls, and fills interface.functions. */
 void spv_survey_calls(struct reader *r);
 
-/* effects.c. The first three concern the current instruction. */
-const struct id *spv_surveyed_pointer(const struct reader *r, uint32_t operand);
+/* effects.c. The first two concern the current instruction. */
 /* Charges a function with the `uses` of a pointer, or with what its callee does. */
 void spv_use(struct reader *r, struct function *function, uint32_t operand, unsigned uses);
 void spv_absorb_call(struct reader *r, struct function *caller, const struct function *callee);

@@ -12,35 +12,29 @@ enum {
     MAX_CLAUSE = 255,
 };
 
-const struct id *spv_surveyed_pointer(const struct reader *r, uint32_t operand)
-{
-    const struct id *id = spv_id(r, spv_operand(r, operand));
-    if (!id->type || id->type->kind != TYPE_POINTER || id->kind == ID_TYPE)
-        spv_invalid(r, "%%%u is not a pointer that is defined before its use",
-                    r->operands[operand]);
-    return id;
-}
-
 /* As a bit; 0 for a function's own variables. */
 static unsigned class_of(const struct id *pointer, const struct id *root)
 {
-    switch (pointer->type->storage_class) {
-    case SpvStorageClassInput: return 1 << IR_CLASS_INPUT;
-    case SpvStorageClassOutput: return 1 << IR_CLASS_OUTPUT;
-    case SpvStorageClassPrivate: return 1 << IR_CLASS_PRIVATE;
-    case SpvStorageClassWorkgroup: return 1 << IR_CLASS_WORKGROUP;
-    case SpvStorageClassPushConstant: return 1 << IR_CLASS_PUSH_CONSTANT;
-    case SpvStorageClassStorageBuffer: return 1 << IR_CLASS_STORAGE_BUFFER;
-    case SpvStorageClassPhysicalStorageBuffer: return 1 << IR_CLASS_PHYSICAL_STORAGE_BUFFER;
-    case SpvStorageClassUniformConstant:
-    case SpvStorageClassImage: return 1 << IR_CLASS_IMAGE;
-    case SpvStorageClassUniform:
-        if (root->kind == ID_GLOBAL &&
-            !(spv_innermost(root->type->element)->decorated & DECORATED_BUFFER_BLOCK))
-            return 1 << IR_CLASS_UNIFORM;
-        return 1 << IR_CLASS_STORAGE_BUFFER;
-    default: return 0;
-    }
+    static const uint16_t classes[] = {
+        [SpvStorageClassInput] = 1 << IR_CLASS_INPUT,
+        [SpvStorageClassOutput] = 1 << IR_CLASS_OUTPUT,
+        [SpvStorageClassPrivate] = 1 << IR_CLASS_PRIVATE,
+        [SpvStorageClassWorkgroup] = 1 << IR_CLASS_WORKGROUP,
+        [SpvStorageClassPushConstant] = 1 << IR_CLASS_PUSH_CONSTANT,
+        [SpvStorageClassStorageBuffer] = 1 << IR_CLASS_STORAGE_BUFFER,
+        [SpvStorageClassUniform] = 1 << IR_CLASS_STORAGE_BUFFER,
+        [SpvStorageClassUniformConstant] = 1 << IR_CLASS_IMAGE,
+        [SpvStorageClassImage] = 1 << IR_CLASS_IMAGE,
+    };
+    uint32_t storage_class = pointer->type->storage_class;
+    if (storage_class == SpvStorageClassUniform && root->kind == ID_GLOBAL &&
+        !(spv_innermost(root->type->element)->decorated & DECORATED_BUFFER_BLOCK))
+        return 1 << IR_CLASS_UNIFORM;
+    if (storage_class < ARRAY_LENGTH(classes))
+        return classes[storage_class];
+    return storage_class == SpvStorageClassPhysicalStorageBuffer
+               ? 1 << IR_CLASS_PHYSICAL_STORAGE_BUFFER
+               : 0;
 }
 
 /* A pointer that was chosen at run time may be any parameter of its storage class. */

@@ -35,9 +35,10 @@ void spv_load_handles(struct reader *r, const struct pointer *pointer, ir_value 
     ir_value first = pointer->base ? pointer->base : u32(r, 0);
     uint32_t element_scalars = spv_innermost(pointer->pointee)->scalar_count;
     for (uint32_t i = 0; i < pointer->pointee->scalar_count; i += HANDLE_SCALARS) {
+        uint64_t element = i / element_scalars;
         values[i] = variable;
-        values[i + 1] = op_int(r, IR_iadd, first,
-                               (uint64_t)(i / element_scalars) * global->binding->stride_bytes);
+        values[i + 1] =
+            element ? op_int(r, IR_iadd, first, element * global->binding->stride_bytes) : first;
     }
 }
 

@@ -17,8 +17,14 @@ static struct barycentrics launched_barycentrics(struct reader *r, bool linear,
 {
     enum ir_lane_value first =
         perspective + (linear ? IR_LINEAR_SAMPLE - IR_PERSPECTIVE_SAMPLE : 0);
-    ir_value i = spv_lane_value(r, first);
-    return (struct barycentrics){i, spv_lane_value(r, first + 1)};
+    struct stage *stage = r->stage;
+    if (stage->barycentrics_kind != first || !spv_recall(r, &stage->launched)) {
+        stage->launched = (struct memo){0};
+        stage->barycentrics_kind = first;
+        stage->barycentrics.i = spv_remember(r, &stage->launched, spv_lane_value(r, first));
+        stage->barycentrics.j = spv_lane_value(r, first + 1);
+    }
+    return stage->barycentrics;
 }
 
 /* InterpolateAt* may stand where a quad has parted, so the slopes are taken at the entry. */

@@ -217,8 +217,7 @@ void spv_lay_out_bindings(struct reader *r)
         assume_bindings(r, bound, count);
     place_bindings(r);
     attach_variables(r, bound, count);
-    r->descriptors =
-        ARENA_NEW(r->arena, struct loaded_descriptor, r->module->interface.bindings.count);
+    r->descriptors = ARENA_NEW(r->arena, struct memo, r->module->interface.bindings.count);
 }
 
 void spv_check_binding(const struct reader *r, const struct global *global)

@@ -6,10 +6,11 @@
 ir_value spv_strided_dot(struct reader *r, const ir_value *a, size_t step, const ir_value *b,
                          uint32_t count)
 {
-    ir_value sum = 0;
-    for (uint32_t n = 0; n < count; n++) {
-        uint32_t i = r->float_flags & IR_EXACT ? n : count - 1 - n;
-        sum = n ? fmad(r, a[i * step], b[i], sum) : op2(r, IR_fmul, a[i * step], b[i]);
+    size_t i = r->float_flags & IR_EXACT ? 0 : count - 1, onward = i ? SIZE_MAX : 1;
+    ir_value sum = op2(r, IR_fmul, a[i * step], b[i]);
+    while (--count) {
+        i += onward;
+        sum = fmad(r, a[i * step], b[i], sum);
     }
     return sum;
 }

@@ -5,6 +5,9 @@
 #include "frontend/stage.h"
 #include "frontend/tables.h"
 
+/* The decorations in which one access cannot differ. */
+enum { FACTS = DECORATED_VOLATILE | DECORATED_COHERENT | DECORATED_NON_WRITABLE };
+
 /* Scalars of one type that lie side by side, on their way to or from memory. */
 struct transfer {
     const struct pointer *pointer;
@@ -100,8 +103,9 @@ static void load_piece(struct reader *r, const struct transfer *transfer, const 
     } else {
         ir_value load = dwords[0] =
             ir_load(builder, &piece->access, IR_B32, dword_count, address.base, address.offset);
-        for (uint32_t i = 0; i < dword_count && dword_count > 1; i++)
-            dwords[i] = ir_build(builder, IR_extract, IR_B32, load, i);
+        if (dword_count > 1)
+            for (uint32_t i = 0; i < dword_count; i++)
+                dwords[i] = ir_build(builder, IR_extract, IR_B32, load, i);
         if (type != IR_B32)
             spv_regroup(r, dwords, dword_count, type, scalars = regrouped);
     }
@@ -130,20 +134,25 @@ static void store_piece(struct reader *r, const struct transfer *transfer,
 
 static void flush(struct reader *r, struct transfer *transfer)
 {
-    struct pointer pointer = *transfer->pointer;
-    pointer.decorated = transfer->decorated;
+    const struct pointer *pointer = transfer->pointer;
+    struct pointer of_member;
+    if ((pointer->decorated & FACTS) != transfer->decorated) {
+        of_member = *pointer;
+        of_member.decorated = transfer->decorated;
+        pointer = &of_member;
+    }
     uint32_t size = scalar_bytes(transfer->type);
     for (uint32_t done = 0; done < transfer->count;) {
         int64_t offset_bytes = (int64_t)((uint64_t)transfer->offset_bytes + (uint64_t)done * size);
         struct piece piece = {
-            .access = spv_plain_access(r, &pointer, transfer->operands, !transfer->loaded),
+            .access = spv_plain_access(r, pointer, transfer->operands, !transfer->loaded),
             .places = &transfer->places[done],
         };
         piece.access.align_bytes = (uint8_t)alignment(transfer, offset_bytes);
         piece.dwords = piece.access.align_bytes >= 4 ? (transfer->count - done) * size / 4 : 0;
         piece.count = piece.dwords ? piece.dwords * 4 / size : 1;
-        piece.address = spv_locate(r, &pointer, offset_bytes, &piece.access);
-        if (pointer.space == IR_SPACE_ARGUMENT)
+        piece.address = spv_locate(r, pointer, offset_bytes, &piece.access);
+        if (pointer->space == IR_SPACE_ARGUMENT)
             spv_check_push_constants(r, offset_bytes + (int64_t)piece.count * size);
         if (transfer->loaded)
             load_piece(r, transfer, &piece);
@@ -158,8 +167,7 @@ static void flush(struct reader *r, struct transfer *transfer)
 static void add_scalars(struct reader *r, struct transfer *transfer, const struct pointer *at,
                         uint32_t count, uint32_t place, uint32_t place_step)
 {
-    uint16_t facts =
-        at->decorated & (DECORATED_VOLATILE | DECORATED_COHERENT | DECORATED_NON_WRITABLE);
+    uint16_t facts = at->decorated & FACTS;
     enum ir_type type = at->pointee->scalar;
     uint32_t size = scalar_bytes(type), room = 16 >> lowest_bit(size);
     uint64_t offset_bytes = (uint64_t)at->offset_bytes;

@@ -50,9 +50,9 @@ enum { SPV_CORE_OPCODES = 404, SPV_OPCODE_LIMIT = 6920 };
 extern const struct opcode spv_opcode_rows[];
 extern const uint16_t spv_extension_rows[SPV_OPCODE_LIMIT];
 
-static inline const struct opcode *spv_row(uint32_t opcode)
+static inline const struct opcode *spv_row(size_t opcode)
 {
-    if (opcode >= SPV_CORE_OPCODES)
+    if (__builtin_expect(opcode >= SPV_CORE_OPCODES, 0))
         opcode = SPV_CORE_OPCODES + (opcode < SPV_OPCODE_LIMIT ? spv_extension_rows[opcode] : 0);
     return &spv_opcode_rows[opcode];
 }

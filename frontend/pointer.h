@@ -56,13 +56,6 @@ struct global {
     bool shares_binding, is_listed; /* the latter by the entry point */
 };
 
-/* The latest load of a buffer's descriptor. It serves its block, and any if that is the first. */
-struct loaded_descriptor {
-    const struct ir_function *home;
-    uint32_t block;
-    ir_value value;
-};
-
 /* What a load, store or copy says of itself. */
 struct memory_operands {
     uint32_t mask, align_bytes;
@@ -101,7 +94,6 @@ void spv_initialize_globals(struct reader *r);
 uint32_t spv_pool(struct reader *r, enum ir_space space);
 
 /* pointers.c */
-void spv_define_pointer(struct reader *r, struct id *id, const struct pointer *pointer);
 const struct pointer *spv_make_pointer(struct reader *r, uint32_t number);
 ir_value spv_pointer_to_scalar(struct reader *r, const struct pointer *pointer);
 ir_value spv_whole_offset(struct reader *r, const struct pointer *pointer, uint32_t bias);
@@ -109,6 +101,15 @@ ir_value spv_whole_offset(struct reader *r, const struct pointer *pointer, uint3
 uint32_t spv_stride(const struct reader *r, const struct pointer *pointer);
 /* Moves to a part of the pointee. */
 void spv_step(const struct reader *r, struct pointer *pointer, uint32_t index);
+
+static inline void spv_define_pointer(struct reader *r, struct id *id,
+                                      const struct pointer *pointer)
+{
+    struct pointer *copy = ARENA_RAW(r->arena, struct pointer, 1);
+    *copy = *pointer;
+    id->kind = ID_POINTER;
+    id->pointer = copy;
+}
 
 static inline const struct pointer *spv_pointer(struct reader *r, uint32_t operand)
 {

@@ -10,14 +10,6 @@
 
 #define POOL_BIAS 0x80000000U
 
-void spv_define_pointer(struct reader *r, struct id *id, const struct pointer *pointer)
-{
-    struct pointer *copy = ARENA_RAW(r->arena, struct pointer, 1);
-    *copy = *pointer;
-    id->kind = ID_POINTER;
-    id->pointer = copy;
-}
-
 static struct pointer pointer_from_scalar(struct reader *r, const struct type *type,
                                           ir_value scalar)
 {

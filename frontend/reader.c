@@ -158,12 +158,13 @@ static inline void decode_declaration(struct reader *r, uint32_t position)
         !(row->form & IN_MODULE))
         spv_refuse_instruction(r, "the instruction must be in a function");
     if (row->form & HAS_RESULT) {
-        r->result_type = row->form & HAS_TYPE ? spv_type(r, *operands++) : NULL;
-        r->result = spv_id(r, *operands++);
-        spv_require(r, r->result->kind == ID_UNDEFINED, "the result is 0, or is defined twice");
-        r->result->kind = ID_OTHER;
-        r->result->type = r->result_type;
-        length -= (uint32_t)(operands - words - 1);
+        const struct type *type = row->form & HAS_TYPE ? spv_type(r, *operands++) : NULL;
+        struct id *result = spv_id(r, *operands++);
+        spv_require(r, result->kind == ID_UNDEFINED, "the result is 0, or is defined twice");
+        r->result = result;
+        r->result_type = result->type = type;
+        result->kind = ID_OTHER;
+        length -= type ? 2 : 1;
     }
     r->operands = operands;
     r->operand_count = length - 1;
@@ -195,8 +196,8 @@ static struct ir_module *new_module(struct context *context, const struct fronte
 static void build(struct reader *r)
 {
     const struct function *entry = r->ids[r->entry_id].function;
-    r->builder = ir_builder_start_sized(
-        r->module, min_u32((uint32_t)(32 + entry->inlined_words / WORDS_PER_INSTRUCTION), 1024));
+    r->builder = ir_builder_start_sized(r->module, 32 + (uint32_t)entry->inlined_words /
+                                                            WORDS_PER_INSTRUCTION);
     r->output = ir_builder_function(r->builder);
     r->output->max_memory_clause = entry->max_memory_clause;
     if (spv_stage(r) == IR_STAGE_FRAGMENT)

@@ -83,6 +83,14 @@ struct constant {
     bool undefined, specializable;
 };
 
+/* The latest value of something that never changes and is asked for often. The builder would find
+ * it again too, but only by hashing. */
+struct memo {
+    const struct ir_function *home;
+    uint32_t block;
+    ir_value value;
+};
+
 #define NO_MEMBER UINT32_MAX
 
 struct decoration {
@@ -121,12 +129,14 @@ struct reader {
     const uint32_t *positions;  /* by word, if the options ask for lines */
 
     /* The current instruction. Its operands are what follows its type and result. */
-    uint32_t position, next_position;
-    uint32_t opcode, operand_count;
-    const uint32_t *operands;
+    uint32_t position;
     const struct opcode *row;
+    uint32_t opcode;
+    const uint32_t *operands;
+    uint32_t operand_count;
     struct id *result, *defined; /* the latter once the result has its scalars */
     const struct type *result_type;
+    uint32_t next_position;
 
     /* Declarations. */
     unsigned features;
@@ -157,8 +167,8 @@ struct reader {
     struct landing *pending_jump;            /* see spv_jump() */
     uint32_t workgroup_pool, private_pool;   /* the objects that variables share, or 0 */
     ir_value subgroup_id;
-    struct loaded_descriptor *descriptors; /* by binding */
-    struct routine *routine;               /* that is being built; NULL for the entry point */
+    struct memo *descriptors; /* by binding */
+    struct routine *routine;  /* that is being built; NULL for the entry point */
     uint64_t routine_words;
     struct stage *stage; /* NULL in a compute shader */
     ir_variable live;    /* see fragment.c */
@@ -287,6 +297,20 @@ static inline const struct type *spv_type(const struct reader *r, uint32_t id)
     return r->ids[id].type;
 }
 
+/* The type of a composite's part. Adds the index of its first scalar to `first`. */
+static inline const struct type *spv_part(const struct reader *r, const struct type *type,
+                                          uint32_t index, uint32_t *first)
+{
+    if (index >= type->length || type->kind == TYPE_FUNCTION)
+        spv_invalid(r, "the index %u is outside its composite", index);
+    if (type->kind == TYPE_STRUCT) {
+        *first += type->members[index].first_scalar;
+        return type->members[index].type;
+    }
+    *first += index * type->element->scalar_count;
+    return type->element;
+}
+
 /* Makes the instruction at `position` current. Its opcode, length and ids have been checked. */
 static inline void spv_decode(struct reader *r, uint32_t position)
 {
@@ -346,6 +370,20 @@ static inline void spv_define_as(struct reader *r, const ir_value *values)
 {
     r->result->values = values;
     r->defined = r->result;
+}
+
+/* Returns 0 unless the value was built in this block of the IR, or in the first. */
+static inline ir_value spv_recall(const struct reader *r, const struct memo *memo)
+{
+    bool dominates = memo->block == 1 || memo->block == r->output->blocks.count - 1;
+    return memo->home == r->output && dominates ? memo->value : 0;
+}
+
+static inline ir_value spv_remember(const struct reader *r, struct memo *memo, ir_value value)
+{
+    if (ir_is_reachable(r->builder))
+        *memo = (struct memo){r->output, r->output->blocks.count - 1, value};
+    return value;
 }
 
 static inline uint32_t spv_workgroup_lanes(const struct reader *r)

@@ -40,6 +40,9 @@ struct stage {
     VECTOR(struct stage_variable *) inputs, outputs;
     ir_value attributes[LOCATION_COUNT];
     struct barycentrics slopes[2][2]; /* of the centre's: perspective or linear, by x or y */
+    struct memo launched;             /* for the two below: the latest that were asked for */
+    struct barycentrics barycentrics;
+    enum ir_lane_value barycentrics_kind;
     uint64_t slots_read;
     bool writes_distances;
 };

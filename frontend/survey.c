@@ -120,12 +120,7 @@ static void survey_other(struct reader *r, struct function *function)
 static void survey_instruction(struct reader *r, struct function *function, struct block *block)
 {
     switch (r->opcode) {
-    case SpvOpVariable:
-        spv_require(r, function->block_count == 1,
-                    "a variable must be in its function's first block");
-        r->result->root = r->operands[-1];
-        r->result->pointer = NULL;
-        break;
+    case SpvOpVariable: spv_invalid(r, "a variable must be in its function's first block");
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
     case SpvOpPtrAccessChain:
@@ -212,6 +207,11 @@ __attribute__((noinline)) static const uint32_t *skim(struct reader *r, const ui
             if (opcode == SpvOpLoad && result->type->kind != TYPE_POINTER &&
                 use_local(ids, bound, words[3], USE_READ))
                 continue;
+            if (opcode == SpvOpVariable && block == r->first_block) {
+                result->root = words[2];
+                result->pointer = NULL;
+                continue;
+            }
         } else if (opcode == SpvOpStore && words[2] < bound && ids[words[2]].kind != ID_CONSTANT &&
                    use_local(ids, bound, words[1], USE_WRITTEN)) {
             continue;
@@ -299,7 +299,7 @@ static void check_size(const struct reader *r, const struct function *function)
 static void survey_function(struct reader *r, struct function *function)
 {
     function->survey_state = SURVEY_BEGUN;
-    function->first_block = r->block_count + 1;
+    r->first_block = function->first_block = r->block_count + 1;
     r->position = function->start;
     check_size(r, function);
     survey_body(r, function);

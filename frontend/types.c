@@ -26,7 +26,7 @@ static void make_scalar(struct type *type, enum ir_type scalar)
     type->natural_size = type->natural_align = type->scalar_align = (uint8_t)scalar_bytes(scalar);
 }
 
-static void nest(const struct reader *r, struct type *outer, const struct type *inner)
+static inline void nest(const struct reader *r, struct type *outer, const struct type *inner)
 {
     spv_require(r, inner->kind != TYPE_VOID && inner->kind != TYPE_FUNCTION,
                 "a composite cannot hold this type");
@@ -333,19 +333,6 @@ bool spv_match_logically(struct reader *r, const struct type *a, const struct ty
         if (!spv_match_logically(r, a->members[i].type, b->members[i].type))
             return false;
     return true;
-}
-
-const struct type *spv_part(const struct reader *r, const struct type *type, uint32_t index,
-                            uint32_t *first)
-{
-    if (index >= type->length || type->kind == TYPE_FUNCTION)
-        spv_invalid(r, "the index %u is outside its composite", index);
-    if (type->kind == TYPE_STRUCT) {
-        *first += type->members[index].first_scalar;
-        return type->members[index].type;
-    }
-    *first += index * type->element->scalar_count;
-    return type->element;
 }
 
 ir_variable spv_new_variables(struct reader *r, const struct type *type)

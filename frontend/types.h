@@ -98,9 +98,6 @@ struct type {
 const uint8_t *spv_leaves(struct reader *r, const struct type *type);
 /* Whether they differ only in their decorations, as OpCopyLogical asks. */
 bool spv_match_logically(struct reader *r, const struct type *a, const struct type *b);
-/* The type of a composite's part. Adds the index of its first scalar to `first`. */
-const struct type *spv_part(const struct reader *r, const struct type *type, uint32_t index,
-                            uint32_t *first);
 /* A builder variable for each scalar, numbered from the one returned, which is never 0. */
 ir_variable spv_new_variables(struct reader *r, const struct type *type);
 

@@ -236,11 +236,6 @@ static bool initialize_global(struct reader *r, const struct global *global)
 {
     const struct id *id = global->id;
     uint32_t storage_class = id->type->storage_class;
-    bool is_workgroup = storage_class == SpvStorageClassWorkgroup;
-    enum ir_space space = is_workgroup ? IR_SPACE_WORKGROUP : IR_SPACE_PRIVATE;
-    /* The survey does not see what is read through a chosen pointer, or an overlaid block. */
-    bool may_be_read =
-        id->uses & USE_READ || is_pooled(r, space) || is_overlaid(id->type->element, space);
     r->position = global->position;
     bool is_output = storage_class == SpvStorageClassOutput;
     use_by_listing(r, global);
@@ -248,8 +243,14 @@ static bool initialize_global(struct reader *r, const struct global *global)
     bool is_private = storage_class == SpvStorageClassPrivate;
     if (id->uses && (is_private || is_output || storage_class == SpvStorageClassInput))
         spv_usable(r, id->root);
-    if (!global->initializer ||
-        !(is_output ? id->uses : may_be_read && (is_workgroup || is_private)))
+    if (!global->initializer)
+        return false;
+    bool is_workgroup = storage_class == SpvStorageClassWorkgroup;
+    enum ir_space space = is_workgroup ? IR_SPACE_WORKGROUP : IR_SPACE_PRIVATE;
+    /* The survey does not see what is read through a chosen pointer, or an overlaid block. */
+    bool may_be_read =
+        id->uses & USE_READ || is_pooled(r, space) || is_overlaid(id->type->element, space);
+    if (!(is_output ? id->uses : may_be_read && (is_workgroup || is_private)))
         return false;
 
     const struct pointer *pointer = spv_usable(r, id->root)->pointer;

@@ -27,6 +27,9 @@ void print_trial(const struct spv2gcn_options *options, const struct spv2gcn_res
 /* Exits if the file cannot be read. The words are the caller's to free. */
 struct module read_module(const char *path);
 
+/* libFuzzer's own changes, of bytes. */
+size_t LLVMFuzzerMutate(uint8_t *data, size_t bytes, size_t capacity);
+
 /* SplitMix64. */
 static inline uint32_t random_below(uint64_t *state, uint64_t limit)
 {
@@ -34,6 +37,14 @@ static inline uint32_t random_below(uint64_t *state, uint64_t limit)
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
     bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
     return (uint32_t)((bits ^ bits >> 31) % limit);
+}
+
+static inline uint32_t edge_value(uint64_t *random)
+{
+    uint32_t power = 1U << random_below(random, 32), any = random_below(random, 1ULL << 32);
+    const uint32_t values[] = {any % 5,   any % 70,  any % 200, any,        power,
+                               power - 1, power + 1, -power,    0x7f800000, 0x3f800000};
+    return values[random_below(random, sizeof values / sizeof *values)];
 }
 
 #endif

@@ -29,6 +29,7 @@ fuzz-ir fuzz-pipeline: FUZZ_FLAGS = -max_total_time=$$(($(FUZZ_SECONDS) / 6 + 1)
 $(FUZZERS:%=fuzz-%): fuzz-%: fuzzers $(FUZZ_SEEDS)
 	@mkdir -p $(FUZZ_CORPUS)/$* $(BUILD)/fuzz/found
 	FUZZ_MODULES=$(FUZZ_SEEDS)/stages $(BUILD)/fuzz/$*-fuzzer $(FUZZ_FLAGS) -timeout=30 \
+	    -entropic_scale_per_exec_time=1 \
 	    -artifact_prefix=$(BUILD)/fuzz/found/$*- $(FUZZ_CORPUS)/$* $(FUZZ_SEEDS)/$*
 
 fuzz_objects = $(patsubst %,$(BUILD)/tests/fuzz/%.o,$1)
@@ -37,11 +38,11 @@ LINK_FUZZER = $(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^
 $(BUILD)/reader-fuzzer: $(call fuzz_objects,reader mutate trial) $(BUILD)/libinternal.a
 	$(LINK_FUZZER) -lm
 
-$(BUILD)/ir-fuzzer: $(call fuzz_objects,ir) $(BUILD)/libinternal.a
+$(BUILD)/ir-fuzzer: $(call fuzz_objects,ir text) $(BUILD)/libinternal.a
 	$(LINK_FUZZER) -lm
 
 # The command exits at a fault in the file, so the fuzzer catches exit().
-$(BUILD)/pipeline-fuzzer: $(call fuzz_objects,pipeline trial) \
+$(BUILD)/pipeline-fuzzer: $(call fuzz_objects,pipeline text trial) \
 		$(filter-out %/main.o,$(CLI_OBJECTS)) $(BUILD)/libinternal.a
 	$(LINK_FUZZER) -Wl,--wrap=exit -l:libSPIRV-Tools.a -ljansson -lstdc++ -lm
 

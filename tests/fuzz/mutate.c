@@ -45,14 +45,6 @@ static uint32_t *any_operand(const struct patient *p)
     return &p->words[at && at != result_word(p->words) ? at : p->length - 1];
 }
 
-static uint32_t edge_value(const struct patient *p)
-{
-    uint32_t power = 1U << below(p, 32);
-    const uint32_t values[] = {below(p, 5), below(p, 70), power,      power - 1,           -power,
-                               power + 1,   0x7f800000,   0x3f800000, below(p, 1ULL << 32)};
-    return values[below(p, ARRAY_LENGTH(values))];
-}
-
 /* Opens a gap of `count` words, or returns NULL. */
 static uint32_t *insert(const struct patient *p, uint32_t at, uint32_t count)
 {
@@ -72,7 +64,7 @@ static void erase(const struct patient *p, uint32_t at, uint32_t count)
 
 static void use_edge_value(const struct patient *p)
 {
-    *any_operand(p) = edge_value(p);
+    *any_operand(p) = edge_value(p->random);
 }
 
 static void use_any_id(const struct patient *p)
@@ -125,7 +117,7 @@ static void add_operand(const struct patient *p)
 {
     uint32_t *word = insert(p, p->starts[p->index + 1], 1);
     if (word) {
-        *word = below(p, 2) ? edge_value(p) : below(p, p->module->words[BOUND_WORD] + 1ULL);
+        *word = below(p, 2) ? edge_value(p->random) : below(p, p->module->words[BOUND_WORD] + 1ULL);
         *p->words += 1 << SpvWordCountShift;
     }
 }

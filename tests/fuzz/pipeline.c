@@ -68,7 +68,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
         abort();
     file = (struct pipeline_file){0};
     reading = true;
-    uint64_t random = bytes;
+    uint64_t random = 0;
+    for (size_t i = 0; i < bytes; i++)
+        random = 31 * random + data[i];
     if (!setjmp(refused))
         compile_stages(random_below(&random, 1ULL << 32));
     reading = false;

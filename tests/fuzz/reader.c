@@ -4,8 +4,6 @@
 
 #include "tests/fuzz/fuzz.h"
 
-size_t LLVMFuzzerMutate(uint8_t *data, size_t bytes, size_t capacity);
-
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t bytes, size_t capacity, unsigned seed)
 {
     uint64_t random = seed;

@@ -54,6 +54,7 @@ def main(folder: Path) -> None:
     write(folder / "ir", [*(case.text.encode() for case in read_cases()),
                           *(path.read_bytes() for path in ROOT.glob("tests/ir/*.ir"))])
     write(folder / "pipeline", [json.dumps(STATE).encode(),
+                                *(json.dumps({key: STATE[key]}).encode() for key in STATE),
                                 *(path.read_bytes() for path in ROOT.glob("examples/**/*.json"))])
     write(folder / "stages", [compile_glsl(cli.SCALE), compile_glsl(cli.VERTEX, stage="vertex"),
                               compile_glsl(cli.FRAGMENT, stage="fragment")])
