@@ -132,3 +132,7 @@ def test_warnings(shop):
     run = shop.run(command)
     assert run.status == 0 and run.errors.startswith("tagged.spv: warning: ")
     assert shop.succeed(f"{command} -w -Werror") == b""
+
+
+def test_an_endless_input_is_refused_at_the_limit(shop):
+    assert "limit of 64 MiB" in shop.fail(3, "-t gfx900 /dev/zero -o out")

@@ -30,7 +30,8 @@ sanitize:
 	@$(MAKE) sanitize-threads
 
 # A report fails the run even if it came from a process that a test expected to fail.
-sanitize-memory sanitize-threads: build/libsim.so build/libglsl.so
+sanitize-memory sanitize-threads:
+	@$(MAKE) $(PARALLEL) --silent build/libsim.so build/libglsl.so
 	@$(MAKE) $(PARALLEL) --silent BUILD=$(SANITIZED) CC=$(CLANG) CXX=$(CLANGXX) \
 	    CFLAGS='-O1 -g1 -fsanitize=$(SANITIZERS) -fno-sanitize-recover=all' \
 	    LDFLAGS=-fsanitize=$(SANITIZERS) $(addprefix $(SANITIZED)/,$(SANITIZED_PROGRAMS))

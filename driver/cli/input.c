@@ -11,9 +11,10 @@
 #include "driver/cli/diagnostics.h"
 #include "driver/cli/mistaken.h"
 #include "driver/cli/paths.h"
+#include "frontend/limits.h"
 
 /* Far beyond any shader; it stops an endless stream before memory runs out. */
-enum { FIRST_BUFFER_BYTES = 64 * 1024, LARGEST_INPUT_BYTES = 1 << 30 };
+enum { FIRST_BUFFER_BYTES = 64 * 1024, LARGEST_FILE_BYTES = 1 << 30 };
 
 static void exit_for_lack_of_memory(void)
 {
@@ -29,31 +30,42 @@ __attribute__((constructor(101))) static void prepare_spirv_tools(void)
     set_new_handler(exit_for_lack_of_memory);
 }
 
-/* Leaves a zero byte after the contents. On failure errno says why. */
-static bool read_stream(struct input *input, FILE *stream)
+/* Leaves a zero byte after the contents. Returns the error's number. */
+static int read_stream(struct input *input, FILE *stream, size_t most_bytes)
 {
-    for (size_t capacity = FIRST_BUFFER_BYTES; capacity <= LARGEST_INPUT_BYTES; capacity *= 2) {
+    for (size_t capacity = FIRST_BUFFER_BYTES; input->size <= most_bytes; capacity *= 2) {
+        capacity = capacity < most_bytes ? capacity : most_bytes + 1;
         input->bytes = allocated(realloc(input->bytes, capacity));
         input->size += fread(input->bytes + input->size, 1, capacity - input->size, stream);
         if (input->size < capacity) {
             input->bytes[input->size] = '\0';
-            return !ferror(stream);
+            return ferror(stream) ? errno : 0;
         }
     }
-    errno = EFBIG;
-    return false;
+    return EFBIG;
+}
+
+static int read_file(struct input *input, const char *path, size_t most_bytes)
+{
+    *input = (struct input){.name = strcmp(path, "-") != 0 ? path : "<stdin>"};
+    FILE *stream = strcmp(path, "-") != 0 ? fopen(path, "rb") : stdin;
+    int error = stream ? read_stream(input, stream, most_bytes) : errno;
+    if (stream && stream != stdin)
+        fclose(stream);
+    return error;
+}
+
+static void cannot_read(const struct input *input, int error)
+{
+    diagnose(input->name, "error", "cannot read: %s", strerror(error));
 }
 
 bool input_read_bytes(struct input *input, const char *path)
 {
-    *input = (struct input){.name = strcmp(path, "-") != 0 ? path : "<stdin>"};
-    FILE *stream = strcmp(path, "-") != 0 ? fopen(path, "rb") : stdin;
-    bool done = stream && read_stream(input, stream);
-    if (!done)
-        diagnose(input->name, "error", "cannot read: %s", strerror(errno));
-    if (stream && stream != stdin)
-        fclose(stream);
-    return done;
+    int error = read_file(input, path, LARGEST_FILE_BYTES);
+    if (error)
+        cannot_read(input, error);
+    return !error;
 }
 
 void input_clean_text(struct input *input)
@@ -149,10 +161,8 @@ static void swap_byte_order(struct input *input)
         words[i] = __builtin_bswap32(words[i]);
 }
 
-bool input_read(struct input *input, const char *path)
+static bool make_binary(struct input *input, const char *path)
 {
-    if (!input_read_bytes(input, path))
-        return false;
     if (starts_with_word(input, __builtin_bswap32(SpvMagicNumber)))
         swap_byte_order(input);
     if (starts_with_word(input, SpvMagicNumber))
@@ -160,6 +170,19 @@ bool input_read(struct input *input, const char *path)
     if (!looks_like_assembly(input) && report_mistaken_language(input))
         return false;
     return path_is_assembly(path) || looks_like_assembly(input) ? assemble(input) : true;
+}
+
+enum exit_status input_read(struct input *input, const char *path)
+{
+    size_t most_bytes = 4 * (size_t)MAX_MODULE_WORDS;
+    int error = read_file(input, path, most_bytes);
+    if (error == EFBIG) {
+        diagnose(input->name, "error", "the module is over the limit of %zu MiB", most_bytes >> 20);
+        return EXIT_UNSUPPORTED;
+    }
+    if (error)
+        cannot_read(input, error);
+    return !error && make_binary(input, path) ? EXIT_DONE : EXIT_INVALID;
 }
 
 /* Vulkan 1.3, with the optional layouts that this compiler handles. */

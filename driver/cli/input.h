@@ -5,15 +5,17 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "driver/cli/diagnostics.h"
+
 struct input {
     const char *name; /* for messages */
     char *bytes;      /* the caller's to free, even after a failure */
     size_t size;
 };
 
-/* These return false after saying why. The path "-" is standard input. */
+/* These say why they fail. The path "-" is standard input. */
 bool input_read_bytes(struct input *input, const char *path);
-bool input_read(struct input *input, const char *path);
+enum exit_status input_read(struct input *input, const char *path);
 bool input_validate(const struct input *input);
 
 /* Drops the byte order mark and the carriage returns that Windows' editors add. */

@@ -174,12 +174,15 @@ static enum exit_status deliver(struct work *work)
 void job_run(struct job *job, const struct command *command, struct spv2gcn_compiler *compiler,
              const char *path)
 {
-    *job = (struct job){.status = EXIT_INVALID};
+    *job = (struct job){0};
     struct work work = {.job = job, .command = command, .path = path};
     FILE *messages = open_text(&work, JOB_MESSAGES);
     diagnostics_divert(messages);
     struct input input;
-    if (input_read(&input, path) && (!command->validate || input_validate(&input))) {
+    job->status = input_read(&input, path);
+    if (job->status == EXIT_DONE && command->validate && !input_validate(&input))
+        job->status = EXIT_INVALID;
+    if (job->status == EXIT_DONE) {
         work.name = input.name;
         work.result = spv2gcn_compile(compiler, input.bytes, input.size, &command->options);
         errno = 0; /* if this module exhausted the memory, the others may still compile */
