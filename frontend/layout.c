@@ -153,6 +153,18 @@ static enum ir_space space_of(const struct global *global)
     return is_handle ? IR_SPACE_IMAGE : IR_SPACE_BUFFER;
 }
 
+/* Through the variable itself, or through whatever it may alias. */
+static bool could_be_written(const struct global *global)
+{
+    const struct id *id = global->id;
+    const struct type *block = spv_innermost(id->type->element);
+    bool has_writable_part = block->kind != TYPE_STRUCT;
+    for (uint32_t i = 0; block->kind == TYPE_STRUCT && i < block->length; i++)
+        has_writable_part |= !(block->members[i].decorated & DECORATED_NON_WRITABLE);
+    return id->decorated & DECORATED_ALIASED ||
+           (has_writable_part && !(id->decorated & DECORATED_NON_WRITABLE));
+}
+
 /* The variables of a binding are one object. */
 static void attach_variables(struct reader *r, struct global *const *sorted, uint32_t count)
 {
@@ -169,7 +181,9 @@ static void attach_variables(struct reader *r, struct global *const *sorted, uin
             place_key(bindings[at].set, bindings[at].binding) == key)
             global->binding = &bindings[at];
         if (first && key_of(first) == key) {
-            first->shares_binding = global->shares_binding = true;
+            first->has_writable_sharer |=
+                could_be_written(global) || (!first->first_sharer && could_be_written(first));
+            first->first_sharer = global->first_sharer = first;
             global->object = space_of(first) == space_of(global) ? first->object : 0;
         } else {
             first = global;

@@ -29,7 +29,7 @@ struct pointer {
     uint8_t align_bytes; /* of the base and the offset, without offset_bytes */
     bool explicit_layout;
     bool read_only;     /* by its storage class */
-    bool unshared;      /* no other variable or pointer reaches its bytes */
+    bool unshared;      /* no other variable or pointer writes its bytes */
     uint16_t decorated; /* gathered on the way; only the last member decides RowMajor */
     uint32_t matrix_stride;
     uint32_t component_stride; /* of a column of a row-major matrix; else 0 */
@@ -53,7 +53,11 @@ struct global {
     struct ir_layout_binding declared; /* its count is 0 for a run-time array */
     const struct ir_binding *binding;  /* NULL if the pipeline's layout lacks it */
     uint32_t object;
-    bool shares_binding, is_listed; /* the latter by the entry point */
+    /* The first of the variables at its binding, if there are several; and of that one, whether
+     * any of them could be written. */
+    const struct global *first_sharer;
+    bool has_writable_sharer;
+    bool is_listed; /* by the entry point */
 };
 
 /* What a load, store or copy says of itself. */
@@ -69,7 +73,8 @@ static inline bool spv_is_row_major(const struct pointer *pointer)
 
 static inline bool spv_is_unshared(const struct global *global)
 {
-    return !global->shares_binding && !(global->id->decorated & DECORATED_ALIASED);
+    return !(global->first_sharer && global->first_sharer->has_writable_sharer) &&
+           !(global->id->decorated & DECORATED_ALIASED);
 }
 
 /* layout.c. The checks are of what the shader uses against the pipeline's layout. */
