@@ -1,6 +1,12 @@
 #include "backend/select/address.h"
 
-enum { BUFFER_OFFSET_RANGE = 1 << 12, LDS_OFFSET_RANGE = 1 << 16 };
+enum { BUFFER_OFFSET_RANGE = 1 << 12, LDS_OFFSET_RANGE = 1 << 16, RECENT_SUMS = 16 };
+
+/* The accesses of a block tend to need the same few sums. */
+struct address_sum {
+    mir_operand terms[4], sum[2];
+    uint32_t block;
+};
 
 /* A uniform base plus a 32-bit offset is an addressing mode of its own. */
 static void match_global(struct selector *s, ir_value base, struct address *address)
@@ -59,12 +65,30 @@ struct address address_of(struct selector *s, const struct ir_inst *inst)
     return address;
 }
 
+/* If it returns false, the caller must fill in the sum. */
+static bool recall_sum(struct selector *s, const mir_operand terms[4], struct address_sum **found)
+{
+    if (!s->address_sums)
+        s->address_sums = ARENA_NEW(s->arena, struct address_sum, RECENT_SUMS);
+    uint32_t hash = (terms[0].value + terms[2].value * 0x10001U) * 0x9e3779b1U;
+    struct address_sum *recent = *found = &s->address_sums[hash / (UINT32_MAX / RECENT_SUMS + 1)];
+    if (recent->block == s->block && !memcmp(recent->terms, terms, sizeof recent->terms))
+        return true;
+    recent->block = s->block;
+    memcpy(recent->terms, terms, sizeof recent->terms);
+    return false;
+}
+
 static mir_operand plus(struct selector *s, mir_operand offset, uint32_t excess)
 {
     if (!excess)
         return offset;
-    return offset.kind ? integer_op(s, IR_iadd, offset, mir_constant(excess))
-                       : mir_constant(excess);
+    if (!offset.kind)
+        return mir_constant(excess);
+    struct address_sum *recent = NULL;
+    if (!recall_sum(s, (mir_operand[4]){offset, [2] = mir_constant(excess)}, &recent))
+        recent->sum[0] = integer_op(s, IR_iadd, offset, mir_constant(excess));
+    return recent->sum[0];
 }
 
 /* An offset that is out of range must not wrap back into it. */
@@ -103,16 +127,12 @@ static struct address_operands buffer_operands(struct selector *s, const struct 
     return operands;
 }
 
-/* Neighbouring accesses tend to need the same sum. */
 static void add_to_base(struct selector *s, mir_operand *base, mir_operand low, uint32_t high)
 {
-    struct recent_sum *recent = &s->recent_sum;
     mir_operand terms[4] = {base[0], base[1], low, mir_constant(high)};
-    if (recent->block != s->block || memcmp(recent->terms, terms, sizeof terms) != 0) {
-        recent->block = s->block;
-        memcpy(recent->terms, terms, sizeof terms);
+    struct address_sum *recent = NULL;
+    if (!recall_sum(s, terms, &recent))
         integer64_op(s, IR_iadd, terms, terms + 2, recent->sum);
-    }
     memcpy(base, recent->sum, sizeof recent->sum);
 }
 
@@ -120,9 +140,11 @@ static struct address_operands global_operands(struct selector *s, const struct 
                                                int64_t constant)
 {
     bool flat = isa_has(s->target, ISA_FLAT_FOR_GLOBAL);
-    int64_t range =
-        address->no_immediate || flat ? 1 : 1 << (s->target->chip->global_offset_bits - 1);
-    struct address_operands operands = {.immediate = (int32_t)(constant % range)};
+    /* The immediate is signed, so one sum serves the addresses on both sides of it. */
+    uint32_t half =
+        address->no_immediate || flat ? 0 : 1U << (s->target->chip->global_offset_bits - 1);
+    struct address_operands operands = {
+        .immediate = half ? (int32_t)(((uint32_t)constant + half) % (2 * half) - half) : 0};
     uint64_t excess = (uint64_t)(constant - operands.immediate);
     mir_operand base[2] = {address->base[0], address->base[1]}, offset = address->offset;
     bool scalar_base = !flat && !is_vgpr(base[0]) && !is_vgpr(base[1]);
@@ -158,7 +180,7 @@ static struct address_operands scratch_operands(struct selector *s, const struct
 static struct address_operands lds_operands(struct selector *s, const struct address *address,
                                             uint32_t constant)
 {
-    uint32_t immediate = constant < LDS_OFFSET_RANGE ? constant : 0;
+    uint32_t immediate = constant < LDS_OFFSET_RANGE && !address->no_immediate ? constant : 0;
     mir_operand offset = plus(s, address->offset, constant - immediate);
     offset = offset.kind ? offset : mir_constant(0);
     return (struct address_operands){.vector = to_vgprs(s, &offset, 1),

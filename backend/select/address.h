@@ -23,4 +23,7 @@ struct mir_inst *emit_access(struct selector *s, const struct address *address, 
                              uint32_t size_bytes, enum isa_op op, mir_operand def,
                              mir_operand data);
 
+/* lds_pairs.c. Returns false unless a load or store in LDS is one of a pair. */
+bool select_lds_pair(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+
 #endif

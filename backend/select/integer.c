@@ -65,6 +65,8 @@ static mir_operand extend(struct selector *s, const struct ir_inst *inst)
 {
     mir_operand narrow = operand_of(s, inst->args[0]);
     unsigned bits = ir_type_bits(ir_inst(s->ir, inst->args[0])->type);
+    if (inst->op == IR_sext && sign_extend_load(s, inst->args[0]))
+        return narrow;
     if (inst->op == IR_sext && !is_vgpr(narrow))
         return salu(s, bits == 8 ? S_SEXT_I32_I8 : S_SEXT_I32_I16, narrow, MIR_NONE);
     if (inst->op == IR_sext)

@@ -10,6 +10,10 @@ static const uint16_t loads[PATH_COUNT][6] = {LOADS(BUFFER_LOAD), LOADS(GLOBAL_L
 static const uint16_t stores[PATH_COUNT][6] = {STORES(BUFFER_STORE), STORES(GLOBAL_STORE),
                                                STORES(SCRATCH_STORE), STORES(DS_STORE)};
 
+#define SIGNED(name) {name##_I8, name##_I16}
+static const uint16_t signed_loads[PATH_COUNT][2] = {SIGNED(BUFFER_LOAD), SIGNED(GLOBAL_LOAD),
+                                                     SIGNED(SCRATCH_LOAD), SIGNED(DS_LOAD)};
+
 /* Each for 32 and for 64 bits. */
 struct atomic_forms {
     uint16_t buffer[2], global[2], lds[2], lds_returning[2];
@@ -107,13 +111,15 @@ void select_table_address(struct selector *s, const struct ir_inst *inst, mir_op
 
 void select_load(struct selector *s, const struct ir_inst *inst, mir_operand *out)
 {
-    bool is_argument = ir_access(s->ir, inst)->space == IR_SPACE_ARGUMENT;
-    if (is_argument && s->launch && select_launch_argument(s, inst, out))
+    enum ir_space space = ir_access(s->ir, inst)->space;
+    if (space == IR_SPACE_ARGUMENT && s->launch && select_launch_argument(s, inst, out))
         return;
     if (is_scalar_load(s, inst)) {
         select_scalar_load(s, inst, out);
         return;
     }
+    if (space == IR_SPACE_WORKGROUP && select_lds_pair(s, inst, out))
+        return;
     struct address address = address_of(s, inst);
     for (unsigned done = 0; done < part_count(inst);) {
         struct piece piece = next_piece(&address, done, part_count(inst));
@@ -130,6 +136,25 @@ void select_load(struct selector *s, const struct ir_inst *inst, mir_operand *ou
     }
 }
 
+bool sign_extend_load(struct selector *s, ir_value value)
+{
+    enum { MAX_DISTANCE = 32 };
+    const struct ir_inst *load = foldable(s, value);
+    if (load->op != IR_load)
+        return false;
+    mir_operand data = operand_of(s, value);
+    struct mir_inst *made = current_block(s)->last;
+    for (unsigned i = 0; made && !mir_same(made->isa.defs[0], data); i++)
+        made = i < MAX_DISTANCE ? made->previous : NULL;
+    for (enum path path = 0; made && path < PATH_COUNT; path++) {
+        if (made->isa.op == loads[path][load->type - IR_B8]) {
+            mir_set_op(made, signed_loads[path][load->type - IR_B8]);
+            return true;
+        }
+    }
+    return false;
+}
+
 static void store_pair(struct selector *s, const struct address *address, unsigned done,
                        struct piece piece, const mir_operand *parts)
 {
@@ -144,7 +169,8 @@ static void store_pair(struct selector *s, const struct address *address, unsign
 
 void select_store(struct selector *s, const struct ir_inst *inst)
 {
-    if (select_lds_dma(s, inst))
+    if (ir_access(s->ir, inst)->space == IR_SPACE_WORKGROUP &&
+        (select_lds_pair(s, inst, NULL) || select_lds_dma(s, inst)))
         return;
     const struct ir_inst *data = ir_inst(s->ir, inst->args[2]);
     const mir_operand *parts = parts_of(s, inst->args[2]);

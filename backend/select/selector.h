@@ -30,11 +30,6 @@ struct recent_copy {
 
 enum { RECENT_COPIES = 32 };
 
-struct recent_sum {
-    mir_operand terms[4], sum[2];
-    uint32_t block;
-};
-
 struct selector {
     const struct ir_module *module;
     const struct ir_function *ir;
@@ -57,7 +52,8 @@ struct selector {
     ir_value *outputs; /* by an output's aux; 0 for a component that is never written */
     uint32_t shared[8], shared_count; /* recent temporaries of image addresses */
     struct recent_copy recent[RECENT_COPIES];
-    struct recent_sum recent_sum;
+    struct address_sum *address_sums; /* see address.c; NULL until one is made */
+    struct lds_pair **lds_pairs;      /* by value; likewise */
     mir_operand
         first_lane_bytes; /* 4 * the local index of lane 0; absent if LDS DMA is not possible */
 };
@@ -193,6 +189,8 @@ void select_scalar_load(struct selector *s, const struct ir_inst *inst, mir_oper
 /* memory.c */
 void select_table_address(struct selector *s, const struct ir_inst *inst, mir_operand *out);
 void select_load(struct selector *s, const struct ir_inst *inst, mir_operand *out);
+/* Makes a narrow load extend its sign, and returns true, if nothing else uses its value. */
+bool sign_extend_load(struct selector *s, ir_value value);
 void select_store(struct selector *s, const struct ir_inst *inst);
 void select_atomic(struct selector *s, ir_value value, mir_operand *out);
 
