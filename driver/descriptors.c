@@ -10,6 +10,7 @@ enum {
     STRIDE_SHIFT = 16,
     MAX_STRIDE = 0x3fff,
     ROBUST_MARGIN_BYTES = 4096,
+    BUFFER_MARGIN_BYTES = 1 << 16, /* code relies on offsets near those in range not to wrap */
     FORMAT_SHIFT = 12,
     GCN_DATA_FORMAT_SHIFT = 15,
     RANGE_CHECK_SHIFT = 28,
@@ -78,6 +79,8 @@ const char *spv2gcn_buffer_descriptor(const char *target_name, uint64_t address,
         return problem;
     if (address % 4)
         return "a buffer's address must be a multiple of 4";
+    if (size_bytes > UINT32_MAX - BUFFER_MARGIN_BYTES + 1)
+        return "the buffer is too large for a descriptor";
     uint64_t whole_dwords = ((uint64_t)size_bytes + 3) / 4 * 4;
     return fill_buffer(&target,
                        (struct buffer){address, whole_dwords, 0,

@@ -43,6 +43,7 @@ static const struct pass {
     {"simplify",           OPTIMIZING, FORM_IR,       .on_ir = ir_simplify},
     {"lower-division",     ALWAYS,     FORM_IR,       .on_ir = ir_lower_division},
     {"uniform-descriptors", ALWAYS,    FORM_IR,       .on_ir = ir_uniform_descriptors},
+    {"merge-narrow",       OPTIMIZING, FORM_IR,       .on_ir = ir_merge_narrow},
     {"late-dead-code",     OPTIMIZING, FORM_IR,       .on_ir = ir_remove_dead_code},
     {"reassociate",        OPTIMIZING, FORM_IR,       .on_ir = ir_reassociate},
     {"tidy-blocks",        OPTIMIZING, FORM_IR,       .on_ir = ir_tidy_blocks},

@@ -55,6 +55,8 @@ struct address spv_locate(struct reader *r, const struct pointer *pointer, int64
         address.base = spv_load_descriptor(r, pointer);
     else if (spv_is_table(pointer))
         address.base = ir_build(r->builder, IR_table_address, IR_B64, 0, pointer->object);
+    if (address.offset && (pointer->space == IR_SPACE_BUFFER || pointer->space == IR_SPACE_PRIVATE))
+        access->flags |= IR_IN_BOUNDS;
     if (is_small(pointer, offset_bytes)) {
         access->offset_bytes = (int32_t)offset_bytes;
         access->flags |= cannot_fault(r, pointer, offset_bytes) ? IR_DEREFERENCEABLE : 0;

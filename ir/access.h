@@ -47,6 +47,9 @@ enum ir_access_flag {
     /* Of an image or robust buffer access: its descriptor or sampler may differ between lanes. None
        is left after ir_uniform_descriptors(); without it, both are the same in all active lanes. */
     IR_NON_UNIFORM = 1 << 5,
+    /* The program is undefined unless this lies within its buffer or variable. Whatever runs the
+       access speculatively before ir_fold_address() has read this must clear it. */
+    IR_IN_BOUNDS = 1 << 6,
 };
 
 enum ir_atomic_op {

@@ -213,7 +213,7 @@ def test_impossible_image_is_refused(library, fields, words):
 
 @pytest.mark.parametrize("call, words", [
     (lambda helpers: helpers.buffer("buffer", 2, 16), "multiple of 4"),
-    (lambda helpers: helpers.buffer("buffer", 0, 2**32 - 1), "too large"),
+    (lambda helpers: helpers.buffer("buffer", 0, 2**32 - 2**16 + 1), "too large"),
     (lambda helpers: helpers.buffer("texel_buffer", 0, 16, 43), "format"),
     (lambda helpers: helpers.buffer("vertex_buffer", 0, 16, 1 << 14, 0), "stride"),
     (lambda helpers: helpers.buffer("vertex_buffer", 0, 2**32 - 4095, 4, ROBUST), "too large"),

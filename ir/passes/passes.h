@@ -12,6 +12,7 @@ void ir_remove_dead_code(struct ir_module *module);
 void ir_simplify(struct ir_module *module);
 void ir_lower_division(struct ir_module *module);      /* -O0 too */
 void ir_uniform_descriptors(struct ir_module *module); /* -O0 too */
+void ir_merge_narrow(struct ir_module *module);
 /* ir_remove_dead_code() runs again here. */
 void ir_reassociate(struct ir_module *module);
 void ir_tidy_blocks(struct ir_module *module);

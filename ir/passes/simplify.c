@@ -8,6 +8,11 @@
 #include "ir/passes/known_memory.h"
 #include "ir/passes/passes.h"
 
+struct simplifier {
+    struct ir_known_memory known;
+    struct ir_anchors anchors;
+};
+
 static ir_value copy_simplified(struct ir_replay *replay, ir_value old)
 {
     const struct ir_inst *original = ir_inst(replay->old, old);
@@ -18,8 +23,9 @@ static ir_value copy_simplified(struct ir_replay *replay, ir_value old)
     if (ir_has(&inst, IR_LOWERED))
         return ir_expand_division(replay->builder, &inst);
     struct ir_access access = *ir_access(replay->old, original);
-    ir_fold_address(replay->module, replay->builder, &inst, &access);
-    return ir_known_memory_emit(replay->pass, replay, &inst, &access);
+    struct simplifier *simplifier = replay->pass;
+    ir_fold_address(replay, &simplifier->anchors, &inst, &access);
+    return ir_known_memory_emit(&simplifier->known, replay, &inst, &access);
 }
 
 /* A shader that looks for NaNs or infinities expects arithmetic to pass them on, whatever its
@@ -70,19 +76,20 @@ void ir_simplify(struct ir_module *module)
     if (!has_work(module->main))
         return;
     struct ir_replay replay;
-    struct ir_known_memory known;
+    struct simplifier simplifier;
+    simplifier.anchors.count = simplifier.anchors.block = 0;
     ir_replay_start(&replay, module, 0);
     if (!may_test_for_specials(module))
         ir_assume_finite(replay.builder);
-    ir_known_memory_start(&known, &replay);
-    replay.pass = &known;
+    ir_known_memory_start(&simplifier.known, &replay);
+    replay.pass = &simplifier;
     replay.copy = copy_simplified;
     for (uint32_t block = 1; block < replay.old->blocks.count;) {
         if (!ir_replay_enter(&replay, block)) {
             block = ir_replay_skip(&replay, block);
             continue;
         }
-        ir_known_memory_enter(&known, &replay, block);
+        ir_known_memory_enter(&simplifier.known, &replay, block);
         ir_replay_instructions(&replay, block);
         block = ir_leave_flattened(&replay, block);
     }

@@ -239,6 +239,7 @@ const struct ir_field ir_access_fields[] = {
     BIT("nontemporal", ir_access, flags, IR_NONTEMPORAL),
     BIT("atomic", ir_access, flags, IR_ATOMIC),
     BIT("dereferenceable", ir_access, flags, IR_DEREFERENCEABLE),
+    BIT("in_bounds", ir_access, flags, IR_IN_BOUNDS),
     BIT("non_uniform", ir_access, flags, IR_NON_UNIFORM),
     UNSIGNED("object", ir_access, object),
     SIGNED("offset", ir_access, offset_bytes),

@@ -6,8 +6,9 @@ import subprocess
 from devices.make import program
 
 PIPELINE = ["unroll-loops", "promote-private", "dead-code", "simplify", "lower-division",
-            "uniform-descriptors", "dead-code", "reassociate", "tidy-blocks", "hoist-invariants",
-            "merge-arguments", "merge-accesses", "finalize", "check-final-form"]
+            "uniform-descriptors", "merge-narrow", "dead-code", "reassociate", "tidy-blocks",
+            "hoist-invariants", "merge-arguments", "merge-accesses", "finalize",
+            "check-final-form"]
 
 
 def run_passes(text: str, passes: list[str]) -> str:

@@ -25,6 +25,7 @@ static const struct pass {
     {"tidy-blocks", ir_tidy_blocks},
     {"hoist-invariants", ir_hoist_invariants},
     {"merge-arguments", ir_merge_arguments},
+    {"merge-narrow", ir_merge_narrow},
     {"merge-accesses", ir_merge_accesses},
     {"finalize", ir_finalize},
     {"uniform-descriptors", ir_uniform_descriptors},
