@@ -91,7 +91,7 @@ static void sweep(struct mir_function *function, struct tracer *tracer, uint32_t
          phi = phi->next)
         if (mir_is_temp(phi->incoming[block->edge]))
             keep_phi_input(&s, phi->incoming[block->edge]);
-    bool scc_needed = block->branch && isa_ops[block->branch].properties & ISA_READS_SCC;
+    bool scc_needed = mir_branches_on_scc(block);
     mir_for_each_inst_reverse (block, inst) {
         if (!is_needed(&s, inst->isa.defs[0]) && !is_needed(&s, inst->isa.defs[1]) &&
             !(scc_needed && mir_has(inst, ISA_WRITES_SCC)) && !has_effect(inst)) {
@@ -111,7 +111,8 @@ void mir_remove_dead_code(struct mir_function *function)
     struct tracer *tracer = start_tracing(function);
     for (uint32_t block = function->block_count - 1; block; block--) {
         sweep(function, tracer, block);
-        trace_past_block(tracer, block);
+        if (function->blocks[block].latch)
+ trace_past_loop(tracer, block);
     }
 }
 

@@ -1,12 +1,14 @@
 /* The life of a temporary beyond its own block.
  *
  * It spans the blocks from its def to its last read, and all of any loop that the span enters. It
- * may have holes: a VGPR that only the else side reads is free on the other. Holes are found in the
- * last 64 blocks of the span, one bit for each; before those the temporary counts as live. So time
- * and memory are bounded for each temporary, however many are live across however many blocks. */
+ * may have holes: a VGPR that only the else side reads is free on the other. Finding them takes a
+ * step for each block, so the steps are rationed. Where they do not reach, at the start of a long
+ * span, the temporary counts as live. That keeps time and memory linear, however many temporaries
+ * are live across however many blocks. */
 #include "backend/liveness.h"
 
-enum { WINDOW_BLOCKS = 64 };
+/* One temporary may spend a share of what has been saved. */
+enum { FIRST_STEPS = 1 << 15, STEPS_PER_TEMP = 24, SHARES = 16 };
 
 /* The reads of one temporary in one block. */
 struct import {
@@ -16,11 +18,10 @@ struct import {
     struct mir_inst *last_reader;
 };
 
-enum edge_kind { WAVE_EDGES, LANE_EDGES, EDGE_KINDS };
-
+/* The first two name the latest temporary of which they are true. */
 struct traced_block {
-    uint64_t successors[EDGE_KINDS]; /* bit 0 is the block that stands next */
-    uint32_t toward_loop_end;        /* of the loops that the walk has passed; 0 at the end */
+    uint32_t live_in, live_out;
+    uint32_t toward_loop_end; /* of the loops that the walk has passed; 0 at the end */
 };
 
 struct tracer {
@@ -28,12 +29,7 @@ struct tracer {
     struct traced_block *blocks;
     uint32_t *first_import; /* of each temporary */
     VECTOR(struct import) imports;
-};
-
-/* Some blocks in a row, with a bit for each. */
-struct window {
-    uint32_t first, length;
-    uint64_t live_in, live_out;
+    uint64_t steps;
 };
 
 static void empty_liveness(struct mir_function *function)
@@ -56,7 +52,7 @@ struct tracer *start_tracing(struct mir_function *function)
     empty_liveness(function);
     struct tracer *t = ARENA_RAW(arena, struct tracer, 1);
     *t = (struct tracer){function,
-                         .blocks = ARENA_NEW(arena, struct traced_block, function->block_count)};
+                         .blocks = ARENA_NEW(arena, struct traced_block, function->block_count), .steps = FIRST_STEPS};
     if (function->block_count > 2) {
         t->first_import = ARENA_NEW(arena, uint32_t, function->temps.count);
         VECTOR_PUSH(arena, t->imports, (struct import){0});
@@ -88,34 +84,24 @@ static uint32_t loop_end(struct tracer *t, uint32_t block)
     return block;
 }
 
-static uint64_t edge_bit(uint32_t from, uint32_t to)
+void trace_past_loop(struct tracer *t, uint32_t header)
 {
-    return to - from - 1 < WINDOW_BLOCKS ? (uint64_t)1 << (to - from - 1) : 0;
+    uint32_t latch = t->function->blocks[header].latch;
+    for (uint32_t member = header; member < latch; member = loop_end(t, member + 1))
+        t->blocks[member].toward_loop_end = latch;
 }
 
-void trace_past_block(struct tracer *t, uint32_t index)
+/* Spreads liveness from the blocks that read, backward along the edges that go forward. */
+static void spread(struct tracer *t, uint32_t temp, uint32_t first, uint32_t last)
 {
-    const struct mir_block *block = &t->function->blocks[index];
-    uint64_t *successors = t->blocks[index].successors;
-    successors[WAVE_EDGES] = edge_bit(index, block->next) | edge_bit(index, block->taken);
-    successors[LANE_EDGES] =
-        edge_bit(index, block->successors[0]) | edge_bit(index, block->successors[1]);
-    for (uint32_t member = index; member < block->latch; member = loop_end(t, member + 1))
-        t->blocks[member].toward_loop_end = block->latch;
-}
-
-/* Spreads liveness from the blocks that read back along the edges. What is live into a loop is live
- * throughout it, so back edges need no second round. */
-static void spread(const struct tracer *t, struct window *w, enum edge_kind edges)
-{
-    for (uint32_t i = w->length; i--;) {
-        uint32_t block = w->first + i, latch = t->function->blocks[block].latch;
-        if (w->live_in >> i >> 1 & t->blocks[block].successors[edges])
-            w->live_out |= (uint64_t)1 << i;
-        w->live_in |= w->live_out;
-        if (latch && w->live_in >> i & 1)
-            w->live_out |= low_bits(latch - block + 1) << i;
-        w->live_in |= w->live_out;
+    enum mir_file file = mir_temp(t->function, temp)->file;
+    bool follows_lanes = file == MIR_VGPRS || file == MIR_VGPR_SLOTS;
+    for (uint32_t index = last; index >= first; index--) {
+        const struct mir_block *block = &t->function->blocks[index];
+        uint32_t one = follows_lanes ? block->successors[0] : block->next;
+        uint32_t other = follows_lanes ? block->successors[1] : block->taken;
+        if (t->blocks[one].live_in == temp || t->blocks[other].live_in == temp)
+            t->blocks[index].live_in = t->blocks[index].live_out = temp;
     }
 }
 
@@ -129,15 +115,20 @@ static void add_arrival(struct tracer *t, uint32_t temp, uint32_t block, uint32_
     entry->growth[mir_temp(t->function, temp)->file] += growth;
 }
 
-static void list_arrivals(struct tracer *t, uint32_t temp, const struct window *w,
+/* What is live into a loop is live throughout it, so back edges need no second round. */
+static void list_arrivals(struct tracer *t, uint32_t temp, uint32_t first, uint32_t last,
                           const struct import *import)
 {
     bool was_live = true;
-    for (uint32_t i = 0; i < w->length; i++) {
-        bool is_live = w->live_in >> i & 1, is_read = import->block == w->first + i;
-        uint32_t reads = (is_read ? import->reads : 0) | (w->live_out >> i & 1 ? KEPT : 0);
+    for (uint32_t block = first, kept_until = 0; block <= last; block++) {
+        bool is_live = t->blocks[block].live_in == temp || block <= kept_until;
+        if (is_live)
+            kept_until = max_u32(kept_until, t->function->blocks[block].latch);
+        bool is_read = import->block == block;
+        bool is_kept = t->blocks[block].live_out == temp || block <= kept_until;
+        uint32_t reads = (is_read ? import->reads : 0) | (is_kept ? KEPT : 0);
         if (is_read || is_live != was_live)
-            add_arrival(t, temp, w->first + i, reads, is_live - was_live);
+            add_arrival(t, temp, block, reads, is_live - was_live);
         was_live = reads & KEPT;
         if (is_read && !was_live)
             import->last_reader->growth[mir_temp(t->function, temp)->file]--;
@@ -145,7 +136,7 @@ static void list_arrivals(struct tracer *t, uint32_t temp, const struct window *
             import = &t->imports.items[import->later];
     }
     if (was_live)
-        add_arrival(t, temp, w->first + w->length, 0, -1);
+        add_arrival(t, temp, last + 1, 0, -1);
 }
 
 void trace_life(struct tracer *t, uint32_t temp)
@@ -153,15 +144,14 @@ void trace_life(struct tracer *t, uint32_t temp)
     const struct mir_temp *info = mir_temp(t->function, temp);
     const struct import *imports = t->imports.items, *import = &imports[t->first_import[temp]];
     uint32_t last = import->block ? loop_end(t, import->last_block) : info->block;
-    uint32_t solid_end =
-        last - info->block > WINDOW_BLOCKS ? loop_end(t, last - WINDOW_BLOCKS) : info->block;
+    uint64_t allowed = STEPS_PER_TEMP + t->steps / SHARES;
+    uint32_t solid_end = last - info->block > allowed ? loop_end(t, last - (uint32_t)allowed) : info->block;
+    t->steps = t->steps + STEPS_PER_TEMP - (last - solid_end);
     for (; import->block && import->block <= solid_end; import = &imports[import->later])
         add_arrival(t, temp, import->block, import->reads | KEPT, 0);
 
-    struct window window = {.first = solid_end + 1, .length = last - solid_end};
     for (const struct import *rest = import; rest->block; rest = &imports[rest->later])
-        window.live_in |= (uint64_t)1 << (rest->block - window.first);
-    spread(t, &window,
-           info->file == MIR_VGPRS || info->file == MIR_VGPR_SLOTS ? LANE_EDGES : WAVE_EDGES);
-    list_arrivals(t, temp, &window, import);
+        t->blocks[rest->block].live_in = temp;
+    spread(t, temp, solid_end + 1, last);
+    list_arrivals(t, temp, solid_end + 1, last, import);
 }

@@ -43,7 +43,7 @@ struct tracer *start_tracing(struct mir_function *function);
 void trace_import(struct tracer *tracer, uint32_t temp, uint32_t block, struct mir_inst *reader);
 /* For a KEPT temporary whose def the walk has reached. */
 void trace_life(struct tracer *tracer, uint32_t temp);
-void trace_past_block(struct tracer *tracer, uint32_t block);
+void trace_past_loop(struct tracer *tracer, uint32_t header);
 
 /* demand.c. Registers are counted in two banks. */
 enum bank { SGPR_BANK, VGPR_BANK, BANK_COUNT };
@@ -56,6 +56,19 @@ static inline enum bank bank_of(mir_operand operand)
 struct demand {
     int32_t registers[BANK_COUNT];
 };
+
+static inline struct demand larger_demand(struct demand a, struct demand b)
+{
+    for (enum bank bank = 0; bank < BANK_COUNT; bank++)
+        a.registers[bank] = a.registers[bank] > b.registers[bank] ? a.registers[bank] : b.registers[bank];
+    return a;
+}
+
+/* For an instruction's `demand`, with room to add to it. */
+static inline uint16_t saturated_demand(int32_t count)
+{
+    return (uint16_t)(count < INT16_MAX ? count : INT16_MAX);
+}
 
 /* Sets each instruction's `demand`, and returns the peak of each block; [0] is the function's. It
  * needs the instructions in the order in which their reads were counted. */

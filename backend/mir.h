@@ -134,6 +134,7 @@ struct mir_function {
     uint32_t routine_count;
     VECTOR(struct mir_temp) temps; /* from 1 */
     struct liveness *liveness;     /* from the removal of dead code to allocation */
+    uint32_t vgpr_demand;          /* the most that were live before scheduling */
     uint32_t vgpr_goal;            /* if set, how many the scheduler has counted on */
     uint32_t file_size[MIR_FILE_COUNT];
     uint8_t mask_dwords;
@@ -300,6 +301,11 @@ static inline struct mir_inst *mir_fed_phis(const struct mir_function *function,
                                             const struct mir_block *block)
 {
     return block->is_gate ? NULL : function->blocks[block->successors[0]].first;
+}
+
+static inline bool mir_branches_on_scc(const struct mir_block *block)
+{
+    return block->branch && isa_ops[block->branch].properties & ISA_READS_SCC;
 }
 
 static inline bool mir_is_phi(const struct mir_inst *inst)

@@ -1,9 +1,10 @@
 /* Register allocation.
  * Needs:  SSA form and liveness.
  * Leaves: a place for every temporary, which it keeps for its whole life.
- * Method: colour greedily in block order, which for SSA needs no interference graph. If that runs
- *         out of registers, send the temporaries that it evicted to slots and start again.
- *         Each round evicts to leave twice the margin of the last, so there are few. */
+ * Method: colour greedily in block order, which for SSA needs no interference graph. If that misses
+ *         the scheduler's goal, pack more tightly. If it runs out of registers, send what it
+ *         evicted to slots and start again. Each round evicts to leave twice the margin of the
+ *         last, so there are few. */
 #include "backend/allocate/allocate.h"
 
 /* Enough for the operands of any one instruction, but for the rarest. */
@@ -40,7 +41,8 @@ static bool assign_and_spill(struct mir_function *function)
     for (;;) {
         if (set_aside + fixed_vgprs(function) > max_vgprs)
             fail_budget(function);
-        const bool *evicted = assign_places(function, max_vgprs - set_aside, margin);
+        const bool *evicted = assign_places(
+            function, &(struct attempt){LOWEST_FIRST, max_vgprs - set_aside, 0, margin});
         if (!evicted && total_vgprs(function) <= max_vgprs)
             return margin != FIRST_MARGIN;
         if (evicted && function->options.no_spill)
@@ -57,11 +59,30 @@ static bool assign_and_spill(struct mir_function *function)
     }
 }
 
+/* Returns whether all fits in registers. The second try may miss the scheduler's goal too. */
+static bool assign_for_goal(struct mir_function *function)
+{
+    if (function->routine_count > 1 || function->vgpr_goal < fixed_vgprs(function))
+        return false;
+    struct attempt attempt = {SPREAD, function->options.max_vgprs, function->vgpr_goal,
+                              FIRST_MARGIN};
+    if (!assign_places(function, &attempt) && total_vgprs(function) <= function->vgpr_goal)
+        return true;
+    arena_reset(&function->context->scratch);
+    attempt.style = FROM_BOTH_ENDS;
+    attempt.vgpr_goal -= min_u32(function->file_size[MIR_WHOLE_WAVE_VGPRS], attempt.vgpr_goal);
+    if (!assign_places(function, &attempt) && total_vgprs(function) <= attempt.vgpr_limit)
+        return true;
+    arena_reset(&function->context->scratch);
+    recount_reads(function);
+    return false;
+}
+
 void mir_allocate_registers(struct mir_function *function)
 {
     if (function->routine_count > 1)
         detach_inputs(function);
-    if (assign_and_spill(function))
+    if (!assign_for_goal(function) && assign_and_spill(function))
         count_spills(function);
     if (function->options.annotate) {
         recount_reads(function);

@@ -4,10 +4,23 @@
 
 #include "backend/liveness.h"
 
+/* Where a VGPR of one dword goes if it has no wish. A tuple takes the lowest run that is free. */
+enum style {
+    SPREAD,         /* far from recent ones, which leaves later passes free to reorder */
+    FROM_BOTH_ENDS, /* as high as costs no occupancy, out of the way of tuples */
+    LOWEST_FIRST,
+};
+
+struct attempt {
+    enum style style;
+    uint32_t vgpr_limit;
+    uint32_t vgpr_goal; /* both of ordinary VGPRs */
+    uint32_t margin;    /* places that a file keeps for stand-ins, from its first eviction on */
+};
+
 /* assign.c. Gives each temporary a place and sets the function's file_size. Where there is no room
- * it evicts some and goes on: then it returns a flag for each temporary, else NULL. From the first
- * eviction in a file, it keeps `margin` places empty, for the stand-ins of the next round. */
-const bool *assign_places(struct mir_function *function, uint32_t vgpr_limit, uint32_t margin);
+ * it evicts some and goes on: then it returns a flag for each temporary, else NULL. */
+const bool *assign_places(struct mir_function *function, const struct attempt *attempt);
 
 /* calls.c */
 /* Copies each input out of the register that it arrives in, which a call may overwrite. */

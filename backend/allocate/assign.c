@@ -23,22 +23,44 @@ static uint32_t addend_place(const struct files *files, const struct mir_inst *i
     return accumulates ? place_of(files, inst->isa.srcs[2], MIR_VGPRS) : NO_PLACE;
 }
 
-static uint32_t choose_place(struct files *files, const struct mir_inst *inst, mir_operand def)
+/* Single dwords keep to the top and out of the places of tuples, so that those stay whole. */
+static uint32_t pack_vgprs(struct files *files, struct mir_inst *inst, unsigned dwords)
+{
+    struct file *file = &files->file[MIR_VGPRS];
+    uint32_t place = addend_place(files, inst);
+    if (place != NO_PLACE && files->temps[inst->isa.srcs[2].value].dwords == 1 &&
+        is_free(files, MIR_VGPRS, place, dwords))
+        return place;
+    if (dwords == 1)
+        return find_last_free(file, min_u32(files->vgpr_goal, file->ceiling));
+    place = find_free(files, MIR_VGPRS, dwords);
+    if (place != NO_PLACE && place + dwords <= file->cheap)
+        return place;
+    return inst->early_clobber || mir_is_phi(inst) ? NO_PLACE : make_way(files, inst, dwords);
+}
+
+static uint32_t preferred_place(struct files *files, struct mir_inst *inst, mir_operand def)
 {
     enum mir_file file = files->temps[def.value].file;
+    if (file == MIR_VGPRS && files->style == FROM_BOTH_ENDS)
+        return pack_vgprs(files, inst, def.dwords);
+    uint32_t place = file == MIR_VGPRS                                  ? addend_place(files, inst)
+                     : suits_vcc(files, inst, def) && file == MIR_SGPRS ? ISA_VCC
+                                                                        : NO_PLACE;
+    return place != NO_PLACE && is_free(files, file, place, def.dwords) ? place : NO_PLACE;
+}
+
+static uint32_t choose_place(struct files *files, struct mir_inst *inst, mir_operand def)
+{
     if (inst->isa.op == MIR_INPUT)
         return (uint32_t)inst->isa.imm;
     uint32_t place = inst->isa.op == MIR_COPY ? place_on_sources(files, inst) : NO_PLACE;
     if (place == NO_PLACE)
         place = place_for_heirs(files, def);
-    if (place != NO_PLACE)
-        return place;
-    place = suits_vcc(files, inst, def) ? ISA_VCC
-            : file == MIR_VGPRS         ? addend_place(files, inst)
-                                        : NO_PLACE;
-    if (place != NO_PLACE && is_free(files, file, place, def.dwords))
-        return place;
-    place = find_free(files, file, def.dwords);
+    if (place == NO_PLACE)
+        place = preferred_place(files, inst, def);
+    if (place == NO_PLACE)
+        place = find_free(files, files->temps[def.value].file, def.dwords);
     return place != NO_PLACE ? place : make_room(files, def, inst);
 }
 
@@ -69,7 +91,6 @@ static bool settle(struct files *files, mir_operand def, uint32_t place)
             bitset_remove(file->promised, tenant->plan - 1);
         temp->place = first + i;
         tenant->reads = temp->reads;
-        tenant->born = files->now;
         has_unread |= !temp->reads;
         enter(files, file, def.value + i, first + i);
     }
@@ -151,29 +172,49 @@ static void assign_inst(struct assigner *a, struct mir_inst *inst)
         inst->first_source_dies = !files->tenants[inst->isa.srcs[0].value].reads;
 }
 
-/* Most instructions write one VGPR that has no wish, and there is a cheap one in the first word of
- * the file. Returns false, having done nothing, for any other. */
-static inline bool assign_plain_inst(struct assigner *a, const struct mir_inst *inst)
+static inline bool is_open(const struct file *file, uint32_t place)
+{
+    return place < file->spread && !bitset_has(file->busy, place);
+}
+
+/* A place that ties the instruction to no earlier one, so that it can still move: that of a source
+ * which dies here, or else the one that has been free the longest. */
+static inline uint32_t untied_place(struct files *files, const struct mir_inst *inst)
+{
+    struct file *file = &files->file[MIR_VGPRS];
+    uint32_t place = addend_place(files, inst);
+    if (is_open(file, place))
+        return place;
+    for (unsigned i = 0; i < 3; i++) {
+        place = place_of(files, inst->isa.srcs[i], MIR_VGPRS);
+        if (is_open(file, place) && !bitset_has(file->promised, place))
+            return place;
+    }
+    return find_next_free(file);
+}
+
+/* Most instructions write one VGPR that has no wish. Returns false, having done nothing, for any
+ * other. */
+static inline bool assign_plain_inst(struct assigner *a, struct mir_inst *inst)
 {
     struct files *files = &a->files;
     struct file *file = &files->file[MIR_VGPRS];
     mir_operand def = inst->isa.defs[0];
     if (!mir_has(inst, ISA_VALU) || def.marks != MIR_TEMP || def.dwords != 1 ||
-        inst->isa.defs[1].kind || inst->bundled || inst->early_clobber || a->holding)
+        inst->isa.defs[1].kind || inst->early_clobber || a->holding || !file->spread)
         return false;
     struct mir_temp *temp = &files->temps[def.value];
     struct tenant *tenant = &files->tenants[def.value];
-    uint64_t open = file->plain & ~file->promised[0];
-    if (temp->file != MIR_VGPRS || tenant->heir || !temp->reads || !(open & ~file->busy[0]))
+    if (temp->file != MIR_VGPRS || tenant->heir || !temp->reads)
         return false;
     release_sources(files, &inst->isa);
-    open &= ~file->busy[0];
-    uint32_t place = addend_place(files, inst);
-    if (place >= 64 || !((file->plain & ~file->busy[0]) >> place & 1))
-        place = lowest_bit(open);
+    uint32_t place = untied_place(files, inst);
+    if (place == NO_PLACE) {
+        settle(files, def, choose_place(files, inst, def));
+        return true;
+    }
     temp->place = place;
     tenant->reads = temp->reads;
-    tenant->born = files->now;
     enter(files, file, def.value, place);
     file->used = max_u32(file->used, place + 1);
     return true;
@@ -232,15 +273,13 @@ static void assign_block(struct assigner *a, uint32_t index)
 {
     struct files *files = &a->files;
     const struct mir_block *block = &files->function->blocks[index];
-    files->now++;
+    files->block = index;
     for (struct mir_inst *inst = assign_phis(a, block); inst; inst = inst->next) {
-        files->now++;
         if (!assign_plain_inst(a, inst))
             assign_inst(a, inst);
     }
     if (block->successors[0] <= index)
         mark_promises(files, mir_fed_phis(files->function, block), false);
-    files->now++;
     pass_into(files, index + 1);
 }
 
@@ -275,17 +314,17 @@ static void assign_routine(struct assigner *a, struct mir_routine *routine)
     }
 }
 
-const bool *assign_places(struct mir_function *function, uint32_t vgpr_limit, uint32_t margin)
+const bool *assign_places(struct mir_function *function, const struct attempt *attempt)
 {
     struct assigner a = {.may_replay = isa_may_replay(function->target)};
-    open_files(&a.files, function, vgpr_limit, margin);
+    open_files(&a.files, function, attempt);
     if (mir_needs_scratch_descriptor(function))
         set_aside(&a.files, MIR_SGPRS, mir_scratch_descriptor(function).value, 4);
     if (function->routine_count > 1)
         a.survives_call = find_call_survivors(function);
-    else
-        a.files.file[MIR_VGPRS].plain = low_bits(a.files.file[MIR_VGPRS].cheap);
     gather_wishes(&a.files);
+    if (a.files.moves_left)
+        pin_temps(&a.files);
     memset(function->file_size, 0, sizeof function->file_size);
     for (uint32_t routine = function->routine_count; routine--;)
         assign_routine(&a, &function->routines[routine]);

@@ -51,7 +51,7 @@ void evict(struct files *files, uint32_t temp)
 
 static void clear_margin(struct files *files, struct file *file)
 {
-    file->plain = 0;
+    file->spread = 0;
     file->margin = min_u32(files->margin, file->limit / 2);
     for (uint32_t place = file->limit - file->margin; place < file->limit; place++)
         for (uint32_t temp;

@@ -4,6 +4,10 @@
 enum { SPARE_SGPRS = 4 };
 /* GCN keeps full occupancy up to this many SGPRs beside the special ones. */
 enum { CHEAP_SGPRS = 72 };
+/* Each costs an instruction, and a search of its block. */
+enum { MAX_MOVES = 32 };
+/* How many VGPRs beyond its demand a shader spreads over, if they cost no occupancy. */
+enum { SPREAD_ROOM = 12 };
 
 static void open_file(struct files *files, enum mir_file index, uint32_t limit)
 {
@@ -16,11 +20,14 @@ static void open_file(struct files *files, enum mir_file index, uint32_t limit)
     file->ceiling = file->limit = limit;
 }
 
-void open_files(struct files *files, struct mir_function *function, uint32_t vgpr_limit,
-                uint32_t margin)
+void open_files(struct files *files, struct mir_function *function, const struct attempt *attempt)
 {
-    *files = (struct files){function, function->temps.items, .margin = margin};
-    files->tenants = ARENA_NEW(&function->context->scratch, struct tenant, function->temps.count);
+    uint32_t vgpr_limit = attempt->vgpr_limit;
+    *files = (struct files){function, function->temps.items, .style = attempt->style,
+                            .vgpr_goal = attempt->vgpr_goal, .margin = attempt->margin};
+    files->moves_left = attempt->style == FROM_BOTH_ENDS ? MAX_MOVES : 0;
+    files->tenants = ARENA_NEW(&function->context->scratch, struct tenant,
+                               function->temps.count + files->moves_left);
     uint32_t population[MIR_FILE_COUNT] = {0};
     const struct mir_temp *end = files->temps + function->temps.count;
     for (struct mir_temp *temp = files->temps; temp < end; temp++) {
@@ -33,7 +40,10 @@ void open_files(struct files *files, struct mir_function *function, uint32_t vgp
         if (population[file])
             open_file(files, file, 2 * population[file]);
     files->file[MIR_SGPRS].cheap = CHEAP_SGPRS;
-    files->file[MIR_VGPRS].cheap = min_u32(function->vgpr_goal, vgpr_limit);
+    files->file[MIR_VGPRS].cheap = min_u32(attempt->vgpr_goal, vgpr_limit);
+    if (attempt->style == SPREAD)
+        files->file[MIR_VGPRS].spread =
+            min_u32(files->file[MIR_VGPRS].cheap, function->vgpr_demand + SPREAD_ROOM);
 }
 
 void note_used(struct files *files, enum mir_file index, uint32_t end)
@@ -113,6 +123,40 @@ uint32_t find_free(struct files *files, enum mir_file index, unsigned dwords)
     return lowest_run(file, file->busy, dwords, alignment);
 }
 
+static uint32_t first_free_from(const struct file *file, uint32_t start)
+{
+    uint64_t allowed = UINT64_MAX << start % 64;
+    for (uint32_t word = start / 64; 64 * word < file->spread; word++, allowed = UINT64_MAX) {
+        uint64_t open = ~(file->busy[word] | file->promised[word]) & allowed;
+        if (open)
+            return 64 * word + lowest_bit(open);
+    }
+    return NO_PLACE;
+}
+
+uint32_t find_next_free(struct file *file)
+{
+    uint32_t place = first_free_from(file, file->cursor);
+    if (place >= file->spread)
+        place = first_free_from(file, 0);
+    if (place >= file->spread)
+        return NO_PLACE;
+    file->cursor = place + 1;
+    return place;
+}
+
+uint32_t find_last_free(const struct file *file, uint32_t end)
+{
+    while (end) {
+        uint32_t word = (end - 1) / 64;
+        uint64_t open = ~(file->busy[word] | file->promised[word]) & low_bits(end - 64 * word);
+        if (open)
+            return 64 * word + highest_bit(open);
+        end = 64 * word;
+    }
+    return NO_PLACE;
+}
+
 void leave(struct files *files, uint32_t temp)
 {
     struct file *file = &files->file[files->temps[temp].file];
@@ -125,7 +169,6 @@ void leave(struct files *files, uint32_t temp)
     *link = files->tenants[temp].next_occupant;
     if (place->occupant)
         return;
-    place->vacated = files->now;
     bitset_remove(file->busy, number);
     file->first_open = min_u32(file->first_open, number / 64);
 }
