@@ -5,12 +5,16 @@
  * Method: each instruction in turn takes the first free cycle of a timetable at which its sources
  *         are ready and its results' registers are no longer needed. So there is no graph and no
  *         list of candidates, and later work drops into the gaps that earlier work has left. The
- *         timetable spans a bounded number of cycles, so this is linear. */
+ *         timetable spans a bounded number of cycles, so this is linear. Where the chip can issue
+ *         two VALU instructions as one, a cycle that has only one is as good as free. */
 #include "backend/mir.h"
+#include "isa/dual.h"
 
 typedef uint64_t cycle;
 
 enum { HORIZON = 1024 };
+/* How many partners an instruction tries, and how many cycles it gives up to have one. */
+enum { MAX_PARTNERS = 8, PATIENCE = 2 };
 
 /* From issue to use, in instructions. RDNA's ALU figures are exact; those of memory are typical. */
 static const struct latencies {
@@ -43,8 +47,12 @@ struct timetable {
     struct latencies latencies;
     struct mir_block *block; /* its list ends with the last instruction before `start` */
     cycle start, end;
-    uint64_t taken[HORIZON / 64]; /* these are rings */
+    uint64_t taken[HORIZON / 64];  /* these are rings */
+    uint64_t single[HORIZON / 64]; /* taken by what could be half of a VOPD */
     struct run runs[HORIZON];
+    struct isa_claims claims[HORIZON]; /* of those */
+    bool pairs;
+    struct isa_operand *thirds; /* for the next V_DUAL */
     struct availability registers[REGISTER_COUNT];
 };
 
@@ -71,26 +79,66 @@ static void issue_until(struct timetable *t, cycle until)
         const struct run *runs = &t->runs[word * 64 % HORIZON];
         for (uint64_t bits = t->taken[word % (HORIZON / 64)]; bits; bits &= bits - 1)
             append(t->block, runs[lowest_bit(bits)]);
-        t->taken[word % (HORIZON / 64)] = 0;
+        t->taken[word % (HORIZON / 64)] = t->single[word % (HORIZON / 64)] = 0;
     }
     t->start = until;
 }
 
-static inline cycle take_cycle(struct timetable *t, cycle earliest, struct run run)
+static inline cycle free_cycle(struct timetable *t, cycle earliest)
 {
     for (cycle at = earliest;; at = (at | 63) + 1) {
         if (at / 64 - t->start / 64 >= HORIZON / 64)
             issue_until(t, (at | 63) + 1 - HORIZON);
-        uint64_t *word = &t->taken[at / 64 % (HORIZON / 64)];
-        uint64_t idle = ~*word >> at % 64;
-        if (!idle)
-            continue;
-        at += lowest_bit(idle);
-        *word |= (uint64_t)1 << at % 64;
-        t->runs[at % HORIZON] = run;
-        t->end = later(t->end, at + 1);
-        return at;
+        uint64_t idle = ~t->taken[at / 64 % (HORIZON / 64)] >> at % 64;
+        if (idle)
+            return at + lowest_bit(idle);
     }
+}
+
+static inline cycle take(struct timetable *t, cycle at, struct run run)
+{
+    t->taken[at / 64 % (HORIZON / 64)] |= (uint64_t)1 << at % 64;
+    t->runs[at % HORIZON] = run;
+    t->end = later(t->end, at + 1);
+    return at;
+}
+
+/* Dual issue. */
+
+static bool join(struct timetable *t, cycle at, const struct mir_inst *inst,
+                 struct isa_claims claims)
+{
+    struct mir_inst *partner = t->runs[at % HORIZON].first;
+    if (!t->thirds)
+        t->thirds = ARENA_RAW(&t->function->context->shader, struct isa_operand, 2);
+    if (!isa_join(&partner->isa, t->claims[at % HORIZON], &inst->isa, claims, t->thirds))
+        return false;
+    mir_set_op(partner, V_DUAL);
+    t->thirds = NULL;
+    bitset_remove(t->single, at % HORIZON);
+    return true;
+}
+
+/* Nothing that it depends on stands at `earliest` or later, so any partner there is independent. */
+static cycle share_or_take(struct timetable *t, cycle earliest, struct mir_inst *inst)
+{
+    if (inst->isa.op == V_FMA_F32)
+        mir_shorten_multiply_add(t->function->target, inst);
+    struct isa_claims claims = isa_dual_claims(t->function->target, &inst->isa);
+    cycle own = free_cycle(t, earliest), last = own + PATIENCE;
+    if ((claims.ways[0] & claims.ways[1]) == ISA_CLAIMS_ALL)
+        return take(t, own, (struct run){inst, inst});
+    unsigned tries = MAX_PARTNERS;
+    for (cycle at = later(earliest, t->start); at <= last && at < t->end && tries; at++) {
+        uint64_t singles = t->single[at / 64 % (HORIZON / 64)] >> at % 64;
+        at = singles ? at + lowest_bit(singles) : at | 63;
+        if (singles && at <= last && join(t, at, inst, claims))
+            return at;
+        tries -= singles != 0;
+    }
+    bitset_add(t->single, own % HORIZON);
+    t->claims[own % HORIZON] = claims;
+    return take(t, own, (struct run){inst, inst});
 }
 
 /* Registers. */
@@ -244,7 +292,7 @@ static struct mir_inst *place_run(struct timetable *t, struct mir_inst *first)
         at = earliest_cycle(t, run.last, at);
     }
     struct mir_inst *next = run.last->next;
-    at = take_cycle(t, at, run);
+    at = take(t, free_cycle(t, at), run);
     for (const struct mir_inst *inst = first; inst != next; inst = inst->next)
         note_issue(t, inst, at);
     return next;
@@ -270,7 +318,8 @@ static void place_simple(struct timetable *t, struct mir_inst *inst)
                         *result = &t->registers[FIRST_VGPR + inst->isa.defs[0].value];
     cycle at = later(later(later(a->ready, b->ready), later(c->ready, m0->ready)),
                      later(later(exec->ready, result->free), t->start));
-    at = take_cycle(t, at, (struct run){inst, inst});
+    at = t->pairs ? share_or_take(t, at, inst)
+                  : take(t, free_cycle(t, at), (struct run){inst, inst});
     keep_until(a, at + 1);
     keep_until(b, at + 1);
     keep_until(c, at + 1);
@@ -306,7 +355,10 @@ void mir_interleave(struct mir_function *function)
     t->function = function;
     t->latencies = isa_has(function->target, ISA_GCN_WAIT_STATES) ? gcn : rdna;
     t->start = t->end = 0;
+    t->pairs = isa_has(function->target, ISA_DUAL_ISSUE) && function->target->wave_size == 32;
+    t->thirds = NULL;
     memset(t->taken, 0, sizeof t->taken);
+    memset(t->single, 0, sizeof t->single);
     memset(t->registers, 0, function->kernel->sgprs * sizeof *t->registers);
     memset(&t->registers[ISA_VCC], 0,
            (FIRST_VGPR - ISA_VCC + function->kernel->vgprs) * sizeof *t->registers);

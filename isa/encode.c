@@ -63,7 +63,9 @@ static inline void encode_inst(struct encoder *encoder, const struct isa_inst *i
             opcode.format != FORMAT_NONE &&
                 isa_has(encoder->target, (enum isa_feature)opcode.feature),
             "the chip has no such opcode");
-    if ((properties & (ISA_VALU | ISA_LDS_DMA | ISA_INTERPOLATES)) == ISA_VALU) {
+    if (opcode.format == FORMAT_VOPD) {
+        isa_encode_dual(encoder);
+    } else if ((properties & (ISA_VALU | ISA_LDS_DMA | ISA_INTERPOLATES)) == ISA_VALU) {
         isa_encode_vector(encoder);
     } else {
         const struct isa_operand *srcs = inst->srcs;

@@ -31,6 +31,7 @@ uint32_t isa_encode_plain(struct encoder *encoder, uint32_t index);
 /* These append the words of encoder->inst, less any literal. */
 void isa_encode_scalar(struct encoder *encoder, struct isa_opcode opcode);
 void isa_encode_vector(struct encoder *encoder);
+void isa_encode_dual(struct encoder *encoder);
 void isa_encode_memory(struct encoder *encoder, struct isa_opcode opcode);
 void isa_encode_buffer(struct encoder *encoder, struct isa_opcode opcode);
 void isa_encode_flat(struct encoder *encoder, struct isa_opcode opcode);

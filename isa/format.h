@@ -16,6 +16,7 @@ enum isa_format {
     FORMAT_VOPC,
     FORMAT_VOP3,
     FORMAT_VOP3P,
+    FORMAT_VOPD,
     FORMAT_SMEM,
     FORMAT_MUBUF,
     FORMAT_GLOBAL,

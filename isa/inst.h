@@ -44,6 +44,8 @@
  * offset can then be no constant but 0. s_barrier_signal and s_barrier_wait take no operand: they
  * name the workgroup's barrier.
  *
+ * dual.h describes V_DUAL.
+ *
  * CALL is s_getpc, s_add, s_addc and s_swappc, all on its one pair of SGPRs, with the waits that
  * they need between them. The callee returns with s_setpc. TABLE_ADDRESS is the
  * same without s_swappc, and gives the address of byte `imm` of the kernel's tables.

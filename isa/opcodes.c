@@ -65,6 +65,7 @@ enum {
 #define VOPC(number) (FORMAT_VOPC, number, ISA_VALU | ISA_SHORT_FORM, false, ISA_ANY_CHIP)
 #define VOP3(number) (FORMAT_VOP3, number, ISA_VALU, true, ISA_ANY_CHIP)
 #define VOP3P(number) (FORMAT_VOP3P, number, ISA_VALU, true, ISA_ANY_CHIP)
+#define VOPD (FORMAT_VOPD, 0, ISA_VALU, true, ISA_DUAL_ISSUE)
 #define SMEM(number) (FORMAT_SMEM, number, ISA_SMEM, true, ISA_ANY_CHIP)
 #define MUBUF(number) (FORMAT_MUBUF, number, ISA_VMEM | ISA_BUFFER, true, ISA_ANY_CHIP)
 #define MTBUF(number) (FORMAT_MTBUF, number, ISA_VMEM | ISA_BUFFER, true, ISA_ANY_CHIP)

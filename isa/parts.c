@@ -24,7 +24,7 @@ bool isa_takes_part(const struct isa_target *target, enum isa_op op, unsigned so
 {
     unsigned type = isa_rows[op].sources[source];
     enum isa_format format = isa_opcode(target, op).format;
-    if (!isa_is_one_of(op, ISA_VALU) || isa_is_one_of(op, ISA_INTERPOLATES))
+    if (!type || !isa_is_one_of(op, ISA_VALU) || isa_is_one_of(op, ISA_INTERPOLATES))
         return false;
     if (format == FORMAT_VOP3P)
         return (part == ISA_WORD0 || part == ISA_WORD1) && type_data(type) != ISA_B32;

@@ -1,6 +1,7 @@
 /* One instruction in LLVM's assembly syntax. Every VALU mnemonic that has several encodings names
  * the one that our encoder takes, so the assembler has no choice to make. An illegal instruction is
  * printed as well as it can be, for error messages. */
+#include "isa/dual.h"
 #include "isa/layout.h"
 #include "isa/printer.h"
 #include "isa/vector_form.h"
@@ -282,6 +283,21 @@ static void print_vector(struct printer *printer)
         print_dpp(printer);
 }
 
+/* An accumulator and v_cndmask's VCC are not written. */
+static void print_dual(const struct printer *outer)
+{
+    for (unsigned index = 0; index < 2; index++) {
+        struct isa_inst half = isa_dual_half(outer->inst, index);
+        struct printer printer = {outer->target, &half, &isa_rows[half.op], outer->out, " "};
+        put(&printer, index ? " :: v_dual" : "v_dual");
+        put(&printer, isa_op_name(printer.target, half.op) + strlen("v"));
+        isa_print_operand(&printer, &half.defs[0], ISA_B32);
+        for (unsigned i = 0; i < (isa_is_one_of(half.op, ISA_ACCUMULATES | ISA_READS_MASK) ? 2 : 3);
+             i++)
+            print_typed(&printer, &half.srcs[i], printer.row->sources[i]);
+    }
+}
+
 /* Adds one half of a distance to a register. `behind_bytes` back from here, s_getpc ended. */
 static void print_distance(const struct printer *printer, const struct isa_inst *add,
                            unsigned behind_bytes, unsigned shift)
@@ -340,6 +356,8 @@ void isa_print_inst(const struct isa_target *target, const struct isa_inst *inst
         isa_print_memory(&printer);
     else if (isa_is_one_of(inst->op, ISA_INTERPOLATES | ISA_PARAM_LOAD | ISA_EXPORT))
         isa_print_graphics(&printer);
+    else if (inst->op == V_DUAL)
+        print_dual(&printer);
     else if (isa_is_one_of(inst->op, ISA_VALU))
         print_vector(&printer);
     else

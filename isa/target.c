@@ -24,8 +24,9 @@ _Static_assert(ISA_FEATURE_COUNT <= 64, "a chip's features are one word");
 #define SINCE_GFX11_FEATURES                                                            \
     (RDNA_FEATURES | HAS(ARCHITECTED_SCRATCH) | HAS(PACKED_LOCAL_ID) | HAS(DELAY_ALU) | \
      HAS(PARAMETER_LOADS) | HAS(DUAL_ISSUE))
-#define GFX11_FEATURES \
-    (SINCE_GFX11_FEATURES | HAS(PARTIAL_FORWARDING_HAZARD) | HAS(MASK_WRITE_HAZARD))
+#define GFX11_FEATURES                                                                \
+    (SINCE_GFX11_FEATURES | HAS(PARTIAL_FORWARDING_HAZARD) | HAS(MASK_WRITE_HAZARD) | \
+     HAS(DUAL_PARITY_BUG))
 #define GFX12_FEATURES                                                                        \
     (SINCE_GFX11_FEATURES | HAS(SCALAR_FLOATS) | HAS(DPP_SGPR_SOURCE) | HAS(SPLIT_COUNTERS) | \
      HAS(SPLIT_BARRIERS) | HAS(SCOPED_ACCESSES) | HAS(WIDE_CYCLE_COUNTER) | HAS(SGPR_READ_HAZARD))

@@ -52,6 +52,7 @@ enum isa_feature {
     ISA_MIN_MAX_NEVER_FLUSH, /* denormals pass, whatever the mode */
     ISA_SGPR_READ_HAZARD,
     ISA_EXPORT_PRIORITY_BUG,
+    ISA_DUAL_PARITY_BUG,    /* VOPD reads stale values unless its sources differ in parity */
     ISA_INTEGER_GATHER_BUG, /* a gather of integers is off by half a texel */
     ISA_CUBE_LAYER_BUG,     /* clamping a negative layer of a cube array loses the face */
     ISA_FEATURE_COUNT

@@ -381,6 +381,6 @@ UNUSUAL_ROWS = {"S_BARRIER_SIGNAL": barrier_samples, "S_BARRIER_WAIT": barrier_s
 
 
 def samples(target: Target, row: Row) -> list[Sample]:
-    """For any row but LABEL, CALL, TABLE_ADDRESS and the branches."""
+    """For any row but LABEL, CALL, TABLE_ADDRESS, V_DUAL and the branches."""
     sampler = UNUSUAL_ROWS.get(row.name, SAMPLERS.get(row.format, alu_samples))
     return list(sampler(target, row))

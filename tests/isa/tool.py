@@ -17,8 +17,8 @@ from devices.make import program
 Kind = IntEnum("Kind", "NONE SGPR VGPR CONSTANT", start=0)
 Data = IntEnum("Data", "UNUSED B32 B64 I16 F16 F32 F64 MASK I16X2 F16X2", start=0)
 Format = IntEnum(
-    "Format", "NONE SOP1 SOP2 SOPC SOPK SOPP VOP1 VOP2 VOPC VOP3 VOP3P SMEM MUBUF GLOBAL SCRATCH "
-    "DS MTBUF MIMG VINTRP VINTERP LDSDIR EXP SEQUENCE", start=0)
+    "Format", "NONE SOP1 SOP2 SOPC SOPK SOPP VOP1 VOP2 VOPC VOP3 VOP3P VOPD SMEM MUBUF GLOBAL "
+    "SCRATCH DS MTBUF MIMG VINTRP VINTERP LDSDIR EXP SEQUENCE", start=0)
 Flag = IntFlag("Flag", "CLAMP GLC SLC DLC DPP BOUND_CTRL IDXEN TFE")
 Property = IntFlag(
     "Property",
@@ -175,7 +175,7 @@ def rows(target: Target) -> dict[str, Row]:
 def mnemonics(chip: str) -> list[str]:
     """LLVM's name on that chip, without an encoding suffix, of each opcode that we can emit."""
     return [row.mnemonic for row in rows(Target(chip)).values()
-            if row.name not in ("LABEL", "CALL", "TABLE_ADDRESS")]
+            if row.name not in ("LABEL", "V_DUAL", "CALL", "TABLE_ADDRESS")]
 
 
 @functools.cache
