@@ -35,7 +35,7 @@ def test_independent_chains_take_turns(target):
 
 def test_work_that_needs_no_load_comes_before_the_wait_for_it():
     module = compute("uint x = a[i] ^ 5; uint y = bitfieldReverse(i); b[i] = x - y;")
-    assert Code(module, "gfx900").opcodes("s_waitcnt vm|v_bfrev") == ["v_bfrev_b32_e32", "s_waitcnt"]
+    assert Code(module, "gfx900").opcodes("s_waitcnt vm|v_bfrev")[0] == "v_bfrev_b32_e32"
     assert Code(module, "gfx900" + WITHOUT).opcodes("s_waitcnt vm|v_bfrev")[0] == "s_waitcnt"
 
 

@@ -34,8 +34,8 @@ def assemble_each(target, lines):
         input="\n".join(lines), capture_output=True, text=True, check=False)
     failed = {int(line) for line in re.findall(r"^<stdin>:(\d+):\d+: error", result.stderr, re.M)}
     failed |= {number for number, line in enumerate(lines, start=1) if not line}
-    found = re.findall(r"^\t(\w+?)(?:_e32|_e64|_sdwa)?(?:_dpp)? .*; encoding: \[(.*)\]", result.stdout,
-                       re.M)
+    found = re.findall(r"^\t(\w+?)(?:_e32|_e64|_sdwa)?(?:_dpp)? .*; encoding: \[(.*)\]",
+                       result.stdout, re.M)
     assert len(found) + len(failed) == len(lines), result.stderr[-2000:]
     encodings = ((name, bytes.fromhex(re.sub("0x|,", "", text))) for name, text in found)
     return [None if line in failed else next(encodings) for line in range(1, len(lines) + 1)]
