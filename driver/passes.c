@@ -40,6 +40,7 @@ static const struct pass {
     {"unroll-loops",       OPTIMIZING, FORM_IR,       .on_ir = ir_unroll_loops},
     {"promote-private",    OPTIMIZING, FORM_IR,       .on_ir = ir_promote_private},
     {"dead-code",          OPTIMIZING, FORM_IR,       .on_ir = ir_remove_dead_code},
+    {"share-values",       OPTIMIZING, FORM_IR,       .on_ir = ir_share_values},
     {"simplify",           OPTIMIZING, FORM_IR,       .on_ir = ir_simplify},
     {"lower-division",     ALWAYS,     FORM_IR,       .on_ir = ir_lower_division},
     {"uniform-descriptors", ALWAYS,    FORM_IR,       .on_ir = ir_uniform_descriptors},

@@ -233,6 +233,23 @@ static inline bool ir_has_float_atomic(const struct ir_module *module,
     return (access->atomic_op == IR_ATOMIC_FADD ? spaces.add : spaces.min_max) >> access->space & 1;
 }
 
+/* The integer comparison that gives the opposite once its arguments are exchanged, or IR_none. */
+static inline enum ir_op ir_opposite(enum ir_op op)
+{
+    static const uint8_t opposites[IR_OP_COUNT] = {
+        [IR_ieq] = IR_ine, [IR_ine] = IR_ieq, [IR_ult] = IR_ule,
+        [IR_ule] = IR_ult, [IR_slt] = IR_sle, [IR_sle] = IR_slt,
+    };
+    return (enum ir_op)opposites[op];
+}
+
+static inline bool ir_are_opposite(const struct ir_inst *a, const struct ir_inst *b)
+{
+    bool is_exchanged = !ir_has(a, IR_COMMUTES);
+    return ir_opposite(a->op) == b->op && a->args[0] == b->args[is_exchanged] &&
+           a->args[1] == b->args[!is_exchanged];
+}
+
 static inline bool ir_is_image_op(const struct ir_inst *inst)
 {
     return inst->op == IR_image_load || inst->op == IR_image_store || inst->op == IR_image_atomic;

@@ -11,6 +11,8 @@ enum ir_draw_value { IR_BASE_VERTEX, IR_BASE_INSTANCE, IR_DRAW_INDEX, IR_VIEW_IN
 
 /* The `aux` of lane_value. Those of a fragment are floats up to IR_FRONT_FACING. */
 enum ir_lane_value {
+    IR_VERTEX_ID, /* both as launched, without their bases */
+    IR_INSTANCE_ID,
     IR_VERTEX_INDEX, /* both as Vulkan has them, with their bases */
     IR_INSTANCE_INDEX,
     IR_PERSPECTIVE_SAMPLE, /* barycentric i; j is the next value */

@@ -36,9 +36,9 @@ static void describe_arguments(struct mir_function *function)
 
 void need_lane_value(struct selector *s, enum ir_lane_value which)
 {
-    if (which == IR_VERTEX_INDEX) {
+    if (which == IR_VERTEX_ID || which == IR_VERTEX_INDEX) {
         s->launch->draw_values |= 1U << IR_BASE_VERTEX;
-    } else if (which == IR_INSTANCE_INDEX) {
+    } else if (which == IR_INSTANCE_ID || which == IR_INSTANCE_INDEX) {
         s->launch->draw_values |= 1U << IR_BASE_INSTANCE;
         s->mir->kernel->vertex.reads_instance_id = true;
     } else {
@@ -180,6 +180,8 @@ static mir_operand workgroup_id(struct selector *s, unsigned axis)
 
 mir_operand lane_value(struct selector *s, enum ir_lane_value which)
 {
+    if (which == IR_VERTEX_ID || which == IR_INSTANCE_ID)
+        return which == IR_VERTEX_ID ? s->launch->vertex_id : s->launch->instance_id;
     if (which == IR_VERTEX_INDEX)
         return integer_op(s, IR_iadd, draw_value(s, IR_BASE_VERTEX), s->launch->vertex_id);
     if (which == IR_INSTANCE_INDEX)

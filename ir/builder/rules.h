@@ -19,7 +19,7 @@ uint64_t split_addend(struct ir_builder *builder, ir_value *value);
 rewrite_rule rewrite_and, rewrite_or, rewrite_xor, rewrite_not, rewrite_shift, rewrite_field;
 /* rules_choice.c */
 rewrite_rule rewrite_select, rewrite_equality, rewrite_order, rewrite_constant_choice,
-    rewrite_inverse_ballot, rewrite_lanes_below, rewrite_lane_read;
+    rewrite_sint_to_float, rewrite_inverse_ballot, rewrite_lanes_below, rewrite_lane_read;
 /* rules_halves.c */
 rewrite_rule rewrite_extend, rewrite_trunc, rewrite_high32, rewrite_pack64, split_in_halves;
 /* rules_packed.c */
@@ -66,6 +66,13 @@ static inline ir_value match_other(const struct ir_builder *builder, ir_value va
 static inline bool equals(const struct ir_builder *builder, ir_value value, uint64_t bits)
 {
     return is_constant(builder, value) && constant_of(builder, value) == bits;
+}
+
+/* Whether `a` is plainly not(b). */
+static inline bool is_inverse(const struct ir_builder *builder, ir_value a, ir_value b)
+{
+    const struct ir_inst *inst = inst_of(builder, a);
+    return inst->op == IR_not ? inst->args[0] == b : ir_are_opposite(inst, inst_of(builder, b));
 }
 
 /* The bits that may be set, which is also the largest that the value can be. */

@@ -72,6 +72,18 @@ ir_value rewrite_iadd(struct ir_builder *builder, const struct ir_inst *inst)
     return hoist_addends(builder, inst);
 }
 
+/* HLSL's SV_VertexID and SV_InstanceID take away the base that Vulkan adds. */
+static ir_value remove_base(struct ir_builder *builder, ir_value a, ir_value b)
+{
+    const struct ir_inst *index = match(builder, a, IR_lane_value);
+    const struct ir_inst *base = match(builder, b, IR_draw_value);
+    if (index && base && index->aux == IR_VERTEX_INDEX && base->aux == IR_BASE_VERTEX)
+        return ir_build(builder, IR_lane_value, IR_B32, 0, IR_VERTEX_ID);
+    if (index && base && index->aux == IR_INSTANCE_INDEX && base->aux == IR_BASE_INSTANCE)
+        return ir_build(builder, IR_lane_value, IR_B32, 0, IR_INSTANCE_ID);
+    return 0;
+}
+
 ir_value rewrite_isub(struct ir_builder *builder, const struct ir_inst *inst)
 {
     ir_value a = inst->args[0], b = inst->args[1];
@@ -80,6 +92,8 @@ ir_value rewrite_isub(struct ir_builder *builder, const struct ir_inst *inst)
     if (is_constant(builder, b))
         return with_constant(builder, IR_iadd, a, -constant_of(builder, b));
     ir_value remainder = match_other(builder, a, IR_iadd, b);
+    if (!remainder)
+        remainder = remove_base(builder, a, b);
     if (remainder)
         return remainder;
     const struct ir_inst *difference = match(builder, b, IR_isub);
@@ -126,12 +140,42 @@ static ir_value multiply_by_constant(struct ir_builder *builder, const struct ir
                          addend * factor);
 }
 
+/* A constant, a launch argument such as a push constant, or a product of them. */
+static bool is_parameter(const struct ir_builder *builder, ir_value value, unsigned depth)
+{
+    const struct ir_inst *inst = inst_of(builder, value);
+    if (inst->op == IR_load)
+        return ir_access(builder->function, inst)->space == IR_SPACE_ARGUMENT && !inst->args[1];
+    if (inst->op == IR_extract)
+        return is_parameter(builder, inst->args[0], depth);
+    if (inst->op == IR_imul && depth)
+        return is_parameter(builder, inst->args[0], depth - 1) &&
+               is_parameter(builder, inst->args[1], depth - 1);
+    return inst->op == IR_const;
+}
+
+/* (x * s) * t = x * (s * t), where the scalar unit can multiply s and t. */
+static ir_value group_parameters(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    for (unsigned i = 0; inst->type == IR_B32 && i < 4; i++) {
+        const struct ir_inst *inner = match(builder, inst->args[i / 2], IR_imul);
+        ir_value outer = inst->args[!(i / 2)];
+        if (inner && is_parameter(builder, outer, 2) &&
+            is_parameter(builder, inner->args[i % 2], 2) &&
+            !is_parameter(builder, inner->args[!(i % 2)], 2))
+            return ir_binary(builder, IR_imul, inner->args[!(i % 2)],
+                             ir_binary(builder, IR_imul, inner->args[i % 2], outer));
+    }
+    return 0;
+}
+
 /* The arguments of a umul24 made here keep their masks, so it always equals the full product. */
 ir_value rewrite_imul(struct ir_builder *builder, const struct ir_inst *inst)
 {
     if (fits_24_bits(builder, inst))
         return ir_binary(builder, IR_umul24, inst->args[0], inst->args[1]);
-    return multiply_by_constant(builder, inst);
+    return is_constant(builder, inst->args[1]) ? multiply_by_constant(builder, inst)
+                                               : group_parameters(builder, inst);
 }
 
 ir_value rewrite_umul24(struct ir_builder *builder, const struct ir_inst *inst)

@@ -13,12 +13,6 @@ static ir_value field(struct ir_builder *builder, enum ir_op op, ir_value a, uin
     return ir_ternary(builder, op, a, first, ir_const(builder, IR_B32, width));
 }
 
-static bool is_inverse(const struct ir_builder *builder, ir_value a, ir_value b)
-{
-    const struct ir_inst *inverse = match(builder, a, IR_not);
-    return inverse && inverse->args[0] == b;
-}
-
 /* (x op c) op d = x op (c op d) */
 static ir_value merge_constants(struct ir_builder *builder, const struct ir_inst *inst)
 {
@@ -54,6 +48,9 @@ static ir_value source_of_bits(const struct ir_builder *builder, ir_value value,
     if (inst->op == IR_iadd)
         bits = low_bits(highest_bit(bits | 1) + 1); /* carries come from below */
     else if (inst->op != IR_or && inst->op != IR_xor && inst->op != IR_and)
+        return 0;
+    /* Fields that were packed to be carried far would each keep a register beside the whole. */
+    if (inst->op == IR_or && inst->block != builder->block && !is_constant(builder, inst->args[1]))
         return 0;
     for (unsigned i = 0; i < 2; i++) {
         struct ir_known_bits other = builder->known[inst->args[1 - i]];
@@ -112,16 +109,11 @@ ir_value rewrite_xor(struct ir_builder *builder, const struct ir_inst *inst)
 
 ir_value rewrite_not(struct ir_builder *builder, const struct ir_inst *inst)
 {
-    /* With the arguments exchanged. */
-    static const uint8_t opposites[IR_OP_COUNT] = {
-        [IR_ieq] = IR_ine, [IR_ine] = IR_ieq, [IR_ult] = IR_ule,
-        [IR_ule] = IR_ult, [IR_slt] = IR_sle, [IR_sle] = IR_slt,
-    };
     const struct ir_inst *inner = inst_of(builder, inst->args[0]);
     if (inner->op == IR_not)
         return inner->args[0];
-    if (opposites[inner->op])
-        return ir_binary(builder, opposites[inner->op], inner->args[1], inner->args[0]);
+    if (ir_opposite(inner->op))
+        return ir_binary(builder, ir_opposite(inner->op), inner->args[1], inner->args[0]);
     return 0;
 }
 

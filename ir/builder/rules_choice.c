@@ -7,6 +7,10 @@ static ir_value select_bool(struct ir_builder *builder, ir_value condition, ir_v
         return ir_binary(builder, IR_or, condition, b);
     if (equals(builder, b, 0) || b == condition)
         return ir_binary(builder, IR_and, condition, a);
+    if (is_inverse(builder, a, condition))
+        return ir_binary(builder, IR_and, a, b);
+    if (is_inverse(builder, b, condition))
+        return ir_binary(builder, IR_or, b, a);
     if (equals(builder, a, 0))
         return ir_binary(builder, IR_and, ir_unary(builder, IR_not, condition), b);
     if (equals(builder, b, 1))
@@ -70,6 +74,13 @@ ir_value rewrite_select(struct ir_builder *builder, const struct ir_inst *inst)
         return ir_ternary(builder, IR_select, condition, a, second->args[2]);
     if (inst->type == IR_BOOL)
         return select_bool(builder, condition, a, b);
+    /* Joining the conditions is scalar work, and a vector's components share it. */
+    if (second->op == IR_select && second->args[1] == a)
+        return ir_ternary(builder, IR_select, ir_binary(builder, IR_or, condition, second->args[0]),
+                          a, second->args[2]);
+    if (first->op == IR_select && first->args[2] == b)
+        return ir_ternary(builder, IR_select, ir_binary(builder, IR_and, condition, first->args[0]),
+                          first->args[1], b);
     ir_value value = select_compared(builder, test, a, b);
     return value ? value : select_by_bit(builder, test, a, b);
 }
@@ -88,6 +99,14 @@ ir_value rewrite_constant_choice(struct ir_builder *builder, const struct ir_ins
     ir_value if_true = ir_emit(builder, &arm, NULL);
     arm.args[side] = choice->args[2];
     return ir_ternary(builder, IR_select, choice->args[0], if_true, ir_emit(builder, &arm, NULL));
+}
+
+/* One form lets the two be shared, and the back end has more ways to convert an unsigned value. */
+ir_value rewrite_sint_to_float(struct ir_builder *builder, const struct ir_inst *inst)
+{
+    if (is_non_negative(builder, inst->args[0]))
+        return ir_build(builder, IR_uint_to_float, inst->type, inst->args[0], 0);
+    return rewrite_constant_choice(builder, inst);
 }
 
 ir_value rewrite_equality(struct ir_builder *builder, const struct ir_inst *inst)

@@ -129,11 +129,35 @@ ir_value rewrite_fmul(struct ir_builder *builder, const struct ir_inst *inst)
     return value ? value : merge_factors(builder, inst);
 }
 
+static bool is_normal_power_of_two(const struct ir_builder *builder, ir_value value)
+{
+    enum ir_type type = type_of(builder, value);
+    return is_normal_constant(builder, value) &&
+           !(constant_of(builder, value) & low_bits(lowest_bit(one(type))));
+}
+
+/* The product of two constants, if it has no rounding for a fused operation to save; else 0. */
+static ir_value exact_product(struct ir_builder *builder, ir_value a, ir_value b)
+{
+    if (!is_normal_constant(builder, a) || !is_constant(builder, b))
+        return 0;
+    bool is_zero = equals(builder, b, 0);
+    if (!is_zero && !is_normal_power_of_two(builder, a) && !is_normal_power_of_two(builder, b))
+        return 0;
+    ir_value product = ir_binary(builder, IR_fmul, a, b);
+    bool is_in_range = is_normal_constant(builder, product) &&
+                       !float_mode(builder, type_of(builder, a))->round_toward_zero;
+    return is_zero || is_in_range ? product : 0;
+}
+
 ir_value rewrite_ffma(struct ir_builder *builder, const struct ir_inst *inst)
 {
     ir_value a = inst->args[0], b = inst->args[1], c = inst->args[2];
     if (equals(builder, b, one(inst->type)))
         return ir_binary(builder, IR_fadd, a, c);
+    ir_value product = exact_product(builder, a, b);
+    if (product)
+        return ir_binary(builder, IR_fadd, product, c);
     return adds_nothing(builder, inst, c) ? ir_binary(builder, IR_fmul, a, b) : 0;
 }
 
@@ -167,6 +191,11 @@ ir_value rewrite_float_extreme(struct ir_builder *builder, const struct ir_inst 
     ir_value a = inst->args[0], b = inst->args[1];
     if (a == b)
         return needs_no_flush(builder, inst, a) ? a : 0;
+    const struct ir_inst *same = match(builder, a, inst->op);
+    if (same && is_relaxed(inst) && is_relaxed(same) && is_constant(builder, b) &&
+        is_constant(builder, same->args[1]))
+        return ir_binary(builder, inst->op, same->args[0],
+                         ir_binary(builder, inst->op, same->args[1], b));
     bool is_bound = equals(builder, b, inst->op == IR_fmin ? one(inst->type) : 0);
     if (!is_bound || inst->flags & IR_KEEP_SPECIALS)
         return 0;

@@ -131,6 +131,23 @@ void ir_unlink_after(struct ir_function *function, ir_value previous, ir_value v
         owner->last = previous;
 }
 
+void ir_move_relabelled(struct ir_function *function, uint32_t block)
+{
+    ir_value previous = 0;
+    for (ir_value value = ir_block(function, block)->first, next; value; value = next) {
+        struct ir_inst *inst = ir_inst(function, value);
+        uint32_t target = inst->block;
+        next = inst->next;
+        if (target == block) {
+            previous = value;
+            continue;
+        }
+        inst->block = block;
+        ir_unlink_after(function, previous, value);
+        ir_link_after(function, target, ir_block(function, target)->last, value);
+    }
+}
+
 static void replace(ir_value *operand, const ir_value *replacements)
 {
     if (replacements[*operand])

@@ -48,6 +48,17 @@ static inline uint32_t ir_edge_index(const struct ir_function *function, uint32_
     return low;
 }
 
+/* The nearest strict dominator that is one of a loop's own blocks, passing over inner loops whole.
+ * The block must be in the loop, and not its header. */
+static inline uint32_t ir_dominator_within(const struct ir_function *function, uint32_t block,
+                                           uint32_t header)
+{
+    block = ir_block(function, block)->dominator;
+    while (ir_block(function, block)->loop != header)
+        block = ir_block(function, block)->loop - 1;
+    return block;
+}
+
 /* Whether the instruction may run in lanes, or at times, that the program would not run it. The
  * mask of an inverse_ballot need only be uniform among the lanes that the program sends there. */
 static inline bool ir_can_speculate(const struct ir_function *function, const struct ir_inst *inst)
@@ -121,6 +132,8 @@ ir_value ir_add_inst(struct ir_function *function, struct ir_inst inst);
 void ir_link_after(struct ir_function *function, uint32_t block, ir_value previous, ir_value value);
 /* Unlinks `value`, which follows `previous` (0 if it is first). */
 void ir_unlink_after(struct ir_function *function, ir_value previous, ir_value value);
+/* Moves those of a block's instructions whose `block` names another to the end of that one. */
+void ir_move_relabelled(struct ir_function *function, uint32_t block);
 /* Removes each value that has a replacement, and makes its users read that instead. */
 void ir_replace_values(struct ir_function *function, const ir_value *replacements);
 /* reorder_blocks.c. Keeps the listed blocks, in the listed order. Sorts their predecessors, which

@@ -28,11 +28,7 @@ static unsigned block_cost(const struct ir_function *function, uint32_t block)
 
 static bool is_entered_only_from(const struct ir_block *block, uint32_t first)
 {
-    for (uint32_t i = 0; i < block->predecessors.count; i++) {
-        if (block->predecessors.items[i] < first)
-            return false;
-    }
-    return true;
+    return !block->predecessors.count || block->predecessors.items[0] >= first;
 }
 
 static bool has_one_way_out(const struct ir_function *function, const struct region *region)
@@ -66,10 +62,38 @@ static bool find_region(const struct ir_function *function, struct region *regio
     }
 }
 
+static bool may_fuse(const struct ir_function *function, const struct ir_inst *sum)
+{
+    for (unsigned i = 0; i < 2; i++) {
+        const struct ir_inst *inst = ir_inst(function, sum->args[i]);
+        if ((inst->op == IR_fneg ? ir_inst(function, inst->args[0]) : inst)->op == IR_fmul)
+            return true;
+    }
+    return false;
+}
+
+/* c ? x op a : x op b = x op (c ? a : b). Both operations are from `first_new` on, so that they
+ * were made under the branch and can have few other users. A product would lose its fused sum. */
+static ir_value choose(struct ir_builder *builder, ir_value condition, const ir_value *ways,
+                       ir_value first_new)
+{
+    const struct ir_function *function = ir_builder_function(builder);
+    struct ir_inst a = *ir_inst(function, ways[0]), b = *ir_inst(function, ways[1]);
+    unsigned side = a.args[0] == b.args[0];
+    bool are_alike = a.op == b.op && a.flags == b.flags && a.args[!side] == b.args[!side] &&
+                     min_u32(ways[0], ways[1]) >= first_new && ir_has(&a, IR_PURE) &&
+                     ir_ops[a.op].argument_count == 2 && a.type == IR_B32 && a.aux == b.aux &&
+                     (a.op != IR_fadd || (!may_fuse(function, &a) && !may_fuse(function, &b)));
+    if (!are_alike)
+        return ir_ternary(builder, IR_select, condition, ways[0], ways[1]);
+    a.args[side] = ir_ternary(builder, IR_select, condition, a.args[side], b.args[side]);
+    return ir_emit(builder, &a, NULL);
+}
+
 /* What a phi gets in lanes that start at `first` and stay within the blocks up to `last`. Walks
  * back from the phi; 0 stands for a way that does not come to it. */
 static ir_value select_incoming(struct ir_replay *replay, uint32_t first, uint32_t last,
-                                ir_value phi)
+                                ir_value phi, ir_value first_new)
 {
     const struct ir_function *old = replay->old;
     const struct ir_inst *inst = ir_inst(old, phi);
@@ -87,21 +111,21 @@ static ir_value select_incoming(struct ir_replay *replay, uint32_t first, uint32
         }
         ir_value value = ways[0] ? ways[0] : ways[1];
         if (ways[1] && ways[1] != value)
-            value = ir_ternary(replay->builder, IR_select,
-                               ir_replay_value(replay, block->condition), ways[0], ways[1]);
+            value =
+                choose(replay->builder, ir_replay_value(replay, block->condition), ways, first_new);
         from_block[index - first] = value;
     }
     return from_block[0];
 }
 
-static void copy_flat(struct ir_replay *replay, uint32_t block)
+static void copy_flat(struct ir_replay *replay, uint32_t block, ir_value first_new)
 {
     const struct ir_function *old = replay->old;
     ir_for_each_inst (old, block, value) {
-        replay->values[value] =
-            ir_inst(old, value)->op == IR_phi
-                ? select_incoming(replay, ir_block(old, block)->dominator, block - 1, value)
-                : ir_replay_instruction(replay, value);
+        replay->values[value] = ir_inst(old, value)->op == IR_phi
+                                    ? select_incoming(replay, ir_block(old, block)->dominator,
+                                                      block - 1, value, first_new)
+                                    : ir_replay_instruction(replay, value);
     }
 }
 
@@ -118,10 +142,11 @@ uint32_t ir_leave_flattened(struct ir_replay *replay, uint32_t block)
         ir_replay_leave(replay, block);
         return block + 1;
     }
+    ir_value first_new = ir_builder_function(replay->builder)->insts.count;
     for (uint32_t inner = block + 1; inner <= region.last; inner++)
-        copy_flat(replay, inner);
+        copy_flat(replay, inner, first_new);
     ir_for_each_phi (replay->old, region.join, phi)
-        ir_replay_set_phi(replay, phi, select_incoming(replay, block, region.last, phi));
+        ir_replay_set_phi(replay, phi, select_incoming(replay, block, region.last, phi, first_new));
     ir_replay_jump(replay, region.last, region.join);
     return region.last + 1;
 }

@@ -11,6 +11,8 @@
 
 /* Past this many registers' worth of values for one loop, occupancy is likely worth more. */
 enum { MAX_REGISTERS = 16 };
+/* A longer loop is taken to disturb any call that reads memory, which keeps the pass linear. */
+enum { MAX_SEARCH = 512 };
 
 struct hoister {
     const struct ir_module *module;
@@ -20,6 +22,7 @@ struct hoister {
     uint32_t *invariant_in; /* by value: the last header for which it was found invariant */
     uint32_t *chain;        /* the loop's own blocks that dominate its latch, last first */
     uint32_t chain_length;
+    ir_value *pending; /* chosen, but not yet their operands */
 };
 
 static bool is_inside(const struct hoister *hoister, ir_value value)
@@ -31,9 +34,13 @@ static bool conflicts_with_loop(const struct hoister *hoister, const struct ir_i
 {
     const struct ir_function *function = hoister->function;
     struct ir_location location = ir_locate(hoister->module, function, inst);
-    for (uint32_t block = hoister->header; block <= ir_block(function, hoister->header)->latch;
-         block++) {
+    uint32_t latch = ir_block(function, hoister->header)->latch, steps = latch - hoister->header;
+    for (uint32_t block = hoister->header; block <= latch; block++) {
+        if (steps > MAX_SEARCH)
+            return true;
         ir_for_each_inst (function, block, value) {
+            if (++steps > MAX_SEARCH)
+                return true;
             if (!ir_has(ir_inst(function, value), IR_READS | IR_WRITES))
                 continue;
             struct ir_location other =
@@ -79,14 +86,20 @@ static bool pays(const struct ir_function *function, const struct ir_inst *inst)
     return ir_cost(function, inst) && !(inst->op == IR_iadd && inst->type == IR_B64);
 }
 
-/* Only relabels; move_chosen() relinks. An operand's register is taken to pass to its user. */
+/* Only relabels; ir_move_relabelled() relinks. An operand's register is taken to pass to its user.
+ */
 static void choose(struct hoister *hoister, ir_value value)
 {
-    struct ir_inst *inst = ir_inst(hoister->function, value);
-    inst->block = hoister->header - 1;
-    for (unsigned i = 0; i < ir_ops[inst->op].argument_count; i++) {
-        if (is_inside(hoister, inst->args[i]))
-            choose(hoister, inst->args[i]);
+    uint32_t count = 0;
+    ir_inst(hoister->function, value)->block = hoister->header - 1;
+    for (hoister->pending[count++] = value; count;) {
+        const struct ir_inst *inst = ir_inst(hoister->function, hoister->pending[--count]);
+        for (unsigned i = 0; i < ir_ops[inst->op].argument_count; i++) {
+            if (!is_inside(hoister, inst->args[i]))
+                continue;
+            ir_inst(hoister->function, inst->args[i])->block = hoister->header - 1;
+            hoister->pending[count++] = inst->args[i];
+        }
     }
 }
 
@@ -114,39 +127,19 @@ static void choose_in_block(struct hoister *hoister, uint32_t block)
     }
 }
 
-static void move_chosen(struct hoister *hoister, uint32_t block)
-{
-    struct ir_function *function = hoister->function;
-    uint32_t before_loop = hoister->header - 1;
-    ir_value previous = 0;
-    ir_value next;
-    for (ir_value value = ir_block(function, block)->first; value; value = next) {
-        struct ir_inst *inst = ir_inst(function, value);
-        next = inst->next;
-        if (inst->block == block) {
-            previous = value;
-            continue;
-        }
-        inst->block = block;
-        ir_unlink_after(function, previous, value);
-        ir_link_after(function, before_loop, ir_block(function, before_loop)->last, value);
-    }
-}
-
 static void hoist_from_loop(struct hoister *hoister, uint32_t header)
 {
     const struct ir_function *function = hoister->function;
     hoister->header = header;
     hoister->registers = hoister->chain_length = 0;
-    for (uint32_t block = ir_block(function, header)->latch; block >= header;
-         block = ir_block(function, block)->dominator) {
-        if (ir_block(function, block)->loop == header)
-            hoister->chain[hoister->chain_length++] = block;
-    }
+    for (uint32_t block = ir_block(function, header)->latch; block != header;
+         block = ir_dominator_within(function, block, header))
+        hoister->chain[hoister->chain_length++] = block;
+    hoister->chain[hoister->chain_length++] = header;
     for (uint32_t i = hoister->chain_length; i--;)
         choose_in_block(hoister, hoister->chain[i]);
     for (uint32_t i = hoister->chain_length; i--;)
-        move_chosen(hoister, hoister->chain[i]);
+        ir_move_relabelled(hoister->function, hoister->chain[i]);
 }
 
 void ir_hoist_invariants(struct ir_module *module)
@@ -159,6 +152,7 @@ void ir_hoist_invariants(struct ir_module *module)
             continue;
         if (!hoister.chain) {
             hoister.invariant_in = ARENA_NEW(scratch, uint32_t, function->insts.count);
+            hoister.pending = ARENA_RAW(scratch, ir_value, function->insts.count);
             hoister.chain = ARENA_RAW(scratch, uint32_t, function->blocks.count);
         }
         hoist_from_loop(&hoister, block);

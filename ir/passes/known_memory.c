@@ -4,6 +4,9 @@
 
 #include "ir/passes/edit.h"
 
+/* A longer loop ends all facts, or a nest would be searched once for each level. */
+enum { MAX_LOOP_SEARCH = 512 };
+
 void ir_known_memory_start(struct ir_known_memory *known, const struct ir_replay *replay)
 {
     struct arena *scratch = &replay->module->context->scratch;
@@ -32,8 +35,13 @@ static void forget_for_loop(struct ir_known_memory *known, const struct ir_repla
                             uint32_t header)
 {
     const struct ir_function *old = replay->old;
-    for (uint32_t block = header; known->count && block <= ir_block(old, header)->latch; block++) {
+    uint32_t latch = ir_block(old, header)->latch, steps = 0;
+    for (uint32_t block = header; known->count && block <= latch; block++) {
         ir_for_each_inst (old, block, value) {
+            if (++steps + latch - header > MAX_LOOP_SEARCH) {
+                known->count = 0;
+                return;
+            }
             if (!ir_has(ir_inst(old, value), IR_READS | IR_WRITES))
                 continue;
             struct ir_location cause = ir_locate(replay->module, old, ir_inst(old, value));

@@ -9,6 +9,7 @@
 void ir_unroll_loops(struct ir_module *module);
 void ir_promote_private(struct ir_module *module);
 void ir_remove_dead_code(struct ir_module *module);
+void ir_share_values(struct ir_module *module);
 void ir_simplify(struct ir_module *module);
 void ir_lower_division(struct ir_module *module);      /* -O0 too */
 void ir_uniform_descriptors(struct ir_module *module); /* -O0 too */

@@ -9,7 +9,6 @@
 #include "ir/passes/promotion.h"
 
 enum {
-    MAX_BYTES = 4096,
     MAX_INDEXED_BYTES = 256,
     MAX_LOAD_PLACES = 32,
     MAX_STORE_PLACES = 16,
@@ -19,7 +18,7 @@ enum {
 /* A power of two that divides the offset. Other factors would not survive a wrap. */
 static uint32_t stride_of(const struct ir_function *function, ir_value offset, unsigned depth)
 {
-    const uint32_t most = MAX_BYTES;
+    const uint32_t most = IR_MAX_PROMOTED_BYTES;
     const struct ir_inst *inst = ir_inst(function, offset);
     if (inst->op == IR_const)
         return 1U << lowest_bit(ir_constant(inst) | most);
@@ -45,7 +44,7 @@ static void consider(const struct ir_module *module, const struct ir_inst *inst,
     promotion->is_used = true;
     promotion->has_narrow_access |= unit < 4;
     promotion->stays |=
-        !ir_is_plain(access) || size_bytes > MAX_BYTES || access->align_bytes < unit;
+        !ir_is_plain(access) || size_bytes > IR_MAX_PROMOTED_BYTES || access->align_bytes < unit;
     if (will_be_constant)
         return;
     uint32_t places = size_bytes / max_u32(stride_of(function, location.offset, 3), unit);

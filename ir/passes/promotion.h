@@ -5,6 +5,8 @@
 
 #include "ir/passes/replay.h"
 
+enum { IR_MAX_PROMOTED_BYTES = 4096 };
+
 struct ir_promotion {
     bool is_used, stays, has_narrow_access;
     uint32_t selects;

@@ -1,10 +1,12 @@
 /* One rebuild for the jobs that feed each other and the builder's folding: if-conversion, address
- * folding, load elimination and division lowering. Most small shaders offer none, and are spared
- * it. Needs:  no dead code, which would make branches look dear. Leaves: dead code. */
+ * folding, load elimination, decided branches and division lowering. Most small shaders offer none,
+ * and are spared it. Needs:  no dead code, which would make branches look dear. Leaves: dead code.
+ */
 #include "ir/passes/addresses.h"
 #include "ir/passes/division.h"
 #include "ir/passes/edit.h"
 #include "ir/passes/flatten.h"
+#include "ir/passes/known_conditions.h"
 #include "ir/passes/known_memory.h"
 #include "ir/passes/passes.h"
 
@@ -16,6 +18,11 @@ struct simplifier {
 static ir_value copy_simplified(struct ir_replay *replay, ir_value old)
 {
     const struct ir_inst *original = ir_inst(replay->old, old);
+    if (original->op == IR_select) {
+        enum ir_verdict verdict = ir_condition_in(replay->old, original->block, original->args[0]);
+        if (verdict != IR_IS_UNKNOWN)
+            return ir_replay_value(replay, original->args[verdict == IR_IS_TRUE ? 1 : 2]);
+    }
     if (!ir_has(original, IR_LOWERED | IR_READS | IR_WRITES))
         return ir_replay_copy(replay, old);
     struct ir_inst inst;
@@ -58,13 +65,32 @@ static bool has_memory_work(const struct ir_function *function, const struct ir_
     return false;
 }
 
+static enum ir_verdict branch_verdict(const struct ir_function *function, uint32_t block)
+{
+    ir_value condition = ir_block(function, block)->condition;
+    return condition ? ir_condition_in(function, block, condition) : IR_IS_UNKNOWN;
+}
+
+/* Returns the next block to copy. */
+static uint32_t leave(struct ir_replay *replay, uint32_t block)
+{
+    enum ir_verdict verdict = branch_verdict(replay->old, block);
+    if (verdict == IR_IS_UNKNOWN)
+        return ir_leave_flattened(replay, block);
+    uint32_t target = ir_block(replay->old, block)->successors[verdict == IR_IS_FALSE];
+    ir_replay_edge(replay, block, target);
+    ir_replay_jump(replay, block, target);
+    return block + 1;
+}
+
 /* A loop's phis may have turned out trivial only after their users were built. */
 static bool has_work(struct ir_function *function)
 {
     if (!function->is_folded)
         return true;
     ir_for_each_block (function, block) {
-        if (ir_block(function, block)->latch || ir_will_flatten(function, block))
+        if (ir_block(function, block)->latch || ir_will_flatten(function, block) ||
+            branch_verdict(function, block) != IR_IS_UNKNOWN)
             return true;
     }
     const struct ir_survey *survey = ir_survey(function);
@@ -91,7 +117,7 @@ void ir_simplify(struct ir_module *module)
         }
         ir_known_memory_enter(&simplifier.known, &replay, block);
         ir_replay_instructions(&replay, block);
-        block = ir_leave_flattened(&replay, block);
+        block = leave(&replay, block);
     }
     ir_replay_finish(&replay);
 }

@@ -128,19 +128,20 @@ static uint32_t trips_until_exit(struct trial trial, ir_value condition, bool st
 }
 
 /* If the only way to one of the latch's dominators is by a branch, the other way leaves. */
-uint32_t ir_count_trips(const struct ir_function *function, uint32_t header, uint32_t limit,
-                        struct ir_replay *replay)
+struct ir_trips ir_count_trips(const struct ir_function *function, uint32_t header, uint32_t limit,
+                               struct ir_replay *replay)
 {
     const struct trial trial = {.function = function, .replay = replay, .header = header};
-    uint32_t trips = IR_UNKNOWN_TRIPS;
+    struct ir_trips trips = {IR_UNKNOWN_TRIPS, 0};
     for (uint32_t index = ir_block(function, header)->latch; index > header;) {
         const struct ir_block *block = ir_block(function, index);
         const struct ir_block *test = ir_block(function, block->dominator);
         if (block->predecessors.count == 1 && test->condition && test->loop == header) {
             bool stays_if = test->successors[0] == index;
-            trips = min_u32(trips, trips_until_exit(trial, test->condition, stays_if, limit));
+            uint32_t count = trips_until_exit(trial, test->condition, stays_if, limit);
+            trips = count <= trips.count ? (struct ir_trips){count, index} : trips;
         }
-        index = block->dominator;
+        index = ir_dominator_within(function, index, header);
     }
     return trips;
 }

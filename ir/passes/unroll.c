@@ -1,6 +1,7 @@
 /* Unroll counted loops completely.
- * Leaves: no loop with a known trip count that is small, asks to be unrolled, or walks over a
- *         private array, which is then kept in registers if it can be.
+ * Leaves: no loop with a known trip count that is small, asks to be unrolled, or walks over an
+ *         array, which is then kept in registers if it can be. All copies together are at most a
+ *         constant plus twice the function.
  * Method: rebuild, copying a loop's blocks until folding finds that its latch is not reached. The
  *         count only guides the choice: what it failed to foresee remains as a loop. Each copy
  *         keeps its block order, so lanes are together exactly where they were. */
@@ -14,19 +15,25 @@ struct limit {
 };
 
 static const struct limit plain_limit = {32, 384};
+/* Beside an inner loop, the outer one costs next to nothing. Its copies may make the count known.
+ */
+static const struct limit outer_limit = {8, 64};
 static const struct limit array_limit = {64, 2048};
 static const struct limit hinted_limit = {256, 16384};
-enum { MAX_FUNCTION_SIZE = 65536, MAX_OFFSET_DEPTH = 6 };
+enum { BASE_BUDGET = 32768, MAX_NESTING = 8, MAX_OFFSET_DEPTH = 6, BLOCK_SIZE = 4 };
 
 struct loop {
-    uint32_t cost; /* of one iteration, with its inner loops as they will be */
+    uint32_t cost; /* of one iteration in machine instructions, with inner loops as they will be */
+    uint32_t size; /* what the rebuild has to copy for one, with inner loops as they are */
     uint32_t trips;
-    bool indexes_array;
+    bool indexes_array, holds_loop;
 };
 
 struct unroller {
     struct ir_replay replay;
     struct loop *loops; /* by header */
+    uint32_t *to_latch; /* by block: the cost from its start to the end of its loop's iteration */
+    uint32_t budget;    /* the size that may still be added */
     struct ir_promotion *promotions;
     uint32_t block;     /* the old block being copied */
     uint32_t unrolling; /* how many loops around it are */
@@ -36,54 +43,99 @@ struct unroller {
     ir_value *latest;
 };
 
-static uint32_t trips_to_unroll(const struct ir_function *function, uint32_t header,
-                                const struct loop *loop, struct ir_replay *replay)
+/* What the copies add to the loop as it is. The last one ends at the exit test. */
+static uint64_t growth(uint32_t iteration, uint32_t after_exit, uint32_t trips)
 {
+    uint64_t total = (uint64_t)iteration * trips;
+    return total > after_exit ? total - after_exit : 0;
+}
+
+static struct ir_trips trips_to_unroll(const struct unroller *unroller,
+                                       const struct ir_function *function, uint32_t header,
+                                       struct ir_replay *replay)
+{
+    const struct loop *loop = &unroller->loops[header];
+    const struct ir_trips unknown = {IR_UNKNOWN_TRIPS, 0};
     enum ir_loop_hint hint = ir_block(function, header)->loop_hint;
     if (hint == IR_LOOP_DONT_UNROLL)
-        return IR_UNKNOWN_TRIPS;
+        return unknown;
     struct limit limit = loop->indexes_array ? array_limit : plain_limit;
     if (hint == IR_LOOP_UNROLL)
         limit = hinted_limit;
+    if (loop->holds_loop && !loop->indexes_array)
+        limit = outer_limit;
     uint32_t affordable = max_u32(limit.cost / max_u32(loop->cost, 1), 1);
-    return ir_count_trips(function, header, min_u32(limit.trips, affordable), replay);
+    struct ir_trips trips =
+        ir_count_trips(function, header, min_u32(limit.trips, affordable), replay);
+    if (trips.count == IR_UNKNOWN_TRIPS)
+        return unknown;
+    uint64_t added = growth(loop->cost, unroller->to_latch[trips.end], trips.count);
+    return added <= limit.cost ? trips : unknown;
 }
 
-static void measure_block(const struct ir_function *function, uint32_t block, struct loop *loop)
+static bool indexes_array(const struct ir_module *module, const struct ir_inst *inst)
 {
+    const struct ir_access *access = ir_access(module->main, inst);
+    return ir_inst(module->main, inst->args[1])->block &&
+           (ir_is_table(access) ||
+            (access->space == IR_SPACE_PRIVATE &&
+             module->objects.items[access->object].size_bytes <= IR_MAX_PROMOTED_BYTES));
+}
+
+static void measure_block(const struct ir_module *module, uint32_t block, struct loop *loop)
+{
+    const struct ir_function *function = module->main;
+    loop->size += BLOCK_SIZE;
     ir_for_each_inst (function, block, value) {
         const struct ir_inst *inst = ir_inst(function, value);
+        loop->size++;
         if (inst->op != IR_phi)
             loop->cost += ir_cost(function, inst);
-        if (ir_has(inst, IR_READS | IR_WRITES) &&
-            (ir_access(function, inst)->space == IR_SPACE_PRIVATE ||
-             ir_is_table(ir_access(function, inst))))
-            loop->indexes_array |= ir_inst(function, inst->args[1])->block != 0;
+        if (ir_has(inst, IR_READS | IR_WRITES))
+            loop->indexes_array |= indexes_array(module, inst);
     }
 }
 
-/* Inner loops first. Returns NULL if no loop is to be unrolled. */
-static struct loop *plan_loops(const struct ir_function *function)
+/* Decides on a loop that has been measured, and adds it to the one around it. */
+static bool plan_loop(struct unroller *unroller, const struct ir_function *function,
+                      uint32_t header)
 {
-    struct loop *loops = NULL;
+    struct loop *loop = &unroller->loops[header];
+    struct loop *outer = &unroller->loops[ir_block(function, header)->outer_loop];
+    struct ir_trips trips = trips_to_unroll(unroller, function, header, NULL);
+    bool unrolls = trips.count != IR_UNKNOWN_TRIPS;
+    loop->trips = trips.count;
+    uint64_t cost = (uint64_t)outer->cost + loop->cost;
+    if (unrolls)
+        cost += growth(loop->cost, unroller->to_latch[trips.end], trips.count);
+    outer->cost = cost < INT32_MAX ? (uint32_t)cost : INT32_MAX;
+    outer->size += loop->size;
+    outer->indexes_array |= loop->indexes_array;
+    outer->holds_loop |= loop->holds_loop || !unrolls;
+    unroller->to_latch[header] = outer->cost;
+    return unrolls;
+}
+
+/* Inner loops first. Returns whether any is to be unrolled. */
+static bool plan_loops(struct unroller *unroller, const struct ir_module *module)
+{
+    const struct ir_function *function = module->main;
+    struct arena *scratch = &module->context->scratch;
     bool any = false;
     for (uint32_t index = function->blocks.count - 1; index; index--) {
         const struct ir_block *block = ir_block(function, index);
         if (!block->loop)
             continue;
-        if (!loops)
-            loops = ARENA_NEW(&function->context->scratch, struct loop, function->blocks.count);
-        struct loop *loop = &loops[block->loop];
-        measure_block(function, index, loop);
-        if (!block->latch)
-            continue;
-        loop->trips = trips_to_unroll(function, index, loop, NULL);
-        bool unrolls = loop->trips != IR_UNKNOWN_TRIPS;
-        loops[block->outer_loop].cost += loop->cost * (unrolls ? max_u32(loop->trips, 1) : 1);
-        loops[block->outer_loop].indexes_array |= loop->indexes_array;
-        any |= unrolls;
+        if (!unroller->loops) {
+            unroller->loops = ARENA_NEW(scratch, struct loop, function->blocks.count);
+            unroller->to_latch = ARENA_RAW(scratch, uint32_t, function->blocks.count);
+        }
+        measure_block(module, index, &unroller->loops[block->loop]);
+        unroller->to_latch[index] = unroller->loops[block->loop].cost;
+        if (block->latch)
+            any |= plan_loop(unroller, function, index);
     }
-    return any ? loops : NULL;
+    return any;
 }
 
 struct counted_use {
@@ -118,7 +170,7 @@ static bool will_be_constant(const void *pass, ir_value offset, uint32_t block)
 {
     const struct unroller *unroller = pass;
     const struct counted_use use = {unroller->replay.old, unroller->loops, block};
-    return unroller->loops[0].cost < MAX_FUNCTION_SIZE / 8 && is_counted(&use, offset, 0, 0);
+    return unroller->loops[0].cost < BASE_BUDGET / 4 && is_counted(&use, offset, 0, 0);
 }
 
 static bool is_outside_its_loop(const struct ir_function *function, ir_value value, uint32_t block)
@@ -206,80 +258,79 @@ static ir_value fetch_carried(struct ir_replay *replay, ir_value old)
     return inst->components > 1 ? ir_vector(replay->builder, parts, inst->components) : parts[0];
 }
 
-static void copy_loop(struct unroller *unroller, uint32_t header);
+static bool unroll(struct unroller *unroller, uint32_t header);
 
 /* Copies from `first`, which has been placed, to the instructions of `last`. Returns whether that
  * block is reached. */
 static bool copy_blocks(struct unroller *unroller, uint32_t first, uint32_t last)
 {
     struct ir_replay *replay = &unroller->replay;
-    for (uint32_t block = first; block <= last; block++) {
-        uint32_t inner_latch = block == first ? 0 : ir_block(replay->old, block)->latch;
-        bool is_reached = block == first || ir_replay_place(replay, block);
-        unroller->block = block;
-        if (inner_latch) {
-            if (is_reached)
-                copy_loop(unroller, block);
-            block = inner_latch;
-        } else if (is_reached) {
-            ir_replay_instructions(replay, block);
+    for (uint32_t block = first;;) {
+        const struct ir_block *old = ir_block(replay->old, block);
+        if (block != first && !ir_replay_place(replay, block)) {
             if (block == last)
-                return true;
-            ir_replay_leave(replay, block);
+                return false;
+            block = ir_replay_skip(replay, block);
+            continue;
         }
+        if (block != first && old->latch) {
+            if (unroll(unroller, block)) {
+                block = old->latch + 1;
+                continue;
+            }
+            ir_begin_loop(replay->builder, old->loop_hint);
+        }
+        unroller->block = block;
+        ir_replay_instructions(replay, block);
+        if (block == last)
+            return true;
+        ir_replay_leave(replay, block++);
     }
-    return false;
-}
-
-static bool copy_iteration(struct unroller *unroller, uint32_t header)
-{
-    uint32_t latch = ir_block(unroller->replay.old, header)->latch;
-    if (!copy_blocks(unroller, header, latch))
-        return false;
-    ir_replay_edge(&unroller->replay, latch, header);
-    return true;
 }
 
 static uint32_t copies_to_make(struct unroller *unroller, uint32_t header)
 {
     struct ir_replay *replay = &unroller->replay;
     const struct loop *loop = &unroller->loops[header];
-    if (ir_builder_function(replay->builder)->insts.count > MAX_FUNCTION_SIZE)
-        return 0;
     uint32_t trips = loop->trips;
+    unroller->block = header;
     if (trips == IR_UNKNOWN_TRIPS && unroller->unrolling)
-        trips = trips_to_unroll(replay->old, header, loop, replay);
-    return trips == IR_UNKNOWN_TRIPS ? 0 : trips + 1;
+        trips = trips_to_unroll(unroller, replay->old, header, replay).count;
+    uint64_t added = (uint64_t)loop->size * trips;
+    if (trips == IR_UNKNOWN_TRIPS || added > unroller->budget || unroller->unrolling == MAX_NESTING)
+        return 0;
+    unroller->budget -= (uint32_t)added;
+    return trips + 1;
 }
 
-static void copy_loop(struct unroller *unroller, uint32_t header)
+/* Returns whether the copies leave nothing of the loop. */
+static bool unroll(struct unroller *unroller, uint32_t header)
 {
-    struct ir_replay *replay = &unroller->replay;
+    uint32_t latch = ir_block(unroller->replay.old, header)->latch;
     bool repeats = true;
     uint32_t copies = copies_to_make(unroller, header);
     unroller->unrolling++;
-    for (; repeats && copies; copies--)
-        repeats = copy_iteration(unroller, header);
+    for (; repeats && copies; copies--) {
+        repeats = copy_blocks(unroller, header, latch);
+        if (repeats)
+            ir_replay_edge(&unroller->replay, latch, header);
+    }
     unroller->unrolling--;
-    if (!repeats)
-        return;
-    ir_begin_loop(replay->builder, ir_block(replay->old, header)->loop_hint);
-    copy_iteration(unroller, header);
-    ir_end_loop(replay->builder);
+    return !repeats;
 }
 
 void ir_unroll_loops(struct ir_module *module)
 {
     struct arena *scratch = &module->context->scratch;
     const struct ir_function *function = module->main;
-    struct unroller unroller = {.loops = plan_loops(function)};
-    if (!unroller.loops)
+    struct unroller unroller = {.budget = BASE_BUDGET + 2 * function->insts.count};
+    if (!plan_loops(&unroller, module))
         return;
     unroller.escapes = ARENA_NEW(scratch, bool, function->insts.count);
     unroller.carriers = ARENA_NEW(scratch, ir_variable, function->insts.count);
     unroller.latest = ARENA_RAW(scratch, ir_value, function->insts.count);
     struct ir_replay *replay = &unroller.replay;
-    ir_replay_start(replay, module, min_u32(unroller.loops[0].cost, MAX_FUNCTION_SIZE));
+    ir_replay_start(replay, module, min_u32(unroller.loops[0].cost, BASE_BUDGET));
     unroller.promotions = ir_choose_promotions(module, will_be_constant, &unroller);
     ir_start_promotions(replay, unroller.promotions);
     replay->pass = &unroller;

@@ -42,7 +42,9 @@ static const char *const depth_layouts[] = {"", "greater", "less", "unchanged", 
 static const char *const interpolations[] = {"smooth", "flat", "per_vertex", NULL};
 static const char *const draw_values[] = {"base_vertex", "base_instance", "draw_index",
                                           "view_index", NULL};
-static const char *const lane_values[] = {"vertex_index",
+static const char *const lane_values[] = {"vertex_id",
+                                          "instance_id",
+                                          "vertex_index",
                                           "instance_index",
                                           "perspective_sample_i",
                                           "perspective_sample_j",

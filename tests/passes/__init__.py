@@ -5,9 +5,9 @@ import subprocess
 
 from devices.make import program
 
-PIPELINE = ["unroll-loops", "promote-private", "dead-code", "simplify", "lower-division",
-            "uniform-descriptors", "merge-narrow", "dead-code", "reassociate", "tidy-blocks",
-            "hoist-invariants", "merge-arguments", "merge-accesses", "finalize",
+PIPELINE = ["unroll-loops", "promote-private", "dead-code", "share-values", "simplify",
+            "lower-division", "uniform-descriptors", "merge-narrow", "dead-code", "reassociate",
+            "tidy-blocks", "hoist-invariants", "merge-arguments", "merge-accesses", "finalize",
             "check-final-form"]
 
 

@@ -19,6 +19,7 @@ static const struct pass {
     {"unroll-loops", ir_unroll_loops},
     {"promote-private", ir_promote_private},
     {"dead-code", ir_remove_dead_code},
+    {"share-values", ir_share_values},
     {"simplify", ir_simplify},
     {"lower-division", ir_lower_division},
     {"reassociate", ir_reassociate},
