@@ -21,10 +21,10 @@ BEFORE_GFX11 = [*BEFORE_GFX1150, "v_dot4_i32_iu8", r"v_dual_\w+",
                 "(buffer|global)_atomic_add_f32"]
 BEFORE_GFX10 = [*BEFORE_GFX11, r"s_\w+_saveexec_b32", "s_waitcnt_vscnt", "s_waitcnt_depctr",
                 "s_clause", "buffer_gl[01]_inv", "v_permlanex?16_b32", "v_fma[am]k_f32",
-                "s_waitcnt_expcnt", "(buffer|global)_atomic_(min|max)_f32"]
+                "v_xor3_b32", "s_waitcnt_expcnt", "(buffer|global)_atomic_(min|max)_f32"]
 BEFORE_GFX906 = [*BEFORE_GFX10, "v_fmac_f32", r"v_dot\w+", r"v_fma_mix\w+"]
 BEFORE_GFX9 = [*BEFORE_GFX906, r"v_pk_\w+", "v_pack_b32_f16", r"v_\w+_nc_u32",
-               "v_(add3|lshl_add|add_lshl)_u32", "v_(lshl_or|and_or|or3|swap)_b32",
+               "v_(add3|lshl_add|add_lshl|xad)_u32", "v_(lshl_or|and_or|or3|swap)_b32",
                r"s_lshl\d_add_u32", "s_mul_hi_[iu]32", "s_and_not0_saveexec_b64",
                "global_load_lds_b32"]
 AFTER_GFX9 = ["buffer_wbinvl1", "v_ma(c|d|d[am]k)_f32", "buffer_store_lds_b32"]

@@ -92,9 +92,9 @@ def modifier_forms(op, rng):
     if signs:
         yield Form("neg and abs", "_e64", negated=signs[::2], absolute=signs[1:])
         yield Form("neg and abs", "_e64", negated=signs[1:2], absolute=signs[:1])
-    if op.saturates or is_float(op.result) and not op.plain:
+    if op.saturates or isinstance(op.result, Float) or is_float(op.result) and not op.plain:
         yield Form("clamp", modifiers="clamp", clamp=True, exhaustive=op.saturates)
-    if isinstance(op.result, Float) and not op.plain and not op.error.absolute:
+    if isinstance(op.result, Float) and not op.error.absolute:
         text, scale = rng.choice(list(OUTPUT_MODIFIERS.items()))
         yield Form("omod", "_e64", text, OUTPUT_MODIFIER_MODE, scale=scale)
 

@@ -79,6 +79,9 @@ def forms(op):
                           spare_mask=not op.result and not op.writes_exec)]
     if op.name in ("v_add_f32", "v_add_f16", "v_cvt_f32_i32", "v_add_nc_u16"):
         chosen.append(random_form("sdwa with clamp", op, rng, modifiers="clamp", clamp=True))
+    if op.name in ("v_sub_f32", "v_sub_f16"):
+        chosen.append(form("sdwa of a constant", [DWORD, meaningful_parts(op.result)[-1]], (),
+                           result_part(op, rng), fixed=Fixed(0, op.result.bits(-2.0))))
     if op.name in ("v_mul_f32", "v_cvt_f32_u32"):
         chosen.append(random_form("sdwa with omod", op, rng, modifiers="mul:4", scale=4,
                                   mode=OUTPUT_MODIFIER_MODE))

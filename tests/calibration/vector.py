@@ -31,7 +31,7 @@ class Op:
     """`reference` takes the sources' values, and returns the result or (result, flag).
 
     `error` marks an approximation. `saturates` says that clamp applies to an integer result.
-    `plain` keeps the row out of other float modes and away from output modifiers, where the
+    `plain` keeps the row out of other float modes, and a packed result away from clamp, where the
     manuals do not say what it does. `gfx9_keeps_high_half` is for 16-bit results: gfx9 zeroes
     the rest of the register, as gfx8 did, except in the opcodes that it redefined.
     """
