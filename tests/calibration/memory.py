@@ -56,6 +56,8 @@ GLOBAL_64 = Space("global", """v_mov_b32 v21, s7
                                {settle}
                                v_add_co_ci_u32 v21, {spare_mask}, 0, v21, {spare_mask}""",
                   "$, v[20:21], off offset:@-2000", "v[20:21], $, off offset:@-2000", GLOBAL)
+GLOBAL_NEGATIVE = Space("global", "v_add_nc_u32 v20, 2000, v1", "$, v20, s[6:7] offset:@-2000",
+                        "v20, $, s[6:7] offset:@-2000", GLOBAL)
 LDS = Space("ds", "v_lshlrev_b32 v20, 4, v0", "$, v20 offset:@+1024", "v20, $ offset:@+1024")
 LDS_NO_OFFSET = LDS._replace(setup=LDS.setup + "\nv_or_b32 v21, 1024, v20",
                              load="$, v21 offset:@", store="v21, $ offset:@", plain=LDS)
@@ -270,7 +272,7 @@ def cases(target):
     generation = target.generation
     shared = [GLOBAL, *[GLOBAL_64] * (generation > 8), buffer_space(generation),
               buffer_with_scalar_offset(generation), LDS, LDS_NO_OFFSET]
-    for space in shared + SCRATCH_MODES * (generation >= 11):
+    for space in shared + [GLOBAL_NEGATIVE] * (generation > 8) + SCRATCH_MODES * (generation >= 11):
         yield from (load(space, *row) for row in LOADS.items())
         yield from (store(space, *row) for row in STORES.items())
     for space in shared:
