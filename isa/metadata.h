@@ -54,7 +54,7 @@ static inline void pack_number(const struct writer *writer, uint32_t number)
         pack_sized(writer, PACK_UINT8, number);
 }
 
-/* Returns the place for its characters. */
+/* Returns the place for its characters, and for the zero that ends any text. */
 ALWAYS_INLINE char *pack_string(const struct writer *writer, size_t length)
 {
     if (length >= 32) {
@@ -81,8 +81,8 @@ static inline void write_joined(struct writer *writer, const char *start, const 
     }
     size_t start_length = strlen(start), end_length = strlen(end);
     char *characters = pack_string(writer, start_length + end_length);
-    memcpy(characters, start, start_length);
-    memcpy(characters + start_length, end, end_length);
+    memcpy(characters, start, start_length + 1);
+    memcpy(characters + start_length, end, end_length + 1);
 }
 
 static inline void write_word(struct writer *writer, const char *word)

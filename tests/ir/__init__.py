@@ -13,7 +13,7 @@ class Refusal(Exception):
 
 def ir_tool(*arguments: object, text: str = "") -> str:
     """What the tool prints. It runs on the small stack that the library promises to fit."""
-    command = ["sh", "-c", 'ulimit -s 1024 && exec "$@"', "sh", program("ir-tool")]
+    command = ["sh", "-c", 'ulimit -s 1024 && exec "$@"', "sh", str(program("ir-tool"))]
     run = subprocess.run(command + [str(argument) for argument in arguments], input=text,
                          capture_output=True, text=True, check=False)
     if run.returncode == 1:
