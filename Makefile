@@ -36,7 +36,7 @@ else
 
 BUILD ?= build
 PREFIX ?= /usr/local
-# Link-time optimization is left off: it changes the times of `make bench` by less than 1%.
+# Link-time optimization is left off: it saves under 1% of the instructions that a compile runs.
 CFLAGS ?= -O2 -g
 # Asking the compiler finds a cross-compiler's own tools.
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)

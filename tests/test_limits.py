@@ -39,3 +39,11 @@ def test_module_past_a_limit_is_refused(shop, confine, name):
     run = shop.run(COMPILE, preexec_fn=confine)
     assert run.status == PAST_LIMITS[name].status, run.errors
     assert PAST_LIMITS[name].message in run.errors
+
+
+def test_file_far_past_the_limit_is_not_read_whole(shop, confine):
+    with open(shop / "in.spv", "wb") as file:
+        file.write((shop / "scale.spv").read_bytes())
+        file.truncate(2**32)
+    run = shop.run(COMPILE, preexec_fn=confine)
+    assert run.status == 3 and "limit of 64 MiB" in run.errors
