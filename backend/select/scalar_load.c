@@ -99,16 +99,19 @@ void select_scalar_load(struct selector *s, const struct ir_inst *inst, mir_oper
     mir_operand base = scalar_base(s, inst);
     mir_operand offset = scalar_offset(s, inst);
     uint32_t offset_bytes = (uint32_t)access->offset_bytes;
+    struct ir_location location = ir_location_of(s->module, access, false);
+    location.base = inst->args[0];
+    location.offset = inst->args[1];
     for (unsigned done = 0; done < inst->components;) {
         uint32_t start = (offset_bytes & ~3U) + 4 * done;
         unsigned dwords = piece_dwords(s, inst, start, inst->components - done);
         mir_operand data = new_sgprs(s, dwords);
         enum isa_op op = loads[access->space == IR_SPACE_BUFFER][dwords];
         struct mir_inst *load = emit_load(s, op, data, base, offset, start);
-        mir_add_memory(s->mir, load,
-                       part_of_location(ir_locate(s->module, s->ir, inst), 4 * done, 4 * dwords));
-        for (unsigned i = 0; i < dwords && done < inst->components; i++)
-            out[done++] = mir_dword(data, i);
+        mir_add_memory(s->mir, load, part_of_location(location, 4 * done, 4 * dwords));
+        unsigned end = min_u32(done + dwords, inst->components);
+        for (data.dwords = 1; done < end; data.value++)
+            out[done++] = data;
     }
     if (inst->type != IR_B32)
         *out = salu(s, S_BFE_U32, *out,

@@ -71,12 +71,19 @@ bool ir_is_plainly_uniform(const struct ir_function *function, ir_value value)
            is_uniform_within(function, value, MAX_UNIFORM_DEPTH);
 }
 
+struct ir_survey *ir_empty_survey(const struct ir_function *function)
+{
+    struct ir_survey *survey = arena_take(
+        &function->context->shader, sizeof *survey + function->accesses.count * sizeof(ir_value));
+    survey->properties = survey->access_count = 0;
+    return survey;
+}
+
 const struct ir_survey *ir_survey(struct ir_function *function)
 {
     if (function->survey)
         return function->survey;
-    struct ir_survey *survey = arena_take(
-        &function->context->shader, sizeof *survey + function->accesses.count * sizeof(ir_value));
+    struct ir_survey *survey = ir_empty_survey(function);
     const struct ir_inst *insts = function->insts.items;
     unsigned all = 0;
     uint32_t count = 0;

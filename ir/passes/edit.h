@@ -108,6 +108,8 @@ struct ir_survey {
 };
 
 const struct ir_survey *ir_survey(struct ir_function *function);
+/* With room for every access, for a pass that fills it in on a walk of its own. */
+struct ir_survey *ir_empty_survey(const struct ir_function *function);
 
 /* May also be true if the instructions that did are gone. */
 bool ir_touches_space(const struct ir_function *function, enum ir_space space);

@@ -106,26 +106,48 @@ static bool leaves_no_user(const struct ir_wide_loads *loads, ir_value load)
     return is_invariant;
 }
 
+/* Returns false if it has unlinked the access. */
+static bool finish_access(const struct ir_wide_loads *loads, ir_value previous, ir_value access)
+{
+    if (ir_inst(loads->function, access)->op == IR_store) {
+        redirect_store(loads, previous, access);
+    } else if (leaves_no_user(loads, access)) {
+        ir_unlink_after(loads->function, previous, access);
+        return false;
+    }
+    return true;
+}
+
+/* The walk surveys the function as well, which spares the next pass its own. */
 void ir_finish_wide_loads(struct ir_wide_loads *loads)
 {
     struct ir_function *function = loads->function;
     if (!loads->has_stale_users)
         return;
+    struct ir_survey *survey = ir_empty_survey(function);
+    unsigned all = 0;
+    struct ir_inst *insts = function->insts.items;
     ir_for_each_block (function, block) {
         ir_value previous = 0;
-        ir_for_each_inst (function, block, value) {
-            struct ir_inst *inst = ir_inst(function, value);
+        for (ir_value value = ir_block(function, block)->first; value; value = insts[value].next) {
+            struct ir_inst *inst = &insts[value];
+            unsigned properties = ir_ops[inst->op].properties;
+            all |= properties;
             if (inst->op == IR_extract) {
                 struct ir_absorbed_load fate = fate_of(loads, inst->args[0]);
-                inst->aux += fate.first_component;
-                inst->args[0] = fate.by ? fate.by : inst->args[0];
-            } else if (inst->op == IR_store) {
-                redirect_store(loads, previous, value);
-            } else if (inst->op == IR_load && leaves_no_user(loads, value)) {
-                ir_unlink_after(function, previous, value);
-                continue;
+                if (fate.by) {
+                    inst->aux += fate.first_component;
+                    inst->args[0] = fate.by;
+                }
+            } else if (properties & (IR_READS | IR_WRITES)) {
+                if (!finish_access(loads, previous, value))
+                    continue;
+                insts = function->insts.items; /* a store's new data may have moved them */
+                survey->accesses[survey->access_count++] = value;
             }
             previous = value;
         }
     }
+    survey->properties = all;
+    function->survey = survey;
 }
