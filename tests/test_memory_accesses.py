@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import struct
 
 import numpy as np
 import pytest
@@ -30,6 +31,20 @@ def test_index_sums_that_wrap(gpu):
         uint pair(uint k) { return words[k + 2] - words[k + 3]; }""",
         prologue="uint a = i - one, b = i - one * one, c = i - (one & 7), d = i - 2 * one;",
         push_constants=ONE)
+
+
+@pytest.mark.parametrize("gpu", GPUS, ids=str)
+def test_address_sums_that_carry(gpu):
+    """The address starts 8 GiB too low, and two terms of 32 bits make that up."""
+    device = gpu.open()
+    words = device.buffer(WORDS)
+    check(device, {
+        "Word(low + (most - 4 * i) + most + 8).value": WORDS[63 - INDEX],
+        "Word(low + (most - 4 * i) + (most - 252) + (8 + 4 * i)).value": WORDS[0],
+    }, """layout(buffer_reference, buffer_reference_align = 4) buffer Word { uint value; };
+        layout(push_constant) uniform Push { uint64_t low; uint most; };""",
+        ["EXT_buffer_reference"],
+        push_constants=struct.pack("<QI", (words.address + 252 - 2**33) % 2**64, 2**32 - 4))
 
 
 # The type and the element of each array, and the places at which no two lanes meet.

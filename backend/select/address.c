@@ -1,6 +1,7 @@
 #include "backend/select/address.h"
 
 enum { BUFFER_OFFSET_RANGE = 1 << 12, LDS_OFFSET_RANGE = 1 << 16, RECENT_SUMS = 16 };
+enum { MAX_SUM_DEPTH = 3, MAX_SCALAR_TERMS = 1 << MAX_SUM_DEPTH };
 
 /* The accesses of a block tend to need the same few sums. */
 struct address_sum {
@@ -8,20 +9,66 @@ struct address_sum {
     uint32_t block;
 };
 
+/* If it returns false, the caller must fill in the sum. */
+static bool recall_sum(struct selector *s, const mir_operand terms[4], struct address_sum **found)
+{
+    if (!s->address_sums)
+        s->address_sums = ARENA_NEW(s->arena, struct address_sum, RECENT_SUMS);
+    uint32_t hash = (terms[0].value + terms[2].value * 0x10001U) * 0x9e3779b1U;
+    struct address_sum *recent = *found = &s->address_sums[hash / (UINT32_MAX / RECENT_SUMS + 1)];
+    if (recent->block == s->block && !memcmp(recent->terms, terms, sizeof recent->terms))
+        return true;
+    recent->block = s->block;
+    memcpy(recent->terms, terms, sizeof recent->terms);
+    return false;
+}
+
+static void add_to_base(struct selector *s, mir_operand *base, mir_operand low, mir_operand high)
+{
+    mir_operand terms[4] = {base[0], base[1], low, high};
+    struct address_sum *recent = NULL;
+    if (!recall_sum(s, terms, &recent))
+        integer64_op(s, IR_iadd, terms, terms + 2, recent->sum);
+    memcpy(base, recent->sum, sizeof recent->sum);
+}
+
+/* The terms of a 64-bit sum: some in SGPRs, and at most one of 32 bits in a VGPR. */
+struct global_terms {
+    const mir_operand *scalars[MAX_SCALAR_TERMS];
+    unsigned scalar_count;
+    mir_operand vector;
+};
+
+static bool find_terms(struct selector *s, ir_value value, struct global_terms *terms,
+                       unsigned depth)
+{
+    const mir_operand *parts = parts_of(s, value);
+    if (!is_vgpr(parts[0]) && !is_vgpr(parts[1])) {
+        terms->scalars[terms->scalar_count++] = parts;
+        return true;
+    }
+    if (mir_is_constant(parts[1], 0) && !terms->vector.kind) {
+        terms->vector = parts[0];
+        return true;
+    }
+    const struct ir_inst *sum = source_of(s, value);
+    return depth && sum->op == IR_iadd && find_terms(s, sum->args[0], terms, depth - 1) &&
+           find_terms(s, sum->args[1], terms, depth - 1);
+}
+
 /* A uniform base plus a 32-bit offset is an addressing mode of its own. */
 static void match_global(struct selector *s, ir_value base, struct address *address)
 {
-    const struct ir_inst *sum = source_of(s, base);
-    for (unsigned side = 0; side < 2 && sum->op == IR_iadd && !address->offset.kind; side++) {
-        const mir_operand *wide = parts_of(s, sum->args[side]);
-        const mir_operand *narrow = parts_of(s, sum->args[1 - side]);
-        if (!is_vgpr(wide[0]) && !is_vgpr(wide[1]) && mir_is_constant(narrow[1], 0) &&
-            is_vgpr(narrow[0])) {
-            address->offset = narrow[0];
-            base = sum->args[side];
-        }
+    struct global_terms terms = {.scalar_count = 0};
+    if (address->offset.kind || !find_terms(s, base, &terms, MAX_SUM_DEPTH) ||
+        !terms.scalar_count) {
+        memcpy(address->base, parts_of(s, base), 2 * sizeof(mir_operand));
+        return;
     }
-    memcpy(address->base, parts_of(s, base), 2 * sizeof(mir_operand));
+    address->offset = terms.vector;
+    memcpy(address->base, terms.scalars[0], 2 * sizeof(mir_operand));
+    for (unsigned i = 1; i < terms.scalar_count; i++)
+        add_to_base(s, address->base, terms.scalars[i][0], terms.scalars[i][1]);
 }
 
 /* A descriptor must be the same for all lanes. If it is not, each lane uses the address in its own.
@@ -63,20 +110,6 @@ struct address address_of(struct selector *s, const struct ir_inst *inst)
     default: match_global(s, inst->args[0], &address); break;
     }
     return address;
-}
-
-/* If it returns false, the caller must fill in the sum. */
-static bool recall_sum(struct selector *s, const mir_operand terms[4], struct address_sum **found)
-{
-    if (!s->address_sums)
-        s->address_sums = ARENA_NEW(s->arena, struct address_sum, RECENT_SUMS);
-    uint32_t hash = (terms[0].value + terms[2].value * 0x10001U) * 0x9e3779b1U;
-    struct address_sum *recent = *found = &s->address_sums[hash / (UINT32_MAX / RECENT_SUMS + 1)];
-    if (recent->block == s->block && !memcmp(recent->terms, terms, sizeof recent->terms))
-        return true;
-    recent->block = s->block;
-    memcpy(recent->terms, terms, sizeof recent->terms);
-    return false;
 }
 
 static mir_operand plus(struct selector *s, mir_operand offset, uint32_t excess)
@@ -127,15 +160,6 @@ static struct address_operands buffer_operands(struct selector *s, const struct 
     return operands;
 }
 
-static void add_to_base(struct selector *s, mir_operand *base, mir_operand low, uint32_t high)
-{
-    mir_operand terms[4] = {base[0], base[1], low, mir_constant(high)};
-    struct address_sum *recent = NULL;
-    if (!recall_sum(s, terms, &recent))
-        integer64_op(s, IR_iadd, terms, terms + 2, recent->sum);
-    memcpy(base, recent->sum, sizeof recent->sum);
-}
-
 static struct address_operands global_operands(struct selector *s, const struct address *address,
                                                int64_t constant)
 {
@@ -151,7 +175,8 @@ static struct address_operands global_operands(struct selector *s, const struct 
     if (scalar_base && !offset.kind && excess <= UINT32_MAX)
         offset = mir_constant((uint32_t)excess);
     else if (excess)
-        add_to_base(s, base, mir_constant((uint32_t)excess), (uint32_t)(excess >> 32));
+        add_to_base(s, base, mir_constant((uint32_t)excess),
+                    mir_constant((uint32_t)(excess >> 32)));
     if (scalar_base) {
         offset = offset.kind ? offset : mir_constant(0);
         operands.base = to_sgprs(s, base, 2);
@@ -159,7 +184,7 @@ static struct address_operands global_operands(struct selector *s, const struct 
         return operands;
     }
     if (offset.kind)
-        add_to_base(s, base, offset, 0);
+        add_to_base(s, base, offset, mir_constant(0));
     operands.vector = to_vgprs(s, base, 2);
     return operands;
 }
