@@ -15,7 +15,7 @@ OPCODE_TABLE = Path(__file__).resolve().parents[2] / "isa/opcodes.def"
 #: `spelling` fails to rename, so absences are declared here, and a test has it confirm them.
 BEFORE_GFX12 = ["global_inv", r"s_barrier_\w+", r"s_wait_\w+", "s_(buffer_)?load_(b96|u8|u16)"]
 BEFORE_GFX1150 = [*BEFORE_GFX12, r"s_\w+_f32(_[iu]32)?"]
-BEFORE_GFX11 = [*BEFORE_GFX1150, "v_dot4_i32_iu8", r"v_dual_\w+",
+BEFORE_GFX11 = [*BEFORE_GFX1150, "v_dot4_i32_iu8",
                 "s_delay_alu", "v_permlane64_b32", "lds_param_load",
                 "v_interp_p10_f32", "v_interp_p2_f32_inreg", "s_sendmsg_rtn_b64",
                 "(buffer|global)_atomic_add_f32"]
@@ -48,7 +48,8 @@ VARIANTS = {
     "v_interp_p2_f32_inreg": "v_interp_p2_f32 v0, v1, v2, v3",
 }
 #: Rows that are no instruction. An address is s_getpc_b64 and additions; a call adds s_swappc_b64.
-PSEUDO = ["LABEL", "CALL", "TABLE_ADDRESS"]
+#: V_DUAL stands for any pair, and `uncalibrated_forms` asks for every half.
+PSEUDO = ["LABEL", "CALL", "TABLE_ADDRESS", "V_DUAL"]
 #: The rows that a generation has and spv2gcn does not use there. Before gfx11 it reaches
 #: scratch through buffer instructions. Its messages are NGG's and gfx11's; on GCN the simulator
 #: refuses them, as it does gfx12's s_waitcnt. From gfx11, v_dot4_i32_i8 is only the assembler's
@@ -56,7 +57,7 @@ PSEUDO = ["LABEL", "CALL", "TABLE_ADDRESS"]
 UNUSED = {**dict.fromkeys((8, 9), [r"SCRATCH_\w+", "S_SENDMSG"]), 10: [r"SCRATCH_\w+"],
           11: ["V_DOT4_I32_I8"], 12: ["V_DOT4_I32_I8", "S_WAITCNT"]}
 #: By wave size, what makes sense only in the other.
-OTHER_WAVE = {32: r"s_\w+_saveexec_b64|v_permlane64_b32", 64: r"s_\w+_saveexec_b32|v_dual_\w+"}
+OTHER_WAVE = {32: r"s_\w+_saveexec_b64|v_permlane64_b32", 64: r"s_\w+_saveexec_b32"}
 
 
 #: The encodings and modifiers that a generation has, by the names of their `Form`s.
