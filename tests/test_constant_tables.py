@@ -31,6 +31,10 @@ TABLES = f"""
     uint pick(uint from[21], uint at) {{ return from[at]; }}
     uint sum() {{ uint all = 0; for (int n = 0; n < 11; n++) all += bytes[n]; return all; }}
     uint changed() {{ uint copy[] = squares; copy[i % 4] = 5; return copy[i / 16]; }}
+    void refill(inout uint to[21]) {{ if (i < 5) to = uint[]({listed("{}u", SQUARES + 3)}); }}
+    uint lent[] = squares;
+    uint refilled() {{ refill(lent); return lent[i % 21]; }}
+    const mat4 grid = mat4({listed("{}", range(16))});
     uint either() {{ uint copy[] = squares; if (i < 9) copy = uint[]({listed("{}u", SQUARES + 2)});
                      return copy[i % 21]; }}"""
 EXPECTED = {
@@ -49,6 +53,8 @@ EXPECTED = {
     "pick(global, i % 21)": SQUARES[INDEX % 21] + 1,
     "sum()": BYTES.sum(),
     "changed()": np.where(INDEX % 4 == INDEX // 16, 5, SQUARES[INDEX // 16]),
+    "refilled()": SQUARES[INDEX % 21] + 3 * (INDEX < 5),
+    "grid[i % 4][i / 16]": INDEX % 4 * 4 + INDEX // 16,
     "either()": SQUARES[INDEX % 21] + 2 * (INDEX < 9),
 }
 THREE = (3).to_bytes(4, "little")
@@ -68,12 +74,13 @@ def test_values_in_called_functions(stage, gpu, monkeypatch):
 
 
 def add_reader(shop, expression):
-    (shop / "table.spv").write_bytes(shader("compute", f"""layout(local_size_x = 64) in;
+    source = f"""layout(local_size_x = 64) in;
         layout(binding = 0) buffer Results {{ uint results[]; }}; uint i; {TABLES}
         const int same[] = {{ {listed("{}", SQUARES)} }};
         const uint few[] = {{ 3, 1, 4, 1, 5, 9, 2, 6 }};
-        void main() {{ i = gl_LocalInvocationIndex; results[i] = {expression}; }}""",
-        "EXT_shader_explicit_arithmetic_types").spirv)
+        void main() {{ i = gl_LocalInvocationIndex; results[i] = {expression}; }}"""
+    (shop / "table.spv").write_bytes(
+        shader("compute", source, "EXT_shader_explicit_arithmetic_types").spirv)
 
 
 @pytest.mark.parametrize("expression, table_bytes, vector_accesses", [
