@@ -14,8 +14,9 @@
  *         Where more jumps go past a gate than to it, its mask starts empty instead, and gains the
  *         lanes that arrive. That keeps the code linear in a deep nest with many returns.
  *
+ *         Where no lanes are parked and the launch fills every wave, a mask is the constant -1.
  *         A gate that may be left with no lanes skips to the next gate. */
-#include "backend/mir.h"
+#include "backend/narrowing.h"
 
 struct node {
     uint32_t wave_dominator; /* of the edges seen so far */
@@ -23,7 +24,7 @@ struct node {
     uint32_t next_anchored;  /* of a gate: the following one with the same anchor */
     uint32_t anchor;
     uint32_t passed_by; /* how many jumps */
-    mir_operand mask;   /* of a gate; or what a divergent branch saves EXEC in */
+    mir_operand mask;   /* of a gate; of an anchor, what its `save` writes */
     bool collects;      /* its mask starts empty */
     bool may_be_empty;
     bool skipped_to; /* by another gate */
@@ -245,21 +246,36 @@ static void find_passages(struct placer *p)
     }
 }
 
+static bool has_every_lane(const struct placer *p, uint32_t index)
+{
+    const struct mir_function *function = p->function;
+    const uint32_t *size = function->kernel->workgroup_size;
+    return !block_at(p, index)->next_gate && !block_at(p, index)->routine &&
+           function->module->interface.stage == IR_STAGE_COMPUTE &&
+           size[0] * size[1] * size[2] % function->target->wave_size == 0;
+}
+
 /* A divergent branch saves the mask of one gate itself; see split_lanes(). */
-static void start_masks(struct placer *p, uint32_t anchor)
+static void start_mask(struct placer *p, uint32_t anchor, uint32_t gate)
 {
     struct mir_function *function = p->function;
-    struct node *own = &p->nodes[anchor];
-    for (uint32_t gate = own->first_anchored; gate; gate = p->nodes[gate].next_anchored) {
-        struct node *node = &p->nodes[gate];
-        node->mask = new_mask(p, anchor);
-        if (!node->collects && !own->mask.kind && block_at(p, anchor)->condition.kind)
-            own->mask = node->mask;
-        else
-            append(p, anchor, MIR_MASK_OP(function, S_MOV), node->mask,
-                   node->collects ? mir_mask_constant(function, false) : mir_exec(function),
-                   MIR_NONE);
+    struct node *node = &p->nodes[gate];
+    struct mir_block *block = block_at(p, anchor);
+    if (!node->passed_by && has_every_lane(p, anchor)) {
+        node->mask = mir_mask_constant(function, true);
+        return;
     }
+    node->mask = new_mask(p, anchor);
+    bool is_save = !node->collects && !p->nodes[anchor].mask.kind;
+    if (!is_save || !block->condition.kind)
+        append(p, anchor, MIR_MASK_OP(function, S_MOV), node->mask,
+               node->collects ? mir_mask_constant(function, false) : mir_exec(function), MIR_NONE);
+    if (!is_save)
+        return;
+    p->nodes[anchor].mask = node->mask;
+    block->save = block->last;
+    block->save_readers = 1 + node->passed_by;
+    block_at(p, gate)->restores_from = anchor;
 }
 
 static void change_mask(struct placer *p, uint32_t block, uint32_t gate, enum isa_op op)
@@ -268,39 +284,26 @@ static void change_mask(struct placer *p, uint32_t block, uint32_t gate, enum is
     p->nodes[gate].may_be_empty = true;
 }
 
-static void save_and_narrow(struct placer *p, uint32_t index, mir_operand saved)
-{
-    struct mir_function *function = p->function;
-    const struct mir_block *block = block_at(p, index);
-    enum isa_op op = block->negated ? MIR_MASK_OP(function, S_AND_NOT0_SAVEEXEC)
-                                    : MIR_MASK_OP(function, S_AND_SAVEEXEC);
-    if (isa_op_exists(function->target, op)) {
-        append(p, index, op, saved, block->condition, MIR_NONE);
-        return;
-    }
-    mir_operand exec = mir_exec(function);
-    append(p, index, MIR_MASK_OP(function, S_MOV), saved, exec, MIR_NONE);
-    append(p, index, MIR_MASK_OP(function, S_AND_NOT1), exec, exec, block->condition);
-}
-
 /* Ends the block of a divergent branch and starts its else gate. If the wave always arrives there
- * with all the lanes of the other side, the gate can work its own lanes out from them. */
+ * with all the lanes of the other side, the gate needs no condition to work its own lanes out. */
 static void split_lanes(struct placer *p, uint32_t gate)
 {
     struct mir_function *function = p->function;
     uint32_t anchor = p->nodes[gate].anchor;
     struct mir_block *branch = block_at(p, anchor);
-    mir_operand exec = mir_exec(function), condition = branch->condition;
-    enum isa_op keep = MIR_MASK_OP(function, S_AND), drop = MIR_MASK_OP(function, S_AND_NOT1);
-    mir_operand all = p->nodes[anchor].mask.kind ? p->nodes[anchor].mask : new_mask(p, anchor);
-    if (p->nodes[gate].skipped_to) {
-        mir_operand others = new_mask(p, anchor);
-        append(p, anchor, branch->negated ? keep : drop, others, exec, condition);
-        append(p, gate, MIR_MASK_OP(function, S_MOV), exec, others, MIR_NONE);
-    } else {
-        append(p, gate, drop, exec, all, exec);
+    mir_operand exec = mir_exec(function), all = p->nodes[anchor].mask;
+    if (!all.kind)
+        all = has_every_lane(p, anchor) ? mir_mask_constant(function, true) : new_mask(p, anchor);
+    bool needs_condition = p->nodes[gate].skipped_to;
+    enum isa_op op = needs_condition && branch->negated ? MIR_MASK_OP(function, S_AND)
+                                                        : MIR_MASK_OP(function, S_AND_NOT1);
+    append(p, gate, op, exec, all, needs_condition ? branch->condition : exec);
+    if (mir_is_temp(all)) {
+        block_at(p, gate)->restores_from = anchor;
+        branch->save_readers++;
     }
-    save_and_narrow(p, anchor, all);
+    branch->condition_dies &= !needs_condition;
+    mir_narrow_exec(function, branch, all);
     branch->branch = S_CBRANCH_EXECZ;
     branch->condition = MIR_NONE;
     p->nodes[gate].may_be_empty = true;
@@ -337,7 +340,9 @@ static void place_masks(struct placer *p)
             if (!p->nodes[p->passages.items[passed].gate].collects)
                 change_mask(p, index, p->passages.items[passed].gate,
                             MIR_MASK_OP(function, S_AND_NOT1));
-        start_masks(p, index);
+        for (uint32_t gate = p->nodes[index].first_anchored; gate;
+             gate = p->nodes[gate].next_anchored)
+            start_mask(p, index, gate);
         uint32_t target = entrance(p, block->successors[0]);
         if (p->nodes[target].collects)
             change_mask(p, index, target, MIR_MASK_OP(function, S_OR));

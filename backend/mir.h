@@ -81,11 +81,10 @@ struct mir_inst {
     uint32_t properties; /* enum isa_property */
     uint32_t position;   /* in ir_module.positions, or 0 */
     uint8_t memory_count;
-    uint16_t demand[2];     /* where it has been measured: the SGPRs and VGPRs that are live here */
-    bool whole_wave;        /* runs with every lane turned on */
-    bool bundled;           /* in one clause with the next instruction */
-    bool early_clobber;     /* the defs may not share registers with the sources */
-    bool first_source_dies; /* set by allocation, for a write to EXEC */
+    uint16_t demand[2]; /* where it has been measured: the SGPRs and VGPRs that are live here */
+    bool whole_wave;    /* runs with every lane turned on */
+    bool bundled;       /* in one clause with the next instruction */
+    bool early_clobber; /* the defs may not share registers with the sources */
     int8_t growth[MIR_FILE_COUNT]; /* the dwords that come to life here, less those that die */
 };
 
@@ -102,10 +101,15 @@ struct mir_block {
     /* A divergent branch: the lanes in `condition`, or if negated the others, run the next block.
      */
     mir_operand condition;
-    bool negated;
+    bool negated, condition_dies;
     bool is_gate, has_call;
     uint32_t routine;
     uint32_t next_gate; /* the earliest at which lanes may be parked while this block runs */
+
+    /* An instruction that saves EXEC, and how many read what it saved; see exec_masks.c. */
+    struct mir_inst *save;
+    uint32_t save_readers;
+    uint32_t restores_from; /* of a gate: the block whose `save` it reads, or 0 */
 
     /* Wave edges: to `taken` if the conditional `branch` says so, else to `next`. */
     uint16_t branch;
@@ -140,6 +144,7 @@ struct mir_function {
     uint8_t mask_dwords;
     uint32_t launch_sgprs, launch_vgprs; /* how many the hardware fills in */
     bool has_lds_dma;                    /* set by the memory model */
+    bool has_permlane;                   /* set by selection */
     bool has_registers;                  /* temporaries and copies are gone */
 };
 
@@ -388,6 +393,9 @@ bool mir_needs_scratch_descriptor(const struct mir_function *function);
 void mir_enable_scratch(struct mir_function *function);
 /* Puts what prepares scratch at the very start, in registers. */
 void mir_set_up_scratch(struct mir_function *function);
+
+/* rotate_loops.c. A step of mir_tidy_branches(). */
+void mir_rotate_loops(struct mir_function *function);
 
 /* ngg.c. Puts an NGG shader's work on primitives at the very start, in registers. */
 void mir_export_primitives(struct mir_function *function);

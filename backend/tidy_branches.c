@@ -2,7 +2,7 @@
  * Needs:  registers, and wave edges.
  * Leaves: branch instructions whose immediates are blocks; `unreachable` on the blocks left out.
  * Method: one walk backward, so that each block sees what follows it already tidied. */
-#include "backend/mir.h"
+#include "backend/narrowing.h"
 
 /* A taken branch costs about as much as this many instructions that have no lanes to work on. */
 enum { SKIP_COST = 8, MEMORY_COST = 3, MAX_LOOP_TAIL = 64, MAX_BLOCKS_FOLLOWED = 16 };
@@ -73,32 +73,56 @@ static void simplify_skip(struct tidier *t, uint32_t index)
     }
 }
 
-/* With nothing on its first side, a divergent branch can go straight to the lanes of its second. */
-static void skip_empty_side(struct tidier *t, struct mir_block *block, uint32_t index)
+static void remove_exec_write(struct tidier *t, struct mir_block *block, struct mir_inst *inst)
 {
-    struct mir_function *function = t->function;
-    struct mir_inst *split = block->last;
-    if (block->branch || block->next <= index || !split || !mir_has(split, ISA_WRITES_EXEC))
-        return;
+    mir_remove(block, inst);
+    if (block->restores_from)
+        block_at(t, block->restores_from)->save_readers--;
+}
+
+/* With nothing on its first side, a divergent branch can go straight to the lanes of its second. */
+static void skip_empty_side(struct tidier *t, struct mir_block *block)
+{
     struct mir_block *gate = block_at(t, block->next);
     struct mir_inst *flip = gate->first;
-    if (!flip || flip->isa.op != MIR_MASK_OP(function, S_AND_NOT1) ||
-        !mir_is_exec(flip->isa.defs[0]) || !mir_same(flip->isa.srcs[0], split->isa.defs[0]) ||
-        !gate->is_gate || block_at(t, block->next + 1)->predecessors[0] != index)
+    if (block->branch || !gate->is_gate || block->successors[1] != block->next + 1 || !flip ||
+        !mir_is_exec(flip->isa.defs[0]) || !mir_is_exec(flip->isa.srcs[1]))
         return;
-    bool negated = split->isa.op != MIR_MASK_OP(function, S_AND_SAVEEXEC);
-    enum isa_op flipped = negated ? MIR_MASK_OP(function, S_AND_SAVEEXEC)
-                                  : MIR_MASK_OP(function, S_AND_NOT0_SAVEEXEC);
-    if (flip->first_source_dies) {
-        mir_set_op(split, negated ? MIR_MASK_OP(function, S_AND) : flip->isa.op);
-        split->isa.srcs[1] = split->isa.srcs[0];
-        split->isa.defs[0] = split->isa.srcs[0] = mir_exec(function);
-    } else if (isa_op_exists(function->target, flipped)) {
-        mir_set_op(split, flipped);
-    } else {
+    if (block->save && block->save_readers == 1) /* gfx8 can invert only what does not save */
+        mir_drop_save(t->function, block);
+    if (mir_invert_narrowing(t->function, block))
+        remove_exec_write(t, gate, flip);
+}
+
+/* A gate may have just filled EXEC from the register in which the next block saves it. */
+static void reuse_saved_mask(struct tidier *t, uint32_t gate)
+{
+    const struct mir_inst *restore = block_at(t, gate)->last;
+    struct mir_block *block = block_at(t, gate + 1);
+    if (!restore || !block->save || restore->isa.op != MIR_MASK_OP(t->function, S_MOV) ||
+        !mir_is_exec(restore->isa.defs[0]) ||
+        !mir_same(restore->isa.srcs[0], block->save->isa.defs[0]))
         return;
-    }
-    mir_remove(gate, flip);
+    for (const struct mir_inst *inst = block->first; inst != block->save; inst = inst->next)
+        if (mir_writes_exec(inst) || mir_has(inst, ISA_ORDERED) ||
+            mir_writes(inst, restore->isa.srcs[0]))
+            return;
+    mir_drop_save(t->function, block);
+    mir_shorten_narrowing(t->function, block);
+}
+
+/* v_cmp vcc;  s_and unused, vcc, exec;  s_cbranch_scc1   =>   v_cmp vcc;  s_cbranch_vccnz */
+static void branch_on_vcc(const struct mir_function *function, struct mir_block *block)
+{
+    const mir_operand vcc = mir_register(ISA_SGPR, ISA_VCC, function->mask_dwords);
+    struct mir_inst *test = block->last, *compare = test ? test->previous : NULL;
+    if (!compare || test->isa.op != MIR_MASK_OP(function, S_AND) ||
+        !mir_same(test->isa.srcs[0], vcc) || !mir_is_exec(test->isa.srcs[1]) ||
+        !mir_has(compare, ISA_VALU) || !mir_same(compare->isa.defs[0], vcc) ||
+        mir_has(compare, ISA_ONE_LANE) || compare->isa.op == V_READFIRSTLANE_B32)
+        return;
+    mir_remove(block, test);
+    block->branch = block->branch == S_CBRANCH_SCC1 ? S_CBRANCH_VCCNZ : S_CBRANCH_VCCZ;
 }
 
 static bool needs_exec(const struct tidier *t, uint32_t from, uint32_t to)
@@ -113,7 +137,7 @@ static void remove_dead_exec_writes(struct tidier *t, uint32_t index)
                   needs_exec(t, index, block->taken);
     mir_for_each_inst_reverse (block, inst) {
         if (mir_is_exec(inst->isa.defs[0]) && !needed) {
-            mir_remove(block, inst);
+            remove_exec_write(t, block, inst);
             continue;
         }
         needed =
@@ -132,8 +156,16 @@ static void tidy_block(struct tidier *t, uint32_t index)
         drop_branch(block);
     if (block->branch == S_CBRANCH_EXECZ)
         simplify_skip(t, index);
-    skip_empty_side(t, block, index);
+    else if (block->branch)
+        branch_on_vcc(t->function, block);
+    skip_empty_side(t, block);
+    if (block->save && !block->save_readers)
+        mir_drop_save(t->function, block);
     remove_dead_exec_writes(t, index);
+    if (block->is_gate)
+        reuse_saved_mask(t, index);
+    else
+        mir_shorten_narrowing(t->function, block);
     bool empty = !block->first && !block->branch && block->next;
     t->destination[index] = empty ? block->next : index;
 }
@@ -155,16 +187,6 @@ static void mark_reachable(struct tidier *t)
     }
 }
 
-static enum isa_op opposite(enum isa_op branch)
-{
-    switch (branch) {
-    case S_CBRANCH_SCC0: return S_CBRANCH_SCC1;
-    case S_CBRANCH_SCC1: return S_CBRANCH_SCC0;
-    case S_CBRANCH_EXECZ: return S_CBRANCH_EXECNZ;
-    default: return S_CBRANCH_EXECZ;
-    }
-}
-
 static void write_branches(struct mir_function *function, struct mir_block *block, uint32_t index,
                            uint32_t following)
 {
@@ -172,7 +194,7 @@ static void write_branches(struct mir_function *function, struct mir_block *bloc
     if (block->branch &&
         (block->taken == following || (block->next <= index && block->taken > index))) {
         uint32_t taken = block->next;
-        block->branch = (uint16_t)opposite(block->branch);
+        block->branch = (uint16_t)isa_opposite_branch(block->branch);
         block->next = block->taken;
         block->taken = taken;
     }
@@ -192,6 +214,8 @@ void mir_tidy_branches(struct mir_function *function)
     for (uint32_t block = function->block_count - 1; block; block--)
         tidy_block(&tidier, block);
     mark_reachable(&tidier);
+    if (function->module->optimize && function->block_count > 2)
+        mir_rotate_loops(function);
     uint32_t following = 0;
     for (uint32_t index = function->block_count - 1; index; index--) {
         struct mir_block *block = &function->blocks[index];

@@ -11,11 +11,13 @@ struct visit {
     uint32_t block, step;
 };
 
-/* The block to search at this step, or 0. Successors go last to first, to come out in order. */
+/* The block to search at this step, or 0. Successors go last to first, to come out in order; but a
+ * switch's default comes out last, where it needs no test. */
 static uint32_t child(const struct block *block, uint32_t step)
 {
+    uint32_t count = block->edge_count;
     if (step >= 2)
-        return block->edges[block->edge_count - 1 - (step - 2)].target;
+        return block->edges[count > 2 ? (count + 2 - step) % count : count + 1 - step].target;
     return step ? block->continue_target : block->merge;
 }
 

@@ -2,11 +2,15 @@
  * a chain of else-ifs, so that few lanes wait at once:
  *
  *     if (x == 1 || x == 4) A; else if (x == 2) B; else default;
- */
+ *
+ * Where many cases stand in ascending order, tests also leap ahead, which makes a binary search. */
 #include <stdlib.h>
 
 #include "frontend/control.h"
 #include "frontend/emit.h"
+
+/* A search ends in a chain of LEAF_TESTS. */
+enum { SHORTEST_SEARCH = 12, LEAF_TESTS = 4 };
 
 struct switch_case {
     uint64_t literal;
@@ -22,6 +26,8 @@ struct case_test {
     uint32_t case_count;
     bool negated;
     ir_label label, target, otherwise;
+    uint32_t block;             /* the target's */
+    uint32_t place, run_length; /* in a run of ascending tests that is searched */
 };
 
 static int compare_cases(const void *left, const void *right)
@@ -34,17 +40,55 @@ static int compare_cases(const void *left, const void *right)
     return (a->literal > b->literal) - (a->literal < b->literal);
 }
 
+static uint64_t last_literal(const struct case_test *test)
+{
+    return test->cases[test->case_count - 1].literal;
+}
+
+/* The test at place 16 of a long run leaps to places 24 and 20, if the selector is beyond all
+ * before them. */
+static void build_leaps(struct reader *r, const struct case_test *test)
+{
+    uint32_t stride =
+        test->place ? 1U << lowest_bit(test->place) : 2U << highest_bit(test->run_length);
+    while ((stride /= 2) >= LEAF_TESTS) {
+        if (test->place + stride >= test->run_length)
+            continue;
+        ir_value bound = constant_like(r, test->selector, last_literal(&test[stride - 1]));
+        ir_label below = ir_new_label(r->builder);
+        ir_branch(r->builder, op2(r, IR_ule, test->selector, bound), below, test[stride].label);
+        if (!ir_place(r->builder, below))
+            return;
+    }
+}
+
+/* Three or more literals in a row take one comparison. */
+static ir_value is_among(struct reader *r, const struct case_test *test)
+{
+    const struct switch_case *cases = test->cases;
+    ir_value found = constant(r, IR_BOOL, false);
+    for (uint32_t i = 0, length; i < test->case_count; i += length) {
+        for (length = 1; i + length < test->case_count; length++)
+            if (cases[i + length].literal != cases[i].literal + length)
+                break;
+        length = length == 2 ? 1 : length;
+        ir_value first = constant_like(r, test->selector, cases[i].literal);
+        ir_value matches = length == 1 ? op2(r, IR_ieq, test->selector, first)
+                                       : op2(r, IR_ule, op2(r, IR_isub, test->selector, first),
+                                             constant_like(r, test->selector, length - 1));
+        found = op2(r, IR_or, found, matches);
+    }
+    return found;
+}
+
 static void build_test(struct reader *r, const struct case_test *test)
 {
-    ir_value found = constant(r, IR_BOOL, false);
-    for (uint32_t i = 0; i < test->case_count; i++) {
-        ir_value literal = constant_like(r, test->selector, test->cases[i].literal);
-        found = op2(r, IR_or, found, op2(r, IR_ieq, test->selector, literal));
-    }
+    if (test->run_length)
+        build_leaps(r, test);
     if (test->negated)
-        ir_branch(r->builder, found, test->otherwise, test->target);
+        ir_branch(r->builder, is_among(r, test), test->otherwise, test->target);
     else
-        ir_branch(r->builder, found, test->target, test->otherwise);
+        ir_branch(r->builder, is_among(r, test), test->target, test->otherwise);
 }
 
 void spv_build_case_test(struct reader *r, struct block *block)
@@ -93,32 +137,66 @@ static uint32_t group_end(const struct switch_case *cases, uint32_t first, uint3
     return end;
 }
 
-static void build_chain(struct reader *r, ir_value selector, const struct switch_case *cases,
-                        uint32_t count)
+/* Links a test for each target but the last. Returns how many there are. */
+static uint32_t link_tests(struct reader *r, ir_value selector, const struct switch_case *cases,
+                           uint32_t count, struct case_test *tests)
 {
     /* All phis are set here, before the block ends. */
     struct landing **landings = ARENA_RAW(r->arena, struct landing *, count);
     for (uint32_t i = 0; i < count; i = group_end(cases, i, count))
         landings[i] = spv_take_edge(r, cases[i].edge);
 
+    uint32_t test_count = 0;
     ir_label label = 0;
     for (uint32_t i = 0, end; (end = group_end(cases, i, count)) < count; i = end) {
         bool is_last_test = group_end(cases, end, count) == count;
-        struct case_test *test = ARENA_RAW(r->arena, struct case_test, 1);
-        *test = (struct case_test){
+        ir_label target = spv_label(r, landings[i]);
+        tests[test_count] = (struct case_test){
             .selector = selector,
             .cases = cases + (cases[i].is_default ? end : i),
             .case_count = cases[i].is_default ? count - end : end - i,
             .negated = cases[i].is_default,
             .label = label,
-            .target = spv_label(r, landings[i]),
+            .target = target,
             .otherwise = is_last_test ? spv_label(r, landings[end]) : ir_new_label(r->builder),
+            .block = cases[i].target,
         };
-        label = test->otherwise;
-        if (i && can_defer(r, cases[i].target))
-            r->blocks[cases[i].target].case_test = test;
-        else if (!i || ir_place(r->builder, test->label))
-            build_test(r, test);
+        label = tests[test_count++].otherwise;
+    }
+    return test_count;
+}
+
+static bool ascends(const struct case_test *test)
+{
+    return !test[-1].negated && !test->negated && last_literal(&test[-1]) < test->cases->literal;
+}
+
+/* A selector that fails the last test of a leaf matches nothing else in the run. */
+static void plan_searches(struct case_test *tests, uint32_t count)
+{
+    for (uint32_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && ascends(&tests[end]);)
+            end++;
+        for (uint32_t i = first; end - first >= SHORTEST_SEARCH && i < end; i++) {
+            tests[i].place = i - first;
+            tests[i].run_length = end - first;
+            if (tests[i].place % LEAF_TESTS == LEAF_TESTS - 1)
+                tests[i].otherwise = tests[end - 1].otherwise;
+        }
+    }
+}
+
+static void build_chain(struct reader *r, ir_value selector, const struct switch_case *cases,
+                        uint32_t count)
+{
+    struct case_test *tests = ARENA_RAW(r->arena, struct case_test, count);
+    uint32_t test_count = link_tests(r, selector, cases, count, tests);
+    plan_searches(tests, test_count);
+    for (uint32_t i = 0; i < test_count; i++) {
+        if (i && can_defer(r, tests[i].block))
+            r->blocks[tests[i].block].case_test = &tests[i];
+        else if (!i || ir_place(r->builder, tests[i].label))
+            build_test(r, &tests[i]);
     }
 }
 

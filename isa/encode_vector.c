@@ -17,6 +17,8 @@ static bool same_register(const struct isa_operand *a, const struct isa_operand 
 static inline unsigned result_field(struct encoder *encoder, unsigned slot, unsigned type)
 {
     const struct isa_operand *def = &encoder->inst->defs[slot];
+    if (!type) /* v_cmpx */
+        return ISA_EXEC;
     unsigned dwords = type_dwords(encoder->target, type);
     if (!(type & TYPE_NO_VGPR))
         return vgpr_field(encoder, def, dwords);

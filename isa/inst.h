@@ -216,7 +216,7 @@ enum isa_property {
     ISA_MAY_STORE = 1 << 6,
     ISA_READS_SCC = 1 << 7,
     ISA_WRITES_SCC = 1 << 8,
-    ISA_WRITES_EXEC = 1 << 9, /* without naming it: the saveexec family */
+    ISA_WRITES_EXEC = 1 << 9, /* without naming it: the saveexec family, and v_cmpx */
     ISA_BRANCH = 1 << 10,
     ISA_ORDERED = 1 << 11, /* has an effect that no operand shows: waits, barriers, invalidates */
     ISA_TRANS = 1 << 12,   /* runs on the transcendental unit */
@@ -291,5 +291,8 @@ int32_t isa_waitcnt(const struct isa_target *target, unsigned vmcnt, unsigned lg
  * several lines. It need not be legal.
  */
 void isa_print_inst(const struct isa_target *target, const struct isa_inst *inst, struct text *out);
+
+/* Skips the jump of a conditional long branch; ISA_NO_OP for s_branch. */
+enum isa_op isa_opposite_branch(enum isa_op branch);
 
 #endif

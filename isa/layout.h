@@ -13,9 +13,6 @@ struct isa_jump {
     uint8_t add_low, add_high; /* the places of the two that add the distance */
 };
 
-/* Skips the jump of a conditional long branch; ISA_NO_OP for s_branch. */
-enum isa_op isa_opposite_branch(enum isa_op branch);
-
 /* The low half of the distance is a literal, left for the caller to fill in. */
 struct isa_jump isa_long_branch(const struct isa_kernel *kernel, bool goes_back);
 

@@ -168,8 +168,6 @@ static void assign_inst(struct assigner *a, struct mir_inst *inst)
         release(files, defs[0]);
     for (unsigned i = 0; has_unread && i < ISA_MAX_DEFS; i++)
         release_unread(files, defs[i]);
-    if (mir_is_exec(defs[0]) && mir_is_temp(inst->isa.srcs[0]))
-        inst->first_source_dies = !files->tenants[inst->isa.srcs[0].value].reads;
 }
 
 static inline bool is_open(const struct file *file, uint32_t place)

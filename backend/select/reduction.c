@@ -88,6 +88,7 @@ static void combine_by_dpp(struct reduction *r, const mir_operand *from, unsigne
 static void read_other_row(struct reduction *r, mir_operand *other)
 {
     struct selector *s = r->s;
+    s->mir->has_permlane |= !isa_has(s->target, ISA_DPP_ROW_BROADCAST);
     for (unsigned i = 0; i < r->dwords; i++) {
         other[i] = new_vgprs(s, 1);
         if (isa_has(s->target, ISA_DPP_ROW_BROADCAST))

@@ -125,6 +125,13 @@ static void keep_for_escape(struct selector *s, ir_value value)
     s->values[value].escaped = escaped;
 }
 
+static bool has_one_use(const struct selector *s, ir_value condition)
+{
+    while (s->values[condition].uses == 1 && ir_inst(s->ir, condition)->op == IR_not)
+        condition = ir_inst(s->ir, condition)->args[0];
+    return s->values[condition].uses == 1;
+}
+
 static void select_branch(struct selector *s, const struct ir_block *from)
 {
     struct mir_block *block = current_block(s);
@@ -132,6 +139,7 @@ static void select_branch(struct selector *s, const struct ir_block *from)
     if (from->divergent_branch) {
         block->negated = next_is_false;
         block->condition = lane_mask(s, from->condition, &block->negated);
+        block->condition_dies = has_one_use(s, from->condition);
     } else {
         bool taken_on_scc = emit_scc(s, from->condition) != next_is_false;
         block->branch = taken_on_scc ? S_CBRANCH_SCC1 : S_CBRANCH_SCC0;

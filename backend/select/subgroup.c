@@ -67,6 +67,7 @@ static mir_operand permute(struct selector *s, mir_operand address, mir_operand 
 static mir_operand permute_other_half(struct selector *s, mir_operand address, mir_operand data)
 {
     mir_operand saved_exec = begin_whole_wave(s);
+    s->mir->has_permlane = true;
     mir_operand swapped = emit(s, V_PERMLANE64_B32, new_vgprs(s, 1), data, MIR_NONE)->isa.defs[0];
     mir_operand result = permute(s, address, swapped);
     end_whole_wave(s, saved_exec);

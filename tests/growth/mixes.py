@@ -90,7 +90,7 @@ def state_machine(w: Writer) -> None:
                 leave_rarely(w, state, False)
 
         with w.repeated(4):
-            switch_among(w, state.next(False), w.size // 17, case)
+            switch_among(w, state.next(False), w.size // 17, case, ascends=True)
         for variable in pool:
             w.update(state.divergent, w.load(variable))
         state.put()

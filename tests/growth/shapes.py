@@ -85,28 +85,35 @@ def loops(w: Writer, are_counted: bool = False) -> None:
         state.put()
 
 
-def switch_among(w: Writer, value: int, count: int, body: Callable[[], object]) -> None:
-    """Leaves gaps for the default. One case in eight falls through."""
+def switch_among(w: Writer, value: int, count: int, body: Callable[[], object],
+                 ascends: bool = False) -> None:
+    """Leaves gaps for the default, which comes last if the cases ascend and otherwise first. One
+    case in eight falls through."""
     bits = count.bit_length()
-    cases = [(literal, w.new_id()) for literal in w.random.sample(range(2**bits), count)]
+    literals = w.random.sample(range(2**bits), count)
+    cases = [(literal, w.new_id()) for literal in (sorted(literals) if ascends else literals)]
     selector, default, merge = w.low_bits(value, bits), w.new_id(), w.new_id()
     w.emit(Op.SelectionMerge, merge, 0)
     w.end_block(Op.Switch, selector, default, *(word for case in cases for word in case))
-    for block in (default, *(block for _, block in cases)):
+    blocks = [block for _, block in cases]
+    blocks.insert(count if ascends else 0, default)
+    for block in blocks:
         w.label(block)
         body()
-        if block == default or not w.one_in(8):
+        if block in (default, cases[-1][1]) or not w.one_in(8):
             w.jump(merge)
     w.label(merge)
 
 
 def switch(w: Writer) -> None:
-    """A uniform and a divergent switch in a loop, each with a case for every 16 instructions."""
+    """A uniform and a divergent switch in a loop, each with a case for every 16 instructions. The
+    first has its cases in order, and the second at random."""
     with w.entry_point():
         state = State(w)
         with w.repeated(4):
             for is_uniform in (True, False):
-                switch_among(w, state.next(is_uniform), w.size // 16, lambda: state.next(False))
+                switch_among(w, state.next(is_uniform), w.size // 16, lambda: state.next(False),
+                             is_uniform)
         state.put()
 
 
