@@ -189,8 +189,8 @@ static uint32_t sdwa_word(const struct isa_inst *inst, const struct vector_field
     unsigned output = isa_output(inst);
     uint32_t result = isa_sdwa_select(output) | (output & ISA_SEXT ? 1U << 3 : 0) |
                       (inst->flags & ISA_CLAMP ? 1U << 5 : 0) | (output & ISA_SCALE) << 6;
-    if (inst->defs[0].kind == ISA_SGPR)
-        result = is_vcc(&inst->defs[0]) ? 0 : 1U << 7 | fields->result;
+    if (inst->defs[0].kind != ISA_VGPR)
+        result = !inst->defs[0].kind || is_vcc(&inst->defs[0]) ? 0 : 1U << 7 | fields->result;
     return (fields->sources[0] & 0xff) | result << 8 | sdwa_source(&inst->srcs[0]) << 16 |
            sdwa_source(&inst->srcs[1]) << 24;
 }

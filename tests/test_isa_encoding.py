@@ -22,7 +22,7 @@ MIRRORED = {"LT": "GT", "GT": "LT", "LE": "GE", "GE": "LE", "NLT": "NGT", "NGT":
 COMMUTES = re.compile(
     r"[SV]_(PK_)?(ADDC?3?|MUL|MA[CD]|FMAC?|MIN3?|MAX3?|AND|OR3?|XOR|XNOR)_(?!NOT|SAVE).*"
     r"|V_DOT4_.32_.8"
-    r"|[SV]_CMP_(EQ|NE|LG|O|U|NEQ|NLG)_.*")
+    r"|[SV]_CMPX?_(EQ|NE|LG|O|U|NEQ|NLG)_.*")
 
 
 def assemble_each(target, lines):

@@ -200,7 +200,7 @@ def alu_insts(target: Target, row: Row) -> Iterator[Inst]:
     yield from crowded_bus(row, usual, free)
     if row.properties & Property.SATURATES or any(x.data in FLOAT_DATA for x in row.results):
         yield usual._replace(flags=Flag.CLAMP)
-    if row.properties & Property.VALU and row.results[0].data in FLOAT_DATA:
+    if row.properties & Property.VALU and any(x.data in FLOAT_DATA for x in row.results[:1]):
         yield from (usual._replace(imm=scale) for scale in (1, 2, 3))
     # gfx8 alone has v_mac with SDWA; we give it to no opcode that accumulates.
     if row.format in SHORT_FORMATS and target.major < 11 and free == 3:
