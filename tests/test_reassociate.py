@@ -76,7 +76,8 @@ class Program:
 def results(function, inputs, count):
     memory = filled("global", 0, 0, struct.pack(f"<{INPUTS}f", *inputs).ljust(256 + 4 * count))
     Lane(function, memory).run()
-    return struct.unpack(f"<{count}f", bytes(memory["global", 0, 256 + i] for i in range(4 * count)))
+    stored = bytes(memory["global", 0, 256 + i] for i in range(4 * count))
+    return struct.unpack(f"<{count}f", stored)
 
 
 @pytest.mark.parametrize("seed", range(12))

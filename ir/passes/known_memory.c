@@ -124,6 +124,14 @@ static void learn(struct ir_known_memory *known, const struct ir_location *locat
     known->facts[known->count++] = (struct ir_memory_fact){*location, value, known->block};
 }
 
+void ir_known_memory_disturb(struct ir_known_memory *known, const struct ir_replay *replay,
+                             const struct ir_inst *inst, const struct ir_access *access)
+{
+    struct ir_location location =
+        ir_locate_with(replay->module, ir_builder_function(replay->builder), inst, access);
+    forget(known, &location, ir_conflicts);
+}
+
 ir_value ir_known_memory_emit(struct ir_known_memory *known, struct ir_replay *replay,
                               const struct ir_inst *inst, const struct ir_access *access)
 {

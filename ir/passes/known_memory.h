@@ -24,6 +24,9 @@ void ir_known_memory_start(struct ir_known_memory *known, const struct ir_replay
 /* Forgets what need not hold at the start of an old block. */
 void ir_known_memory_enter(struct ir_known_memory *known, const struct ir_replay *replay,
                            uint32_t block);
+/* Forgets what a memory instruction may change that the caller builds in its own way. */
+void ir_known_memory_disturb(struct ir_known_memory *known, const struct ir_replay *replay,
+                             const struct ir_inst *inst, const struct ir_access *access);
 /* Builds a memory instruction, unless its result is known. */
 ir_value ir_known_memory_emit(struct ir_known_memory *known, struct ir_replay *replay,
                               const struct ir_inst *inst, const struct ir_access *access);

@@ -1,6 +1,7 @@
 /* One rebuild for the jobs that feed each other and the builder's folding: if-conversion, address
- * folding, load elimination, decided branches and division lowering. Most small shaders offer none,
- * and are spared it. Needs:  no dead code, which would make branches look dear. Leaves: dead code.
+ * folding, load elimination, decided branches, counters and division lowering. Most small shaders
+ * offer none, and are spared it. Needs:  no dead code, which would make branches look dear. Leaves:
+ * dead code.
  */
 #include "ir/passes/addresses.h"
 #include "ir/passes/division.h"
@@ -9,6 +10,7 @@
 #include "ir/passes/known_conditions.h"
 #include "ir/passes/known_memory.h"
 #include "ir/passes/passes.h"
+#include "ir/passes/uniform_atomics.h"
 
 struct simplifier {
     struct ir_known_memory known;
@@ -32,6 +34,10 @@ static ir_value copy_simplified(struct ir_replay *replay, ir_value old)
     struct ir_access access = *ir_access(replay->old, original);
     struct simplifier *simplifier = replay->pass;
     ir_fold_address(replay, &simplifier->anchors, &inst, &access);
+    if (inst.op == IR_atomic && ir_is_wave_count(replay->module, original)) {
+        ir_known_memory_disturb(&simplifier->known, replay, &inst, &access);
+        return ir_count_once(replay->builder, &inst, &access);
+    }
     return ir_known_memory_emit(&simplifier->known, replay, &inst, &access);
 }
 
@@ -57,7 +63,7 @@ static bool has_memory_work(const struct ir_function *function, const struct ir_
         const struct ir_inst *inst = ir_inst(function, survey->accesses[i]);
         bool may_be_known =
             !ir_is_image_op(inst) && !(ir_access(function, inst)->flags & IR_INVARIANT);
-        if (ir_may_fold_address(function, inst) ||
+        if (ir_may_fold_address(function, inst) || inst->op == IR_atomic ||
             (knows_memory && may_be_known && ir_has(inst, IR_READS)))
             return true;
         knows_memory |= may_be_known;
