@@ -18,8 +18,10 @@ static _Noreturn void refuse_choice(struct reader *r, uint32_t matches)
     struct text names = {.arena = r->arena};
     for (uint32_t i = 0; i < r->entry_points.count; i++) {
         spv_decode(r, r->entry_points.items[i]);
-        text_print(&names, "%s%s (%s)", i ? ", " : "", spv_string(r, r->arena, 2),
-                   spv_name(SPIRV_ExecutionModel, r->operands[0]));
+        const char *stage = spv_name(SPIRV_ExecutionModel, r->operands[0]);
+        if (!strcmp(stage, "unknown"))
+            spv_unsupported(r, "the execution model %u is not supported", r->operands[0]);
+        text_print(&names, "%s%s (%s)", i ? ", " : "", spv_string(r, r->arena, 2), stage);
     }
     const char *wanted = r->options->entry_name;
     if (!wanted)

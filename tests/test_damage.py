@@ -117,6 +117,11 @@ def test_fault_is_refused_by_name(shop, kind):
     assert re.search(rf"word \d+ \(Op{instruction}\): .*{message}", errors), errors
 
 
+def test_unknown_stage_is_not_offered_as_a_choice(shop):
+    (shop / "in.spv").write_bytes(module(modes="OpNop !0x4000f !99 %main !0"))
+    assert "execution model 99" in shop.fail(3, "-t gfx1030 in.spv -o out.elf")
+
+
 def run_mutants(folder, arguments, modules):
     """Returns how many were compiled, and how many refused."""
     for number, spirv in enumerate(modules):

@@ -20,7 +20,8 @@ fuzzers:
 	@$(MAKE) $(PARALLEL) BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='$(FUZZ_CFLAGS)' \
 	    $(FUZZERS:%=$(BUILD)/fuzz/%-fuzzer)
 
-$(FUZZ_SEEDS): tests/fuzz/seeds.py
+$(FUZZ_SEEDS): tests/fuzz/seeds.py $(wildcard build/shader-cache)
+	@rm -rf $@
 	PYTHONPATH=tests $(PYTHON) -m fuzz.seeds $@
 	@touch $@
 

@@ -14,6 +14,7 @@
 
 static struct spv2gcn_compiler *compiler;
 static uint64_t random_state;
+static bool may_add_entry_point; /* as several changes can, and then one must be chosen */
 static unsigned long compiled, refused, unclean;
 
 static void keep(const struct module *module)
@@ -44,7 +45,8 @@ static const struct spv2gcn_result *try(const struct module *module, size_t byte
     const struct spv2gcn_result *result = spv2gcn_compile(compiler, module->words, bytes, &options);
     compiled += result->status == SPV2GCN_OK;
     refused += result->status != SPV2GCN_OK;
-    if (!is_clean(result) || result->status == SPV2GCN_BAD_OPTIONS || !names_place(result)) {
+    if (!is_clean(result) || (result->status == SPV2GCN_BAD_OPTIONS && !may_add_entry_point) ||
+        !names_place(result)) {
         keep(module);
         print_trial(&options, result);
     }
@@ -136,6 +138,7 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     compiler = spv2gcn_create();
     bool comparing = !strcmp(argv[1], "compare");
+    may_add_entry_point = !strcmp(argv[1], "random");
     if (!strcmp(argv[1], "words")) {
         for (int i = 2; i < argc; i++) {
             struct module module = read_module(argv[i]);

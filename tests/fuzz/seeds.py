@@ -14,6 +14,7 @@ from devices.make import ROOT
 from passes.cases import read_cases
 
 LARGEST_BYTES = 16384
+STRUCT_OF_TWO = (4 << 16 | 30).to_bytes(4, "little")
 STAGES = {".comp": "compute", **cli.STAGES}
 STATE = {
     "schema": 1,
@@ -40,7 +41,9 @@ def examples() -> list[bytes]:
 
 def modules() -> list[bytes]:
     found = {*examples(), *(path.read_bytes() for path in CACHE.glob("*.spv"))}
-    return sorted(module for module in found if len(module) <= LARGEST_BYTES)
+    # spirv-val takes exponential time over the tests' structs that double.
+    return sorted(module for module in found
+                  if len(module) <= LARGEST_BYTES and module.count(STRUCT_OF_TWO) < 20)
 
 
 def write(folder: Path, inputs: list[bytes]) -> None:
