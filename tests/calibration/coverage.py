@@ -15,10 +15,9 @@ OPCODE_TABLE = Path(__file__).resolve().parents[2] / "isa/opcodes.def"
 #: `spelling` fails to rename, so absences are declared here, and a test has it confirm them.
 BEFORE_GFX12 = ["global_inv", r"s_barrier_\w+", r"s_wait_\w+", "s_(buffer_)?load_(b96|u8|u16)"]
 BEFORE_GFX1150 = [*BEFORE_GFX12, r"s_\w+_f32(_[iu]32)?"]
-BEFORE_GFX11 = [*BEFORE_GFX1150, "v_dot4_i32_iu8",
-                "s_delay_alu", "v_permlane64_b32", "lds_param_load",
+BEFORE_GFX11 = [*BEFORE_GFX1150, "s_delay_alu", "v_permlane64_b32", "lds_param_load",
                 "v_interp_p10_f32", "v_interp_p2_f32_inreg", "s_sendmsg_rtn_b64",
-                "(buffer|global)_atomic_add_f32"]
+                "(buffer|global)_atomic_add_f32", "v_dot4_i32_iu8"]
 BEFORE_GFX10 = [*BEFORE_GFX11, r"s_\w+_saveexec_b32", "s_waitcnt_vscnt", "s_waitcnt_depctr",
                 "s_clause", "buffer_gl[01]_inv", "v_permlanex?16_b32", "v_fma[am]k_f32",
                 "v_xor3_b32", "s_waitcnt_expcnt", "(buffer|global)_atomic_(min|max)_f32"]
