@@ -10,6 +10,7 @@ from . import MIXES, SHAPES, generate
 
 SIZES = 10_000, 100_000
 MOST_TIME_RATIO, MOST_MEMORY_RATIO, MOST_MIB = 14, 12, 200
+SAMPLES = 3
 #: A pass is listed if it has this share of the larger module's time or memory.
 NOTABLE_SHARE = 0.04
 
@@ -47,8 +48,9 @@ def module_path(build: Path, shape: str, size: int) -> Path:
 
 
 def measure(arguments: argparse.Namespace, shape: str, size: int) -> Measurement:
+    """Samples of both sizes last about as long, so that a busy machine disturbs them alike."""
     command = [arguments.build / "measure-growth", arguments.target,
-               module_path(arguments.build, shape, size)]
+               module_path(arguments.build, shape, size), str(max(SIZES) // size)]
     report = json.loads(subprocess.run(command, check=True, capture_output=True, text=True,
                                        timeout=arguments.timeout).stdout)
     passes, peak = {}, 0
@@ -74,13 +76,14 @@ def verdict(small: Cost, large: Cost) -> str:
 def report_shape(arguments: argparse.Namespace, shape: str) -> bool:
     """Returns whether both modules compiled."""
     try:
-        small, large = (measure(arguments, shape, size) for size in SIZES)
+        samples = [[measure(arguments, shape, size) for size in SIZES] for _ in range(SAMPLES)]
     except subprocess.TimeoutExpired:
         print(f"{shape:22}took over {arguments.timeout:g} s")
         return False
     except subprocess.CalledProcessError as error:
         print(f"{shape:22}status {error.returncode}: {error.stderr.strip()}")
         return False
+    small, large = (min(each, key=lambda sample: sample.total.ms) for each in zip(*samples))
     print(row(shape, small.total, large.total), f"{small.instructions:8}{large.instructions:8} ",
           verdict(small.total, large.total), flush=True)
     for name, cost in large.passes.items() if arguments.passes else ():

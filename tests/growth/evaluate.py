@@ -97,7 +97,8 @@ class Evaluator:
         if op == Op.BranchConditional:
             return np.where(self.values[operands[0]], operands[1], operands[2])
         cases = dict(zip(operands[2::2], operands[3::2]))
-        return np.array([cases.get(each, operands[1]) for each in self.values[operands[0]].tolist()])
+        selectors = self.values[operands[0]].tolist()
+        return np.array([cases.get(selector, operands[1]) for selector in selectors])
 
     def step(self, activation: Activation, instruction: Instruction, lanes: Lanes) -> None:
         op, first, second, *rest = instruction

@@ -129,11 +129,11 @@ def swap_by_phis(w: Writer, first: int, second: int, condition: int) -> None:
 
 
 def variables(w: Writer) -> None:
-    """A variable for each 50 instructions. All are live through one loop, in which selections and
-    small loops change a few at a time."""
+    """A variable for each 30 instructions, which at 10,000 is already more than the registers. All
+    are live through one loop, in which selections and small loops change a few at a time."""
     with w.entry_point():
         state = State(w)
-        pool = [w.variable(state.next(False)) for _ in range(w.size // 50)]
+        pool = [w.variable(state.next(False)) for _ in range(w.size // 30)]
         with w.repeated(2):
             while w.has_room(reserve=5 * len(pool)):
                 first, second, third = w.random.sample(pool, 3)
