@@ -50,6 +50,7 @@ enum survey_state { SURVEY_NOT_BEGUN, SURVEY_BEGUN, SURVEY_DONE };
 struct function {
     const struct id *id; /* its type is that of the result */
     const struct type *signature;
+    struct function *previous; /* in the module */
     uint32_t start, declared_control;
 
     enum survey_state survey_state;
@@ -107,6 +108,8 @@ static inline const struct id *spv_surveyed_pointer(const struct reader *r, uint
 
 /* survey.c: surveys the entry point and all that it calls, and fills interface.functions. */
 void spv_survey_calls(struct reader *r);
+/* After the walk, and only to check them: adds the functions that nothing calls. */
+void spv_survey_uncalled(struct reader *r);
 
 /* effects.c. The first two concern the current instruction. */
 /* Charges a function with the `uses` of a pointer, or with what its callee does. */

@@ -88,7 +88,7 @@ static uint32_t step_over_function(struct reader *r)
     spv_invalid(r, "the module is cut short within this function");
 }
 
-/* Notes where a function lies and steps over it: only those that are called are looked into. */
+/* Notes where a function lies and steps over it: the survey looks into it. */
 void spv_read_function(struct reader *r)
 {
     const struct type *signature = spv_type(r, r->operands[1]);
@@ -108,6 +108,8 @@ void spv_read_function(struct reader *r)
     function->declared_control = r->operands[0];
     r->result->kind = ID_FUNCTION;
     r->result->function = function;
+    function->previous = r->last_function;
+    r->last_function = function;
     r->function_count++;
     r->next_position = step_over_function(r);
     function->inlined_words = r->next_position - function->start;
@@ -238,6 +240,9 @@ struct ir_module *frontend_read(struct context *context, const uint32_t *words, 
     if (options->debug_lines)
         spv_record_lines(r);
     build(r);
+    /* With several entry points, each one's functions are checked when it is compiled. */
+    if (r->has_unreached_functions && r->entry_points.count == 1)
+        spv_survey_uncalled(r);
     spv_check_unbuilt_blocks(r);
     return r->module;
 }

@@ -151,6 +151,7 @@ struct reader {
     VECTOR(struct global *) globals;
     bool has_workgroup_blocks, has_16_bit_types, has_strings;
     bool *specialization_used;
+    struct function *last_function;
 
     /* The survey. */
     uint32_t function_count, label_count, block_count, dominance_clock;

@@ -366,3 +366,22 @@ void spv_survey_calls(struct reader *r)
     r->has_unreached_functions = r->functions.count < r->function_count;
     spv_settle_shader_effects(r);
 }
+
+static bool is_supported(const struct reader *r, const struct function *function)
+{
+    for (uint32_t at = function->start; spv_opcode_of(&r->words[at]) != SpvOpFunctionEnd;
+         at = position_after(r, at))
+        if (!spv_opcode(spv_opcode_of(&r->words[at])))
+            return false;
+    return true;
+}
+
+void spv_survey_uncalled(struct reader *r)
+{
+    for (struct function *function = r->last_function; function; function = function->previous) {
+        if (function->survey_state == SURVEY_NOT_BEGUN && is_supported(r, function)) {
+            survey_function(r, function);
+            VECTOR_PUSH(r->arena, r->functions, function);
+        }
+    }
+}

@@ -1,4 +1,5 @@
-/* Checks the blocks that the walk never entered, since constant branches or none lead to them. No
+/* Checks the blocks that the walk never entered, since constant branches or none lead to them, or
+ * nothing calls their function. No
  * code comes of them, so their types are let be; but what they use must be defined, and dominate.
  */
 #include "frontend/control.h"
@@ -59,6 +60,8 @@ static void check_block(struct reader *r, const struct block *block)
 {
     for (uint32_t at = block->start; at <= block->terminator; at = r->next_position) {
         spv_decode(r, at);
+        if (r->opcode == SpvOpFunctionCall)
+            spv_require(r, spv_id(r, r->operands[0])->kind == ID_FUNCTION, "the callee is missing");
         struct value_operands operands = value_operands(r);
         for (uint32_t i = operands.first; i < operands.end; i++)
             if (i != operands.literal)

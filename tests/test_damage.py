@@ -80,6 +80,9 @@ FAULTS = {
         body=NEVER + "OpStore %word %nothing" + END_IF, declarations=FALSE)),
     "dominance in dead code": ("Store", "does not dominate", dict(
         body=NEVER + "OpStore %word %y" + END_IF + "%y = OpIAdd %uint %x %x", declarations=FALSE)),
+    "undefined in an uncalled function": ("Store", "is not a value", dict(
+        functions=FUNCTION.format("%procedure", "").replace(
+            "OpReturn", "OpStore %buffer %nothing OpReturn"))),
     "phi's parent": ("Phi", "is not a predecessor", dict(
         body=IF + END_IF + "%y = OpPhi %uint %x %then %x %merge")),
     "phi's parent twice": ("Phi", "named twice", dict(
