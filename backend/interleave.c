@@ -329,6 +329,12 @@ static void place_simple(struct timetable *t, struct mir_inst *inst)
         at + (mir_has(inst, ISA_TRANS) ? t->latencies.trans : t->latencies.valu), at + 1};
 }
 
+/* Only the high half of the program counter is ever used here. */
+static bool is_barrier(const struct mir_inst *inst)
+{
+    return mir_has(inst, ISA_ORDERED | ISA_BRANCH) && inst->isa.op != S_GETPC_B64;
+}
+
 static void interleave_block(struct timetable *t)
 {
     struct mir_inst *inst = t->block->first;
@@ -337,7 +343,7 @@ static void interleave_block(struct timetable *t)
         struct mir_inst *next = inst->next;
         if (is_simple(inst)) {
             place_simple(t, inst);
-        } else if (mir_has(inst, ISA_ORDERED | ISA_BRANCH)) {
+        } else if (is_barrier(inst)) {
             issue_until(t, t->end);
             append(t->block, (struct run){inst, inst});
         } else {

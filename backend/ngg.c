@@ -50,8 +50,9 @@ static void enable_lanes(const struct prologue *p, mir_operand counts, unsigned 
         put(p, S_BFM_B64, exec, counts, mir_constant(0));
         return;
     }
-    put(p, S_LSHL_B32, sgpr(0), counts, mir_constant(16 - first_bit));
-    put(p, S_BFE_U64, exec, mir_register(ISA_CONSTANT, UINT32_MAX, 2), sgpr(0));
+    /* In VCC, it keeps none of the shader's scalar work from starting during the export. */
+    put(p, S_LSHL_B32, sgpr(ISA_VCC), counts, mir_constant(16 - first_bit));
+    put(p, S_BFE_U64, exec, mir_register(ISA_CONSTANT, UINT32_MAX, 2), sgpr(ISA_VCC));
 }
 
 /* Loads the descriptor into SGPRs that nothing uses yet. */

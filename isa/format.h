@@ -144,9 +144,7 @@ static inline bool isa_mixes_widths(unsigned op)
 /* From gfx11, a dot product has a bit in neg_lo for each source that is signed. */
 static inline unsigned isa_signed_sources(const struct isa_target *target, unsigned op)
 {
-    if (target->chip->generation < ISA_GFX11)
-        return 0;
-    return op == V_DOT4_I32_I8 ? 3 : op == V_DOT4_I32_IU8;
+    return op == V_DOT4_I32_I8 && target->chip->generation >= ISA_GFX11 ? 3 : 0;
 }
 
 /* Whether SDWA can extend the opcode's short form, if its lane masks are in the right places. */

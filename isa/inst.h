@@ -32,7 +32,7 @@
  * comparand. v_mad_f32 and v_mac_f32 round twice and flush denormals. v_fmaak, v_fmamk and their
  * v_mad forms are a * b + c, with a literal for c or b and a VGPR for the other. A source of
  * v_fma_mix is a 16-bit float if it names a word, and never a literal; v_fma_mixlo leaves its
- * result's high half alone. V_DOT4_I32_IU8 has a signed source and then an unsigned one.
+ * result's high half alone.
  *
  * With ISA_IDXEN, a buffer's VGPR operand is an index, or an index and then an offset. A transfer
  * between memory and LDS has no data operand. An image's address is one run of VGPRs, or else a

@@ -63,8 +63,7 @@ def op_sel_text(target: Target, row: Row, inst: Inst) -> str:
     parts = [source.modifiers & PART for source in inst.srcs]
     high = [int(part == WORD1) for part in parts]
     if "_DOT4_" in row.name:
-        signs = {"I8": " neg_lo:[1,1,0]", "IU8": " neg_lo:[1,0,0]"} if target.major >= 11 else {}
-        return signs.get(row.name.rpartition("_")[2], "")
+        return " neg_lo:[1,1,0]" * (row.name.endswith("_I8") and target.major >= 11)
     if "_MIX" in row.name:
         return f" op_sel:{high} op_sel_hi:{[int(part != 0) for part in parts]}"
     if row.format == Format.VOP3P:
