@@ -1,8 +1,9 @@
 /* Lay a kernel's instructions out as words.
  * Needs:  physical registers within the kernel's counts, and a LABEL for every branch and call.
  * Leaves: kernel->code, with its branches resolved, its padding and its tables.
- * Method: one walk encodes, taking every branch to be short. If one then proves too long, a second
- *         walk makes jumps of all that could be out of reach once the others have grown. */
+ * Method: one walk encodes, taking every branch to be short. If one then proves too long, all that
+ *         could be out of reach once the others have grown become jumps, and the words between
+ *         them move apart. */
 #include "isa/encoder.h"
 #include "isa/layout.h"
 #include "support/bits.h"
@@ -19,6 +20,7 @@ struct place {
 struct branch {
     uint32_t *word;
     uint32_t index; /* in kernel->insts */
+    uint32_t branches_before;
 };
 
 struct layout {
@@ -27,7 +29,7 @@ struct layout {
     uint32_t *code;
     struct place *labels;
     VECTOR(struct branch) branches, sequences;
-    size_t room_for_sequences;
+    bool has_room_for_sequences;
 };
 
 struct isa_padding isa_padding(const struct isa_kernel *kernel)
@@ -112,21 +114,12 @@ static void encode_jump(struct encoder *encoder, const struct isa_jump *jump)
         encode_inst(encoder, &jump->insts[i]);
 }
 
-/* A jump only takes its room here. It is written when its distance is known. */
 static void place_branch(struct layout *layout, uint32_t index)
 {
     struct encoder *encoder = &layout->encoder;
-    const struct isa_inst *inst = layout->kernel->insts[index];
     VECTOR_PUSH(&encoder->context->scratch, layout->branches,
-                (struct branch){encoder->next, index});
-    if (is_long(layout->kernel, index)) {
-        unsigned count = isa_long_branch(layout->kernel, false).count +
-                         (isa_opposite_branch(inst->op) != ISA_NO_OP);
-        encoder->next += count + 1; /* and the literal */
-        layout->kernel->instructions += count - 1;
-    } else {
-        encode_inst(encoder, inst);
-    }
+                (struct branch){encoder->next, index, layout->branches.count});
+    encode_inst(encoder, layout->kernel->insts[index]);
 }
 
 static void place_sequence(struct layout *layout, uint32_t index)
@@ -134,24 +127,30 @@ static void place_sequence(struct layout *layout, uint32_t index)
     struct encoder *encoder = &layout->encoder;
     struct isa_jump call = isa_sequence(encoder->target, layout->kernel->insts[index]);
     VECTOR_PUSH(&encoder->context->scratch, layout->sequences,
-                (struct branch){encoder->next, index});
+                (struct branch){encoder->next, index, layout->branches.count});
     encode_jump(encoder, &call);
     layout->kernel->instructions += call.count - 1u;
+}
+
+/* With room for the padding and the tables. */
+static uint32_t *new_code(const struct layout *layout, size_t words)
+{
+    struct isa_padding padding = isa_padding(layout->kernel);
+    return ARENA_RAW(&layout->encoder.context->shader, uint32_t,
+                     words + (padding.alignment_bytes + padding.extra_bytes) / 4 +
+                         layout->kernel->tables.count);
 }
 
 /* Each instruction has room for its most words. A sequence needs more, and is rare. */
 static void reserve(struct layout *layout, size_t sequences)
 {
     struct isa_kernel *kernel = layout->kernel;
-    struct context *context = layout->encoder.context;
-    struct isa_padding padding = isa_padding(kernel);
-    size_t most_words = (size_t)kernel->inst_count * ISA_MAX_INST_WORDS +
-                        (size_t)layout->branches.count * JUMP_WORDS + sequences * SEQUENCE_WORDS +
-                        (padding.alignment_bytes + padding.extra_bytes) / 4 + kernel->tables.count;
-    layout->encoder.next = layout->code = ARENA_RAW(&context->shader, uint32_t, most_words);
-    layout->labels = ARENA_NEW(&context->scratch, struct place, kernel->label_count);
-    layout->branches.count = layout->sequences.count = 0;
-    layout->room_for_sequences = sequences;
+    layout->encoder.next = layout->code = new_code(
+        layout, (size_t)kernel->inst_count * ISA_MAX_INST_WORDS + sequences * SEQUENCE_WORDS);
+    layout->labels =
+        ARENA_NEW(&layout->encoder.context->scratch, struct place, kernel->label_count);
+    layout->branches.count = 0;
+    layout->has_room_for_sequences = sequences;
     kernel->instructions = kernel->inst_count;
 }
 
@@ -180,7 +179,7 @@ static inline uint32_t encode_from(struct layout *layout, uint32_t index)
         place_branch(layout, index);
     } else if (!isa_is_sequence(inst->op)) {
         encode_inst(&layout->encoder, inst);
-    } else if (layout->room_for_sequences) {
+    } else if (layout->has_room_for_sequences) {
         place_sequence(layout, index);
     } else {
         reserve(layout, count_sequences(layout->kernel));
@@ -191,7 +190,7 @@ static inline uint32_t encode_from(struct layout *layout, uint32_t index)
 
 static void encode_all(struct layout *layout)
 {
-    reserve(layout, layout->room_for_sequences);
+    reserve(layout, 0);
     for (uint32_t index = 0; index < layout->kernel->inst_count;)
         index = encode_from(layout, index);
 }
@@ -236,7 +235,7 @@ static bool resolve_branches(const struct layout *layout)
         if (is_long(layout->kernel, branch->index))
             write_jump(layout, branch);
         else if (in_reach(offset_words))
-            *branch->word |= (uint16_t)offset_words;
+            *branch->word = (*branch->word & 0xffff0000) | (uint16_t)offset_words;
         else
             return false;
     }
@@ -280,6 +279,42 @@ static void choose_long_branches(const struct layout *layout)
         fail(context, FAILURE_INTERNAL, "no pair of SGPRs is left for a long branch");
 }
 
+/* A jump only takes its room here. It is written when its distance is known. */
+static void make_room_for_jumps(struct layout *layout)
+{
+    struct isa_kernel *kernel = layout->kernel;
+    uint32_t count = layout->branches.count, *old = layout->code;
+    size_t old_words = (size_t)(layout->encoder.next - old);
+    unsigned jump_insts = isa_long_branch(kernel, false).count;
+    /* How far the words have moved that have so many branches before them. */
+    uint32_t *shifts = ARENA_NEW(&layout->encoder.context->scratch, uint32_t, count + 1);
+    uint32_t *code = layout->code = new_code(layout, old_words + (size_t)count * JUMP_WORDS);
+    size_t copied = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        struct branch *branch = &layout->branches.items[i];
+        size_t end = (size_t)(branch->word - old) + 1;
+        memcpy(code + copied + shifts[i], old + copied, 4 * (end - copied));
+        copied = end;
+        branch->word = code + end - 1 + shifts[i];
+        shifts[i + 1] = shifts[i];
+        if (!is_long(kernel, branch->index))
+            continue;
+        unsigned insts =
+            jump_insts + (isa_opposite_branch(kernel->insts[branch->index]->op) != ISA_NO_OP);
+        shifts[i + 1] += insts; /* the literal makes up for the word that the branch had */
+        kernel->instructions += insts - 1;
+    }
+    memcpy(code + copied + shifts[count], old + copied, 4 * (old_words - copied));
+    layout->encoder.next = code + old_words + shifts[count];
+    for (struct place *at = layout->labels; at < layout->labels + kernel->label_count; at++)
+        if (at->word)
+            at->word = code + (at->word - old) + shifts[at->branches_before];
+    for (uint32_t i = 0; i < layout->sequences.count; i++) {
+        struct branch *at = &layout->sequences.items[i];
+        at->word = code + (at->word - old) + shifts[at->branches_before];
+    }
+}
+
 static void finish(struct layout *layout)
 {
     struct isa_kernel *kernel = layout->kernel;
@@ -313,7 +348,7 @@ void isa_encode(struct context *context, struct isa_kernel *kernel)
     encode_all(&layout);
     if (!resolve_branches(&layout)) {
         choose_long_branches(&layout);
-        encode_all(&layout);
+        make_room_for_jumps(&layout);
         if (!resolve_branches(&layout))
             fail(context, FAILURE_INTERNAL, "a branch is still out of reach");
     }

@@ -1,8 +1,9 @@
 /* Keep apart the instructions that the hardware does not interlock.
  * Needs:  the final instructions, branches and waits included.
  * Method: a rule looks back from a consumer along all wave edges, calls and returns until it meets
- *         the producer or is out of its reach. It does so only shortly after its event, or after a
- *         jump's target. Remedies only lengthen paths, so one walk is enough even in loops. */
+ *         the producer or is out of its reach. It does so only shortly after its event, or where
+ *         a jump back or a call could bring one. Remedies only lengthen paths, so one walk is
+ *         enough even in loops. */
 #include "backend/hazards/rules.h"
 
 /* A search that has followed this many edges assumes the worst. */
@@ -23,6 +24,7 @@ struct resolver {
     unsigned events; /* that the target's rules have */
     /* The clock counts what a rule's reach does. An event concerns the times up to its expiry. */
     uint32_t clock, expiry[HAZARD_RULE_COUNT], last_expiry;
+    uint8_t (*left)[HAZARD_RULE_COUNT]; /* how long that still is at the end of each block */
 };
 
 /* How much of the remedy a hazard at the end of this path needs. */
@@ -105,30 +107,46 @@ static void check(struct resolver *r, uint32_t block, struct mir_inst *inst)
     }
 }
 
+static void expire_after(struct resolver *r, unsigned rule, uint32_t time)
+{
+    r->expiry[rule] = max_u32(r->expiry[rule], r->clock + time);
+    r->last_expiry = max_u32(r->last_expiry, r->expiry[rule]);
+}
+
 static void note_events(struct resolver *r, unsigned events)
 {
     for (unsigned i = 0; i < r->rule_count; i++)
-        if (r->rules[i]->event & events) {
-            r->expiry[i] = r->clock + r->rules[i]->reach;
-            r->last_expiry = max_u32(r->last_expiry, r->expiry[i]);
-        }
+        if (r->rules[i]->event & events)
+            expire_after(r, i, r->rules[i]->reach);
+}
+
+static void enter_block(struct resolver *r, uint32_t index)
+{
+    r->clock = max_u32(r->clock, r->last_expiry);
+    for (const struct origin *origin = r->origins[index]; origin; origin = origin->next) {
+        if (origin->call || origin->block >= index)
+            note_events(r, r->events);
+        else
+            for (unsigned i = 0; i < r->rule_count; i++)
+                expire_after(r, i, r->left[origin->block][i]);
+    }
 }
 
 static void check_block(struct resolver *r, uint32_t index)
 {
-    const struct origin *origin = r->origins[index];
     uint32_t ticks = isa_has(r->function->target, ISA_GCN_WAIT_STATES) ? UINT32_MAX : ISA_VALU;
-    if (origin && (origin->next || origin->call || origin->block != index - 1 ||
-                   r->function->blocks[origin->block].taken == index))
-        note_events(r, r->events);
+    enter_block(r, index);
     for (struct mir_inst *inst = r->function->blocks[index].first; inst; inst = inst->next) {
         if (r->clock < r->last_expiry || is_always_searched(inst))
             check(r, index, inst);
-        r->clock += mir_has(inst, ticks);
+        /* A taken branch does not run the jump that follows it. */
+        r->clock += mir_has(inst, ticks) && inst->isa.op != S_BRANCH;
         unsigned events = inst->isa.op == CALL ? r->events : hazard_events(inst) & r->events;
         if (events)
             note_events(r, events);
     }
+    for (unsigned i = 0; i < r->rule_count; i++)
+        r->left[index][i] = (uint8_t)(max_u32(r->expiry[i], r->clock) - r->clock);
 }
 
 static void add_origin(struct resolver *r, uint32_t to, uint32_t from, const struct mir_inst *call)
@@ -142,6 +160,8 @@ static void find_origins(struct resolver *r)
 {
     r->origins =
         ARENA_NEW(&r->function->context->scratch, const struct origin *, r->function->block_count);
+    r->left =
+        arena_take(&r->function->context->scratch, r->function->block_count * sizeof *r->left);
     mir_for_each_block (r->function, index) {
         const struct mir_block *block = &r->function->blocks[index];
         if (block->next)
