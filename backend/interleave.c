@@ -217,9 +217,9 @@ static bool changes_exec(const struct mir_inst *inst)
 static cycle earliest_cycle(struct timetable *t, const struct mir_inst *inst, cycle at)
 {
     const struct availability *registers = t->registers;
-    cycle sources = 0;
-    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-        sources = when_readable(t, &inst->isa.srcs[i], sources);
+    const mir_operand *srcs = inst->isa.srcs;
+    cycle sources = when_readable(t, &srcs[1], when_readable(t, &srcs[0], 0));
+    sources = when_readable(t, &srcs[3], when_readable(t, &srcs[2], sources));
     for (unsigned i = 0; i < inst->isa.address_count; i++)
         sources = when_readable(t, &inst->isa.addresses[i], sources);
     at = later(at, sources + (inst->isa.flags & ISA_DPP ? t->latencies.before_dpp : 0));
@@ -255,8 +255,10 @@ static void note_issue(struct timetable *t, const struct mir_inst *inst, cycle a
     struct availability *registers = t->registers;
     cycle read = at + (mir_has(inst, ISA_EXPORT) ? t->latencies.export : 1);
     struct availability written = {at + latency(&t->latencies, inst), at + 1};
-    for (unsigned i = 0; i < ISA_MAX_SRCS; i++)
-        note_read(t, &inst->isa.srcs[i], read);
+    note_read(t, &inst->isa.srcs[0], read);
+    note_read(t, &inst->isa.srcs[1], read);
+    note_read(t, &inst->isa.srcs[2], read);
+    note_read(t, &inst->isa.srcs[3], read);
     for (unsigned i = 0; i < inst->isa.address_count; i++)
         note_read(t, &inst->isa.addresses[i], read);
     if (mir_has(inst, reads_exec))
@@ -314,16 +316,16 @@ static void place_simple(struct timetable *t, struct mir_inst *inst)
     const mir_operand *srcs = inst->isa.srcs;
     struct availability *a = first_register(t, &srcs[0]), *b = first_register(t, &srcs[1]),
                         *c = first_register(t, &srcs[2]), *exec = &t->registers[ISA_EXEC],
-                        *m0 = &t->registers[mir_has(inst, ISA_READS_M0) ? ISA_M0 : NO_REGISTER],
                         *result = &t->registers[FIRST_VGPR + inst->isa.defs[0].value];
-    cycle at = later(later(later(a->ready, b->ready), later(c->ready, m0->ready)),
+    if (mir_has(inst, ISA_READS_M0)) /* such an interpolation has no second source */
+        b = &t->registers[ISA_M0];
+    cycle at = later(later(later(a->ready, b->ready), c->ready),
                      later(later(exec->ready, result->free), t->start));
     at = t->pairs ? share_or_take(t, at, inst)
                   : take(t, free_cycle(t, at), (struct run){inst, inst});
     keep_until(a, at + 1);
     keep_until(b, at + 1);
     keep_until(c, at + 1);
-    keep_until(m0, at + 1);
     keep_until(exec, at + 1);
     *result = (struct availability){
         at + (mir_has(inst, ISA_TRANS) ? t->latencies.trans : t->latencies.valu), at + 1};

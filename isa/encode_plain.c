@@ -1,6 +1,6 @@
 /* A short way for the commonest instructions: VALU on plain 32-bit operands, without flags or
- * modifiers. It takes a third of the time. Whatever is in doubt is left to encode_vector.c, which
- * alone refuses anything. */
+ * modifiers. It saves over a third of the encoder's time. Whatever is in doubt is left to
+ * encode_vector.c, which alone refuses anything. */
 #include "isa/encoder.h"
 
 enum { IRREGULAR = 1 << 9 }; /* beyond every source field */
@@ -10,10 +10,9 @@ struct scalars {
     uint32_t literal;
 };
 
-static inline bool is_bare(const struct isa_operand *operand, enum isa_operand_kind kind)
+static inline bool is_bare(const struct isa_operand *operand, uint8_t kind)
 {
-    return (operand->kind | operand->dwords << 8 | operand->modifiers << 16) ==
-           (int)(kind | 1 << 8);
+    return operand->kind == kind && operand->dwords == 1 && !operand->modifiers;
 }
 
 static inline unsigned field_of(const struct isa_kernel *kernel, const struct isa_operand *source,

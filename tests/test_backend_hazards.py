@@ -32,7 +32,7 @@ COMPUTE = {
         ("gfx900", "tile[i] = a[i]; tile[i + 64] = b[i]; barrier(); b[i] = tile[i + 9];"),
     "VALU trans use": ("gfx1100", float_bits("exp2(float(i)) * 3")),
     "partial forwarding": ("gfx1100 --wave 64",
-                           "uint x = i * i; if (i < 9) b[0] = x * (i + 99) ^ x; a[i] = x;"),
+                           "uint x = i; if (i < 9) x = a[i] * 77; b[i] = x - (i >> 1);"),
     "mask write": ("gfx1100 --wave 64", "b[i] = (i < 9 ? i * i : 7) + (i > 40 ? i ^ 5 : 3);"),
     "SGPR read": ("gfx1200", "b[i] = (i < 9 ? i * i : 7) + (i > 40 ? i ^ 5 : 3);"),
 }
@@ -53,7 +53,7 @@ def test_compute(rule):
 @pytest.mark.parametrize("body", [
     "float x = i; for (uint k = 0; k < gl_NumWorkGroups.x + 2; k++) x = exp2(x * 0.1);"
     + float_bits("x"),
-    "float x = i; if (a[5] > 1) x = exp2(x);" + float_bits("x * 3"),
+    "float x = i; if (a[5] > 1) x = exp2(x + b[i]);" + float_bits("x * 3"),
 ], ids=["back edge", "branch"])
 def test_a_hazard_is_followed_across_edges(body):
     code = Code(compute(body, WIDE), "gfx1100")
@@ -108,6 +108,13 @@ def test_fragment(rule, options, body, remedy, weakened):
     draw = drawer(code.spirv)
     draw(code.device())
     assert any(rule in report for report in code.reports_without(remedy, draw, weakened))
+
+
+def test_a_branch_on_vcc_counts_as_a_reader_of_it():
+    module = compute("uint x = i < 9 ? i * i : 7; if (a[5] > 1) a[i] = x;")
+    lines = Code(module, "gfx1100 --wave 64").lines()
+    (branch,) = (n for n, line in enumerate(lines) if line.startswith("s_cbranch_vcc"))
+    assert lines[branch - 1] == "s_waitcnt_depctr 0xfffd"
 
 
 def test_a_64_bit_multiply_add_keeps_off_its_sources():

@@ -89,8 +89,8 @@ static unsigned vgprs_fed(const struct mir_inst *earlier, const struct mir_inst 
     return fed;
 }
 
-/* Two sources were written on either side of a change to EXEC, with at most two VALU instructions
- * between them and at most four between the later and the consumer. */
+/* Two sources were written on either side of a SALU's write to EXEC, with at most two VALU
+ * instructions between them and at most four between the later and the consumer. */
 static enum verdict sources_straddle_exec(struct hazard_path *path, const struct mir_inst *earlier)
 {
     enum { BETWEEN_WRITES = 2, BEFORE_READ = 4 };
@@ -106,7 +106,7 @@ static enum verdict sources_straddle_exec(struct hazard_path *path, const struct
         path->exec_written = false;
     }
     path->sources_met |= fed;
-    path->exec_written |= mir_writes_exec(earlier);
+    path->exec_written |= mir_writes_exec(earlier) && !is_valu(earlier);
     return GO_ON;
 }
 

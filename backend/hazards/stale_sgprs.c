@@ -114,6 +114,8 @@ static void guard_reads(struct guard *g, uint32_t index, struct mir_inst *inst)
     for (const struct mir_inst *member = inst; member;
          member = member->bundled || member->isa.op == S_CLAUSE ? member->next : NULL)
         add_sources(&read, &member->isa);
+    if (inst->isa.op == S_CBRANCH_VCCZ || inst->isa.op == S_CBRANCH_VCCNZ)
+        read = only_vcc;
     /* On gfx12, only the ALUs can read stale, and the scalar one not what the vector one wrote. */
     bool fears_salu = !g->any_read_counts || mir_has(inst, ISA_SALU | ISA_VALU);
     bool fears_valu = !g->any_read_counts || mir_has(inst, ISA_VALU);
