@@ -24,3 +24,16 @@ struct demand *measure_demand(struct mir_function *function)
     }
     return peaks;
 }
+
+uint32_t most_live(const struct mir_function *function, enum mir_file file)
+{
+    int32_t live = 0, most = 0;
+    mir_for_each_block (function, block) {
+        live += function->liveness->entries[block].growth[file];
+        for (const struct mir_inst *inst = function->blocks[block].first; inst; inst = inst->next) {
+            live += inst->growth[file];
+            most = live > most ? live : most;
+        }
+    }
+    return (uint32_t)most;
+}

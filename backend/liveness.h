@@ -73,5 +73,7 @@ static inline uint16_t saturated_demand(int32_t count)
 /* Sets each instruction's `demand`, and returns the peak of each block; [0] is the function's. It
  * needs the instructions in the order in which their reads were counted. */
 struct demand *measure_demand(struct mir_function *function);
+/* The peak in one file. It needs the same order. */
+uint32_t most_live(const struct mir_function *function, enum mir_file file);
 
 #endif

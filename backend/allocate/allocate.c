@@ -26,16 +26,16 @@ static uint32_t fixed_vgprs(const struct mir_function *function)
     return count;
 }
 
-static void count_spills(struct mir_function *function)
+/* The fewest VGPRs that will lie above the ordinary ones. Knowing it early saves a round. */
+static uint32_t least_set_aside(const struct mir_function *function)
 {
-    for (uint32_t temp = 1; temp < function->temps.count; temp++) {
-        function->kernel->spilled_sgprs += mir_temp(function, temp)->file == MIR_SGPR_SLOTS;
-        function->kernel->spilled_vgprs += mir_temp(function, temp)->file == MIR_VGPR_SLOTS;
-    }
+    uint32_t lanes = function->target->wave_size;
+    uint32_t slots = function->kernel->spilled_sgprs ? most_live(function, MIR_SGPR_SLOTS) : 0;
+    return function->file_size[MIR_WHOLE_WAVE_VGPRS] + (slots ? slots / lanes + 1 : 0) +
+           (function->kernel->spilled_vgprs != 0);
 }
 
-/* Returns whether anything was spilled. */
-static bool assign_and_spill(struct mir_function *function)
+static void assign_and_spill(struct mir_function *function)
 {
     uint32_t max_vgprs = function->options.max_vgprs, set_aside = 0, margin = FIRST_MARGIN;
     for (;;) {
@@ -44,7 +44,7 @@ static bool assign_and_spill(struct mir_function *function)
         const bool *evicted = assign_places(
             function, &(struct attempt){LOWEST_FIRST, max_vgprs - set_aside, 0, margin});
         if (!evicted && total_vgprs(function) <= max_vgprs)
-            return margin != FIRST_MARGIN;
+            return;
         if (evicted && function->options.no_spill)
             fail(function->context, FAILURE_BUDGET,
                  "the shader needs to spill registers, given at most %u VGPRs", max_vgprs);
@@ -53,6 +53,7 @@ static bool assign_and_spill(struct mir_function *function)
             spill(function, evicted);
             arena_reset(&function->context->scratch);
             recount_reads(function);
+            set_aside = max_u32(set_aside, least_set_aside(function));
             margin = min_u32(2 * margin, ISA_MAX_VGPRS);
         }
         arena_reset(&function->context->scratch);
@@ -82,8 +83,8 @@ void mir_allocate_registers(struct mir_function *function)
 {
     if (function->routine_count > 1)
         detach_inputs(function);
-    if (!assign_for_goal(function) && assign_and_spill(function))
-        count_spills(function);
+    if (!assign_for_goal(function))
+        assign_and_spill(function);
     if (function->options.annotate) {
         recount_reads(function);
         measure_demand(function);

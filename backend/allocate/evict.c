@@ -59,28 +59,46 @@ static void clear_margin(struct files *files, struct file *file)
             evict(files, temp);
 }
 
-static uint32_t cheapest_run(const struct files *files, enum mir_file index, unsigned dwords,
-                             const struct mir_inst *inst)
+struct victim {
+    uint32_t place;
+    uint64_t cost;
+};
+
+static struct victim cheapest_run(const struct files *files, mir_operand def,
+                                  const struct mir_inst *inst, uint32_t from, uint32_t to)
 {
+    enum mir_file index = files->temps[def.value].file;
     const struct file *file = &files->file[index];
-    uint32_t best = NO_PLACE, step = mir_alignment(index, dwords);
-    uint64_t best_cost = UNAFFORDABLE;
-    for (uint32_t first = round_up(file->floor, step); first + dwords <= file->ceiling;
-         first += step) {
+    uint32_t step = mir_alignment(index, def.dwords);
+    struct victim best = {NO_PLACE, UNAFFORDABLE};
+    for (uint32_t first = round_up(from, step); first + def.dwords <= to; first += step) {
         uint64_t cost = 0;
-        for (unsigned i = 0; i < dwords && cost < best_cost; i++)
+        for (unsigned i = 0; i < def.dwords && cost < best.cost; i++)
             cost += cost_of_freeing(files, file, first + i, NULL);
-        if (cost >= best_cost)
+        if (cost >= best.cost)
             continue;
         cost = 0;
-        for (unsigned i = 0; i < dwords; i++)
+        for (unsigned i = 0; i < def.dwords; i++)
             cost += cost_of_freeing(files, file, first + i, inst);
-        if (cost < best_cost) {
-            best = first;
-            best_cost = cost;
-        }
+        if (cost < best.cost)
+            best = (struct victim){first, cost};
     }
     return best;
+}
+
+/* Where spills are many, the cheapest of a few neighbours is nearly as good as that of all. */
+static struct victim choose_victim(struct files *files, struct file *file, mir_operand def,
+                                   const struct mir_inst *inst)
+{
+    enum { CAREFUL_CHOICES = 256, NEIGHBOURS = 24 };
+    if (++files->choices > CAREFUL_CHOICES && file->floor + NEIGHBOURS < file->ceiling) {
+        uint32_t starts = file->ceiling - NEIGHBOURS - file->floor + 1;
+        uint32_t from = file->floor + (uint32_t)((uint64_t)files->choices * NEIGHBOURS % starts);
+        struct victim near = cheapest_run(files, def, inst, from, from + NEIGHBOURS);
+        if (near.cost < LAST_RESORT)
+            return near;
+    }
+    return cheapest_run(files, def, inst, file->floor, file->ceiling);
 }
 
 uint32_t make_room(struct files *files, mir_operand def, const struct mir_inst *inst)
@@ -91,11 +109,14 @@ uint32_t make_room(struct files *files, mir_operand def, const struct mir_inst *
     if (!file->margin)
         clear_margin(files, file);
     file->ceiling = file->limit - (info->unspillable ? 0 : file->margin);
-    uint32_t best = cheapest_run(files, info->file, def.dwords, inst);
-    if (best == NO_PLACE && info->unspillable)
+    struct victim victim = choose_victim(files, file, def, inst);
+    if (!info->unspillable && files->costs[def.value] * def.dwords < victim.cost)
+        return NO_PLACE;
+    uint32_t best = victim.place;
+    if (best == NO_PLACE)
         fail(files->function->context, info->file == MIR_VGPRS ? FAILURE_BUDGET : FAILURE_INTERNAL,
              "one instruction needs more than the %u registers that are left for it", file->limit);
-    for (unsigned i = 0; best != NO_PLACE && i < def.dwords; i++)
+    for (unsigned i = 0; i < def.dwords; i++)
         while (file->places[best + i].occupant)
             evict(files, file->places[best + i].occupant);
     return best;

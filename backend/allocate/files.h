@@ -47,6 +47,7 @@ struct files {
     uint32_t margin;       /* for a file that has had an eviction */
     bool *evicted;         /* NULL until there is one */
     const uint64_t *costs; /* likewise */
+    uint32_t choices;      /* of whom to evict, so far */
 };
 
 void open_files(struct files *files, struct mir_function *function, const struct attempt *attempt);

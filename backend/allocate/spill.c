@@ -140,8 +140,11 @@ void spill(struct mir_function *function, const bool *evicted)
 {
     for (uint32_t temp = 1; temp < function->temps.count; temp++) {
         struct mir_temp *info = mir_temp(function, temp);
-        if (evicted[temp])
-            info->file = info->file == MIR_SGPRS ? MIR_SGPR_SLOTS : MIR_VGPR_SLOTS;
+        if (!evicted[temp])
+            continue;
+        info->file = info->file == MIR_SGPRS ? MIR_SGPR_SLOTS : MIR_VGPR_SLOTS;
+        function->kernel->spilled_sgprs += info->file == MIR_SGPR_SLOTS;
+        function->kernel->spilled_vgprs += info->file == MIR_VGPR_SLOTS;
         if (info->file == MIR_VGPR_SLOTS && !function->kernel->scratch_bytes)
             mir_enable_scratch(function);
     }

@@ -149,6 +149,7 @@ void mir_schedule(struct mir_function *function)
             merit(&s,
                   less(s.peaks[0], excess(s.peaks[0], registers_for(function, 1), SGPR_BANK), 0)));
     }
-    function->vgpr_goal = (uint32_t)room.registers[VGPR_BANK];
+    if (!excess(s.peaks[0], room, VGPR_BANK))
+        function->vgpr_goal = (uint32_t)room.registers[VGPR_BANK];
     hoist_loads(function, less(room, SGPR_SLACK, VGPR_SLACK));
 }
