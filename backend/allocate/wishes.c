@@ -71,9 +71,34 @@ static uint32_t try_phi_inputs(const struct files *files, mir_operand def, unsig
     return place;
 }
 
+/* Of the free places where its inputs and its heir are, the one that the most share. The heir's
+ * counts twice: one that has a place already is a loop's phi, so that copy would be on every path.
+ */
 uint32_t place_on_inputs(const struct files *files, const struct mir_inst *phi)
 {
-    return try_phi_inputs(files, phi->isa.defs[0], 0, phi);
+    mir_operand def = phi->isa.defs[0];
+    const struct mir_temp *info = &files->temps[def.value];
+    uint32_t inputs =
+        min_u32(files->function->blocks[info->block].predecessor_count, MAX_PHI_INPUTS_TRIED);
+    uint32_t places[MAX_PHI_INPUTS_TRIED + 2], count = 0, best = NO_PLACE, best_votes = 0;
+    for (; count < inputs; count++)
+        places[count] = place_of(files, phi->incoming[count], info->file);
+    uint32_t heir = files->tenants[def.value].heir;
+    for (unsigned step = 1; step < MAX_HEIRS && heir && files->temps[heir].place == NO_PLACE;
+         step++)
+        heir = files->tenants[heir].heir;
+    for (; heir && count < inputs + 2; count++)
+        places[count] = files->temps[heir].place;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t votes = 0;
+        for (uint32_t k = i; k < count; k++)
+            votes += places[k] == places[i];
+        if (votes > best_votes && try_place(files, def, 0, places[i]) != NO_PLACE) {
+            best = places[i];
+            best_votes = votes;
+        }
+    }
+    return best;
 }
 
 static uint32_t try_heirs(struct files *files, mir_operand def, unsigned index)
