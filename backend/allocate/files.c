@@ -145,13 +145,15 @@ uint32_t find_next_free(struct file *file)
     return place;
 }
 
+/* A place between two busy ones is best, since no tuple could use it. */
 uint32_t find_last_free(const struct file *file, uint32_t end)
 {
     while (end) {
         uint32_t word = (end - 1) / 64;
         uint64_t open = ~(file->busy[word] | file->promised[word]) & low_bits(end - 64 * word);
+        uint64_t lone = open & ~(open << 1) & ~(open >> 1);
         if (open)
-            return 64 * word + highest_bit(open);
+            return 64 * word + highest_bit(lone ? lone : open);
         end = 64 * word;
     }
     return NO_PLACE;

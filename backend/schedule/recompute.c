@@ -1,38 +1,73 @@
-/* Rematerialization. A VGPR that is made of SGPRs and constants in an instruction or two can be
- * made again in each block that reads it, rather than held across the block that needs the most. */
+/* Rematerialization. A VGPR that takes an instruction or two to make, from constants, SGPRs and
+ * VGPRs that outlive it, can be made again in each block that reads it, rather than held across the
+ * block that needs the most registers. */
 #include "backend/schedule/schedule.h"
 
 enum { MAX_COST = 2 };
 
 struct recipe {
     const struct mir_inst *inst;
-    uint32_t cost; /* in instructions; 0 if it has no recipe */
-    bool is_live, is_chosen;
+    uint32_t cost;       /* in instructions; 0 if it has no recipe */
+    uint32_t last_block; /* in which it arrives */
+    bool is_live;        /* in the crowded block */
+    bool is_chosen;
     uint32_t remade, remade_in; /* the latest new temporary, and its block */
 };
+
+static bool outlives(const struct recipe *recipes, uint32_t source, uint32_t temp)
+{
+    return recipes[source].is_live && recipes[source].last_block >= recipes[temp].last_block;
+}
+
+static bool is_fixed_value(const struct mir_function *function, mir_operand operand)
+{
+    if (!mir_is_temp(operand) || mir_temp(function, operand.value)->is_mutable)
+        return false;
+    return operand.kind == ISA_SGPR ||
+           (operand.dwords == 1 && mir_temp(function, operand.value)->file == MIR_VGPRS);
+}
+
+/* What reads other lanes might find them inactive elsewhere. */
+static bool stays_in_lane(const struct mir_inst *inst)
+{
+    return (mir_has(inst, ISA_VALU) || inst->isa.op == MIR_COPY) && !(inst->isa.flags & ISA_DPP) &&
+           !mir_has(inst,
+                    ISA_READS_M0 | ISA_ONE_LANE | ISA_ORDERED | ISA_INTERPOLATES | ISA_VMEM) &&
+           inst->isa.op != V_PERMLANEX16_B32 && inst->isa.op != V_PERMLANE64_B32;
+}
 
 static uint32_t cost_of(const struct mir_function *function, const struct recipe *recipes,
                         const struct mir_inst *inst)
 {
-    mir_operand def = inst->isa.defs[0];
-    if ((!mir_has(inst, ISA_VALU) && inst->isa.op != MIR_COPY) || def.marks != MIR_TEMP ||
-        def.dwords != 1 || inst->isa.defs[1].kind || inst->isa.flags & ISA_DPP ||
-        mir_has(inst, ISA_READS_M0 | ISA_ONE_LANE | ISA_ORDERED) ||
-        mir_temp(function, def.value)->file != MIR_VGPRS ||
-        mir_temp(function, def.value)->is_mutable)
+    const mir_operand *sources = inst->isa.srcs, def = inst->isa.defs[0];
+    if (!stays_in_lane(inst) || def.kind != ISA_VGPR || !is_fixed_value(function, def) ||
+        inst->isa.defs[1].kind)
         return 0;
     uint32_t cost = 1;
-    for (const mir_operand *source = inst->isa.srcs; source < inst->isa.srcs + ISA_MAX_SRCS;
-         source++) {
-        if (!mir_is_register(*source))
-            continue;
-        if (!mir_is_temp(*source) || mir_temp(function, source->value)->is_mutable)
+    for (unsigned i = 0; i < ISA_MAX_SRCS; i++) {
+        if (mir_is_register(sources[i]) && !is_fixed_value(function, sources[i]))
             return 0;
-        if (source->kind == ISA_VGPR &&
-            (source == inst->isa.srcs || !mir_same(*source, source[-1])))
-            cost += recipes[source->value].cost ? recipes[source->value].cost : MAX_COST;
+        uint32_t source = sources[i].value;
+        if (sources[i].kind == ISA_VGPR && !outlives(recipes, source, def.value) &&
+            !(i && mir_same(sources[i], sources[i - 1])))
+            cost += recipes[source].cost ? recipes[source].cost : MAX_COST;
     }
     return cost <= MAX_COST ? cost : 0;
+}
+
+static void find_lives(const struct mir_function *function, struct recipe *recipes,
+                       uint32_t crowded)
+{
+    for (uint32_t temp = 1; temp < function->temps.count; temp++)
+        recipes[temp].is_live =
+            mir_temp(function, temp)->block <= crowded && mir_temp(function, temp)->reads & KEPT;
+    for (uint32_t block = 1; block <= function->block_count; block++) {
+        for_each_arrival (function->liveness, block, arrival) {
+            recipes[arrival->temp].last_block = block;
+            if (block <= crowded)
+                recipes[arrival->temp].is_live = arrival->reads & KEPT;
+        }
+    }
 }
 
 /* Nothing in a loop has a recipe: lanes that have left it need the SGPRs of their own iteration. */
@@ -40,21 +75,22 @@ static struct recipe *find_recipes(const struct mir_function *function, uint32_t
 {
     struct recipe *recipes =
         ARENA_NEW(&function->context->scratch, struct recipe, function->temps.count);
-    for (uint32_t index = 1; index < crowded; index++) {
+    find_lives(function, recipes, crowded);
+    for (uint32_t index = 1; index <= crowded; index++) {
         const struct mir_block *block = &function->blocks[index];
         for (const struct mir_inst *inst = block->first; inst && !block->loop; inst = inst->next) {
-            uint32_t cost = cost_of(function, recipes, inst), temp = inst->isa.defs[0].value;
-            if (cost)
-                recipes[temp] =
-                    (struct recipe){inst, cost, .is_live = mir_temp(function, temp)->reads & KEPT};
+            uint32_t cost = cost_of(function, recipes, inst);
+            if (cost) {
+                recipes[inst->isa.defs[0].value].inst = inst;
+                recipes[inst->isa.defs[0].value].cost = cost;
+            }
         }
-        for_each_arrival (function->liveness, index + 1, arrival)
-            recipes[arrival->temp].is_live = arrival->reads;
     }
     return recipes;
 }
 
-static bool choose(const struct mir_function *function, struct recipe *recipes, uint32_t count)
+/* Returns how many it lacks. */
+static uint32_t choose(const struct mir_function *function, struct recipe *recipes, uint32_t count)
 {
     for (uint32_t cost = 1; cost <= MAX_COST; cost++) {
         for (uint32_t temp = 1; temp < function->temps.count && count; temp++) {
@@ -64,10 +100,11 @@ static bool choose(const struct mir_function *function, struct recipe *recipes, 
             }
         }
     }
-    return !count;
+    return count;
 }
 
-/* Returns the block's own temporary. It recurses no deeper than MAX_COST. */
+/* Returns the block's own temporary. It recurses by MAX_COST at most for each of the few that are
+ * chosen. */
 // NOLINTNEXTLINE(misc-no-recursion)
 static uint32_t remake(struct mir_function *function, struct recipe *recipes, uint32_t temp,
                        uint32_t block, struct mir_inst *reader)
@@ -77,7 +114,8 @@ static uint32_t remake(struct mir_function *function, struct recipe *recipes, ui
     struct mir_inst *inst = ARENA_RAW(&function->context->shader, struct mir_inst, 1);
     *inst = *recipes[temp].inst;
     for (mir_operand *source = inst->isa.srcs; source < inst->isa.srcs + ISA_MAX_SRCS; source++)
-        if (source->kind == ISA_VGPR)
+        if (source->kind == ISA_VGPR &&
+            (recipes[source->value].is_chosen || !outlives(recipes, source->value, temp)))
             source->value = remake(function, recipes, source->value, block, reader);
     inst->isa.defs[0].value = mir_new_temp(function, MIR_VGPRS, 1, block).value;
     mir_insert_before(&function->blocks[block], reader, inst);
@@ -91,15 +129,16 @@ static void remake_sources(struct mir_function *function, struct recipe *recipes
     for (unsigned i = 0; i < mir_source_count(reader); i++) {
         mir_operand *source =
             i < ISA_MAX_SRCS ? &reader->isa.srcs[i] : &reader->isa.addresses[i - ISA_MAX_SRCS];
-        if (mir_is_temp(*source) && recipes[source->value].is_chosen)
+        if (mir_is_temp(*source) && recipes[source->value].is_chosen &&
+            mir_temp(function, source->value)->block != block)
             source->value = remake(function, recipes, source->value, block, reader);
     }
 }
 
-bool recompute(struct mir_function *function, uint32_t crowded, uint32_t count)
+bool recompute(struct mir_function *function, uint32_t crowded, uint32_t count, uint32_t spare)
 {
     struct recipe *recipes = find_recipes(function, crowded);
-    if (!choose(function, recipes, count))
+    if (choose(function, recipes, count + spare) > spare)
         return false;
     mir_for_each_block (function, block) {
         if (block < crowded && !function->blocks[block].loop)
@@ -107,7 +146,9 @@ bool recompute(struct mir_function *function, uint32_t crowded, uint32_t count)
         mir_for_each_inst (&function->blocks[block], inst) {
             if (mir_writes_exec(inst))
                 break;
-            if (inst->isa.op != MIR_ARGUMENT)
+            /* A recipe must go on naming temporaries that have entries. */
+            mir_operand def = inst->isa.defs[0];
+            if (inst->isa.op != MIR_ARGUMENT && !(mir_is_temp(def) && recipes[def.value].cost))
                 remake_sources(function, recipes, block, inst);
         }
     }

@@ -9,25 +9,30 @@
 
 /* Registers that allocation may lose to alignment and to the gaps between tuples. */
 enum { VGPR_SLACK = 2, SGPR_SLACK = 12 };
+/* Values that cross blocks cannot move, so a file full of them loses about one in this many. */
+enum { VGPRS_PER_GAP = 8 };
 /* Sinking starts this far below the VGPRs that it aims at, while it still has a choice. */
 enum { SINKING_LEAD = 8 };
-enum { MAX_RECOMPUTED = 4 };
+
 enum { GCN_SGPR_FILE = 800, RESERVED_SGPRS = 4 };
 
 struct scheduler {
     struct mir_function *function;
-    int32_t most_waves;   /* that anything but registers allows */
-    struct demand *peaks; /* as measure_demand() gives them */
+    int32_t most_waves;       /* that anything but registers allows */
+    struct demand *peaks;     /* as measure_demand() gives them */
+    int32_t whole_wave_vgprs; /* which no ordinary VGPR can have, even while they are idle */
 };
 
-static struct demand registers_for(const struct mir_function *function, int32_t waves)
+static struct demand registers_for(const struct scheduler *s, int32_t waves)
 {
+    const struct mir_function *function = s->function;
     const struct isa_target *target = function->target;
     uint32_t count = waves > 1 ? (uint32_t)waves : 1;
     uint32_t share = isa_has(target, ISA_WGP) ? UINT32_MAX : GCN_SGPR_FILE / count;
     return (struct demand){
         {(int32_t)min_u32(share, target->chip->addressable_sgprs) - RESERVED_SGPRS,
-         (int32_t)min_u32(isa_vgprs_for_waves(target, count), function->options.max_vgprs)}};
+         (int32_t)min_u32(isa_vgprs_for_waves(target, count), function->options.max_vgprs) -
+             s->whole_wave_vgprs}};
 }
 
 static int32_t excess(struct demand demand, struct demand room, enum bank bank)
@@ -47,9 +52,9 @@ static int32_t merit(const struct scheduler *s, struct demand demand)
         (uint32_t)s->most_waves,
         isa_waves_for_vgprs(s->function->target, (uint32_t)demand.registers[VGPR_BANK]));
     for (; waves; waves--)
-        if (!total_excess(demand, registers_for(s->function, waves)))
+        if (!total_excess(demand, registers_for(s, waves)))
             return waves;
-    return -total_excess(demand, registers_for(s->function, 1));
+    return -total_excess(demand, registers_for(s, 1));
 }
 
 static struct demand less(struct demand demand, int32_t sgprs, int32_t vgprs)
@@ -57,6 +62,12 @@ static struct demand less(struct demand demand, int32_t sgprs, int32_t vgprs)
     demand.registers[SGPR_BANK] -= sgprs;
     demand.registers[VGPR_BANK] -= vgprs;
     return demand;
+}
+
+/* Each costs an instruction in every block that reads it. */
+static int32_t most_recomputed(struct demand room)
+{
+    return (room.registers[VGPR_BANK] + 3) / 5;
 }
 
 /* The best that sinking can do. */
@@ -75,8 +86,7 @@ static struct proposal propose(const struct scheduler *s, int32_t waves)
     struct proposal p = {
         ARENA_NEW(&function->context->scratch, struct lean_order, function->block_count),
         .merit = s->most_waves};
-    struct demand room = registers_for(function, p.merit),
-                  next = registers_for(function, waves + 1);
+    struct demand room = registers_for(s, p.merit), next = registers_for(s, waves + 1);
     mir_for_each_block (function, block) {
         struct demand peak = s->peaks[block];
         if (!total_excess(peak, room))
@@ -96,9 +106,9 @@ static struct proposal propose(const struct scheduler *s, int32_t waves)
         }
         if (merit(s, peak) < p.merit) {
             p.merit = merit(s, peak);
-            room = registers_for(function, p.merit > waves ? p.merit : waves + 1);
+            room = registers_for(s, p.merit > waves ? p.merit : waves + 1);
         }
-        if (waves > 0 && total_excess(peak, next) > MAX_RECOMPUTED)
+        if (waves > 0 && total_excess(peak, next) > most_recomputed(next))
             break;
     }
     return p;
@@ -107,7 +117,7 @@ static struct proposal propose(const struct scheduler *s, int32_t waves)
 /* A block that costs no occupancy as it stands keeps its order, which is better for latency. */
 static void adopt(struct scheduler *s, const struct proposal *p)
 {
-    struct demand room = registers_for(s->function, p->merit);
+    struct demand room = registers_for(s, p->merit);
     s->peaks[0] = (struct demand){0};
     mir_for_each_block (s->function, block) {
         if (p->orders[block].count && total_excess(s->peaks[block], room)) {
@@ -121,11 +131,12 @@ static void adopt(struct scheduler *s, const struct proposal *p)
 static void lower_demand(struct scheduler *s, int32_t waves)
 {
     struct proposal proposal = propose(s, waves);
-    struct demand next = registers_for(s->function, waves + 1);
+    struct demand next = registers_for(s, waves + 1);
     int32_t wanted = excess(proposal.peak, next, VGPR_BANK);
-    if (proposal.merit <= waves && wanted && wanted <= MAX_RECOMPUTED &&
+    if (proposal.merit <= waves && wanted && wanted <= most_recomputed(next) &&
         !excess(s->peaks[0], less(next, SGPR_SLACK, 0), SGPR_BANK) &&
-        recompute(s->function, proposal.worst_block, (uint32_t)wanted)) {
+        recompute(s->function, proposal.worst_block, (uint32_t)wanted,
+                  (uint32_t)next.registers[VGPR_BANK] / VGPRS_PER_GAP)) {
         s->peaks = measure_demand(s->function);
         proposal = propose(s, waves);
     }
@@ -136,20 +147,20 @@ static void lower_demand(struct scheduler *s, int32_t waves)
 void mir_schedule(struct mir_function *function)
 {
     struct scheduler s = {function, function->target->chip->max_waves_per_simd,
-                          measure_demand(function)};
-    struct demand room = registers_for(function, s.most_waves);
+                          .peaks = measure_demand(function)};
+    struct demand room = registers_for(&s, s.most_waves);
     function->vgpr_demand = (uint32_t)s.peaks->registers[VGPR_BANK];
     if (total_excess(s.peaks[0], room)) {
+        s.whole_wave_vgprs = (int32_t)most_live(function, MIR_WHOLE_WAVE_VGPRS);
         s.most_waves = (int32_t)max_u32(isa_occupancy(function->kernel).waves_per_simd, 1);
         if (merit(&s, s.peaks[0]) < s.most_waves)
             lower_demand(&s, merit(&s, s.peaks[0]));
         /* SGPRs that spill are no reason to be lavish with VGPRs. */
         room = registers_for(
-            function,
-            merit(&s,
-                  less(s.peaks[0], excess(s.peaks[0], registers_for(function, 1), SGPR_BANK), 0)));
+            &s,
+            merit(&s, less(s.peaks[0], excess(s.peaks[0], registers_for(&s, 1), SGPR_BANK), 0)));
     }
     if (!excess(s.peaks[0], room, VGPR_BANK))
-        function->vgpr_goal = (uint32_t)room.registers[VGPR_BANK];
+        function->vgpr_goal = (uint32_t)(room.registers[VGPR_BANK] + s.whole_wave_vgprs);
     hoist_loads(function, less(room, SGPR_SLACK, VGPR_SLACK));
 }

@@ -16,9 +16,9 @@ struct sinker *open_sinker(struct mir_function *function);
 struct lean_order find_lean_order(struct sinker *sinker, uint32_t block, struct demand comfort);
 void adopt_order(struct mir_block *block, const struct lean_order *order);
 
-/* recompute.c. Ends the life across one block of that many VGPRs, and brings liveness up to date.
- * Returns false, having done nothing, if too few are cheap to make again. */
-bool recompute(struct mir_function *function, uint32_t crowded, uint32_t count);
+/* recompute.c. Ends the life across one block of `count` VGPRs and up to `spare` more, and brings
+ * liveness up to date. Returns false, having done nothing, if too few are cheap to make again. */
+bool recompute(struct mir_function *function, uint32_t crowded, uint32_t count, uint32_t spare);
 
 /* hoist.c */
 void hoist_loads(struct mir_function *function, struct demand budget);
