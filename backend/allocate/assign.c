@@ -23,17 +23,26 @@ static uint32_t addend_place(const struct files *files, const struct mir_inst *i
     return accumulates ? place_of(files, inst->isa.srcs[2], MIR_VGPRS) : NO_PLACE;
 }
 
-/* Single dwords keep to the top and out of the places of tuples, so that those stay whole. */
-static uint32_t pack_vgprs(struct files *files, struct mir_inst *inst, unsigned dwords)
+/* Single dwords keep to the top and out of the places of tuples, so that those stay whole. One that
+ * outlasts its block cannot make way, so it leaves the very top to those that can. */
+static uint32_t pack_dword(struct files *files, const struct mir_inst *inst, uint32_t temp)
 {
-    struct file *file = &files->file[MIR_VGPRS];
+    enum { WORKSPACE = 4 };
+    const struct file *file = &files->file[MIR_VGPRS];
+    uint32_t top = min_u32(files->vgpr_goal, file->ceiling);
+    uint32_t end = files->temps[temp].reads & KEPT && top > WORKSPACE ? top - WORKSPACE : top;
     uint32_t place = addend_place(files, inst);
-    if (place != NO_PLACE && files->temps[inst->isa.srcs[2].value].dwords == 1 &&
-        is_free(files, MIR_VGPRS, place, dwords))
+    if (place < end && files->temps[inst->isa.srcs[2].value].dwords == 1 &&
+        is_free(files, MIR_VGPRS, place, 1))
         return place;
-    if (dwords == 1)
-        return find_last_free(file, min_u32(files->vgpr_goal, file->ceiling));
-    place = find_free(files, MIR_VGPRS, dwords);
+    place = find_last_free(file, end);
+    return place != NO_PLACE ? place : find_last_free(file, top);
+}
+
+static uint32_t pack_tuple(struct files *files, struct mir_inst *inst, unsigned dwords)
+{
+    const struct file *file = &files->file[MIR_VGPRS];
+    uint32_t place = find_free(files, MIR_VGPRS, dwords);
     if (place != NO_PLACE && place + dwords <= file->cheap)
         return place;
     return inst->early_clobber || mir_is_phi(inst) ? NO_PLACE : make_way(files, inst, dwords);
@@ -43,7 +52,8 @@ static uint32_t preferred_place(struct files *files, struct mir_inst *inst, mir_
 {
     enum mir_file file = files->temps[def.value].file;
     if (file == MIR_VGPRS && files->style == FROM_BOTH_ENDS)
-        return pack_vgprs(files, inst, def.dwords);
+        return def.dwords == 1 ? pack_dword(files, inst, def.value)
+                               : pack_tuple(files, inst, def.dwords);
     uint32_t place = file == MIR_VGPRS                                  ? addend_place(files, inst)
                      : suits_vcc(files, inst, def) && file == MIR_SGPRS ? ISA_VCC
                                                                         : NO_PLACE;
