@@ -67,7 +67,7 @@ def test_values_sink_to_their_uses_when_that_wins_a_wave(options):
 def test_a_load_does_not_sink_past_a_store_to_its_place():
     count = 40
     code = Code(compute("".join(f"uint v{n} = a[i + {128 * n} & 4095];" for n in range(count))
-                        + "a[i] = 0; uint sum = 0;"
+                        + "a[i + 128 * 20] = 0; uint sum = 0;"
                         + "".join(f"sum = sum * 3 ^ v{n};" for n in range(count))
                         + "b[i] = sum;"), "gfx900")
     assert (result(code) == fold(A[LANES + 128 * n & 4095] for n in range(count))).all()
