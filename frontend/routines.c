@@ -12,7 +12,7 @@
 #include "frontend/stage.h"
 
 /* What a function of the IR counts against MAX_OPERATIONS, for its builder's memory. */
-enum { ROUTINE_COST = 64 };
+enum { ROUTINE_COST = 128 };
 
 /* How many dwords go each way in registers. Those cannot be spilled, so a small budget gets fewer.
  */
