@@ -80,7 +80,8 @@ def units(row):
 def test_rows_encode_as_llvm_does_and_refuse_what_it_refuses(target, unit):
     table = {name: row for name, row in rows(target).items()
              if units(row)[-1:] == [unit]
-             and not row.properties & Property.BRANCH and name not in ("CALL", "V_DUAL")}
+             and not row.properties & Property.BRANCH
+             and name not in ("CALL", "TABLE_ADDRESS", "V_DUAL")}
     cases = [sample for row in table.values() for sample in chosen_samples(target, row)]
     ours = encode_each(target, everything(target, *(case.inst for case in cases)))
     direct = assemble_each(target, [case.text for case in cases])

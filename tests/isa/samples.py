@@ -123,7 +123,10 @@ def one_operand_changed(row: Row, usual: Inst, free_sources: int) -> Iterator[In
             if (kind.data, operand) != (Data.MASK, sgpr(M0)):
                 yield usual._replace(defs=changed(usual.defs, place, operand))
     for place, kind in enumerate(row.sources[:free_sources]):
-        operands = other_registers(kind) + [constant(x, kind.dwords) for x in CONSTANTS[kind.data]]
+        # On gfx12 LLVM spells this shift count with 16 bits. Only five of them count.
+        constants = (0, 1, 31, 65) if (row.name, place) == ("V_ALIGNBIT_B32", 2) \
+            else CONSTANTS[kind.data]
+        operands = other_registers(kind) + [constant(x, kind.dwords) for x in constants]
         if kind.data in FLOAT_DATA and row.properties & Property.VALU:
             bases = (usual.srcs[place], sgpr(8, kind.dwords), constant(CONSTANTS[kind.data][-3]),
                      constant(0))
