@@ -78,6 +78,17 @@ struct proposal {
     struct demand peak; /* of that block */
 };
 
+/* No order changes what is live at the end of a block. Where that is nearly all of the excess, as
+ * in thousands of blocks of a shader that spills anyway, looking for one is a waste. */
+static bool has_much_to_gain(const struct mir_block *block, struct demand peak, struct demand room)
+{
+    enum { LEAST_SHARE = 16 };
+    if (!block->last)
+        return false;
+    struct demand end = {{block->last->demand[SGPR_BANK], block->last->demand[VGPR_BANK]}};
+    return total_excess(peak, end) * LEAST_SHARE >= total_excess(peak, room);
+}
+
 /* Gives up at a block that is too far from a better occupancy than `waves`. */
 static struct proposal propose(const struct scheduler *s, int32_t waves)
 {
@@ -91,7 +102,7 @@ static struct proposal propose(const struct scheduler *s, int32_t waves)
         struct demand peak = s->peaks[block];
         if (!total_excess(peak, room))
             continue;
-        if (function->blocks[block].first) {
+        if (has_much_to_gain(&function->blocks[block], peak, room)) {
             struct lean_order order =
                 find_lean_order(sinker, block, less(room, SGPR_SLACK, SINKING_LEAD));
             if (total_excess(order.peak, room) < total_excess(peak, room) &&
