@@ -21,7 +21,7 @@ MIRRORED = {"LT": "GT", "GT": "LT", "LE": "GE", "GE": "LE", "NLT": "NGT", "NGT":
             "NLE": "NGE", "NGE": "NLE", "SUB": "SUBREV", "SUBREV": "SUB"}
 COMMUTES = re.compile(
     r"[SV]_(PK_)?(ADDC?3?|MUL|MA[CD]|FMAC?|MIN3?|MAX3?|AND|OR3?|XOR|XNOR)_(?!NOT|SAVE).*"
-    r"|V_DOT4_.32_.8"
+    r"|V_DOT4_.32_.8|V_(MED3|XAD|XOR3)_.*"
     r"|[SV]_CMPX?_(EQ|NE|LG|O|U|NEQ|NLG)_.*")
 
 
