@@ -132,70 +132,6 @@ static mir_operand new_mask(struct placer *p, uint32_t block)
     return mir_new_temp(p->function, MIR_SGPRS, p->function->mask_dwords, block);
 }
 
-static void update(struct placer *p, uint32_t block, enum isa_op op, mir_operand mask,
-                   mir_operand lanes)
-{
-    append(p, block, op, mir_updated(mir_make_mutable(p->function, mask)), mask, lanes);
-}
-
-/* Gives the active lanes of `merged` the bits of `value`; `start` is what they hold now. */
-static void merge_bool(struct placer *p, uint32_t block, mir_operand merged, mir_operand start,
-                       mir_operand value)
-{
-    struct mir_function *function = p->function;
-    mir_operand exec = mir_exec(function), lanes = exec;
-    if (!mir_is_constant(start, 0) && !mir_is_constant(value, UINT32_MAX))
-        update(p, block, MIR_MASK_OP(function, S_AND_NOT1), merged, exec);
-    if (mir_is_constant(value, 0))
-        return;
-    if (value.kind != ISA_CONSTANT) {
-        lanes = new_mask(p, block);
-        append(p, block, MIR_MASK_OP(function, S_AND), lanes, value, exec);
-    }
-    update(p, block, MIR_MASK_OP(function, S_OR), merged, lanes);
-}
-
-/* A value that exists at the anchor costs nothing on its own edges. */
-static mir_operand starting_value(const struct placer *p, uint32_t gate, const struct mir_inst *phi)
-{
-    mir_operand start = MIR_NONE;
-    for (uint32_t i = 0; i < block_at(p, gate + 1)->predecessor_count; i++) {
-        mir_operand value = phi->incoming[i];
-        if (mir_is_constant(value, 0))
-            return value;
-        if (value.kind == ISA_CONSTANT ||
-            (value.kind && mir_temp(p->function, value.value)->block <= p->nodes[gate].anchor))
-            start = value;
-    }
-    return start.kind ? start : mir_mask_constant(p->function, false);
-}
-
-/* Where lanes gather, a phi of masks must take each lane's bit from that lane's own edge. */
-static void lower_bool_phi(struct placer *p, uint32_t gate, struct mir_inst *phi)
-{
-    struct mir_block *block = block_at(p, gate + 1);
-    uint32_t anchor = p->nodes[gate].anchor;
-    mir_operand merged = mir_make_mutable(p->function, phi->isa.defs[0]);
-    mir_operand start = starting_value(p, gate, phi);
-    for (unsigned i = 0; i < merged.dwords; i++)
-        mir_temp(p->function, merged.value + i)->block = anchor;
-    append(p, anchor, MIR_COPY, merged, start, MIR_NONE);
-    for (uint32_t i = 0; i < block->predecessor_count; i++)
-        if (phi->incoming[i].kind && !mir_same(phi->incoming[i], start))
-            merge_bool(p, block->predecessors[i], merged, start, phi->incoming[i]);
-    mir_remove(block, phi);
-}
-
-static void lower_bool_phis(struct placer *p, uint32_t gate)
-{
-    mir_for_each_inst (block_at(p, gate + 1), phi) {
-        if (!mir_is_phi(phi))
-            break;
-        if (phi->isa.defs[0].kind == ISA_SGPR)
-            lower_bool_phi(p, gate, phi);
-    }
-}
-
 static void open_gate(struct placer *p, uint32_t gate)
 {
     VECTOR_PUSH(&p->function->context->scratch, p->open, gate);
@@ -280,7 +216,8 @@ static void start_mask(struct placer *p, uint32_t anchor, uint32_t gate)
 
 static void change_mask(struct placer *p, uint32_t block, uint32_t gate, enum isa_op op)
 {
-    update(p, block, op, p->nodes[gate].mask, mir_exec(p->function));
+    mir_operand mask = mir_make_mutable(p->function, p->nodes[gate].mask);
+    append(p, block, op, mir_updated(mask), mask, mir_exec(p->function));
     p->nodes[gate].may_be_empty = true;
 }
 
@@ -368,6 +305,6 @@ void mir_place_exec_masks(struct mir_function *function)
     /* Backward, because a lowered phi is born at its anchor but has its value only at its gate. */
     for (uint32_t block = function->block_count - 1; block; block--)
         if (block_at(p, block)->is_gate)
-            lower_bool_phis(p, block);
+            mir_lower_mask_phis(function, block + 1, p->nodes[block].anchor);
     place_masks(p);
 }

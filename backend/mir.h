@@ -394,6 +394,9 @@ void mir_enable_scratch(struct mir_function *function);
 /* Puts what prepares scratch at the very start, in registers. */
 void mir_set_up_scratch(struct mir_function *function);
 
+/* mask_phis.c. A step of mir_place_exec_masks(), for a block where lanes gather. */
+void mir_lower_mask_phis(struct mir_function *function, uint32_t block, uint32_t anchor);
+
 /* rotate_loops.c. A step of mir_tidy_branches(). */
 void mir_rotate_loops(struct mir_function *function);
 

@@ -60,6 +60,10 @@ def measure(arguments: argparse.Namespace, shape: str, size: int) -> Measurement
     return Measurement(Cost(report["ns"] / 1e6, peak / 2**20), passes, report["instructions"])
 
 
+def total_ms(sample: Measurement) -> float:
+    return sample.total.ms
+
+
 def row(name: str, small: Cost, large: Cost) -> str:
     memory_ratio = f"{large.mib / small.mib:6.1f}x" if small.mib else " " * 7
     return (f"{name:22}{small.ms:8.2f}{large.ms:9.1f}{large.ms / small.ms:6.1f}x"
@@ -83,7 +87,7 @@ def report_shape(arguments: argparse.Namespace, shape: str) -> bool:
     except subprocess.CalledProcessError as error:
         print(f"{shape:22}status {error.returncode}: {error.stderr.strip()}")
         return False
-    small, large = (min(each, key=lambda sample: sample.total.ms) for each in zip(*samples))
+    small, large = (min(each, key=total_ms) for each in zip(*samples))
     print(row(shape, small.total, large.total), f"{small.instructions:8}{large.instructions:8} ",
           verdict(small.total, large.total), flush=True)
     for name, cost in large.passes.items() if arguments.passes else ():

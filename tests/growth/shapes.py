@@ -167,8 +167,9 @@ def memory(w: Writer) -> None:
             lambda: w.cell(w.shared, w.random.randrange(shared_rows)),
             lambda: anywhere(w.results, rows.bit_length() - 1),
             lambda: anywhere(w.shared, shared_rows.bit_length() - 1)]
-        readable = [*writable,
-                    lambda: w.element(w.source, w.low_bits(value, SOURCE_DWORDS.bit_length() - 1))]
+        readable: list[Callable[[], int]] = [
+            *writable,
+            lambda: w.element(w.source, w.low_bits(value, SOURCE_DWORDS.bit_length() - 1))]
         while w.has_room():
             for place in w.random.sample(readable, 2):
                 value = w.value(Op.IAdd, value, w.load(place()))
