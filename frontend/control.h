@@ -111,6 +111,9 @@ void spv_survey_calls(struct reader *r);
 /* After the walk, and only to check them: adds the functions that nothing calls. */
 void spv_survey_uncalled(struct reader *r);
 
+/* survey_body.c, from the OpFunction at `r->position`. */
+void spv_survey_body(struct reader *r, struct function *function);
+
 /* effects.c. The first two concern the current instruction. */
 /* Charges a function with the `uses` of a pointer, or with what its callee does. */
 void spv_use(struct reader *r, struct function *function, uint32_t operand, unsigned uses);

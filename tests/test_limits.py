@@ -1,4 +1,4 @@
-"""The limits that the man page states: a module at one works, and one past it is refused cheaply."""
+"""The man page's limits: a module at one works, and one past it is refused cheaply."""
 
 import resource
 

@@ -279,8 +279,8 @@ PAST_LIMITS = {
         40, "%uint", "", "%c{m} = OpConstantComposite %s{m} %c{n} %c{n}"), "65536 scalars"),
     "empty structs that double, matched": PastLimit(
         lambda: doubling_types(40, "", "%y = OpCopyLogical %twin %null"), "scalars in all"),
-    **{f"a billion in {storage_class}": PastLimit(partial(array_in, storage_class, BILLION), message)
-       for storage_class, message in {
+    **{f"a billion in {place}": PastLimit(partial(array_in, place, BILLION), message)
+       for place, message in {
             "Function": "a variable of more than", "Private": "a variable of more than",
             "Workgroup": "a variable of more than", "PushConstant": "push constants",
             "Input": "locations"}.items()},

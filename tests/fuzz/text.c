@@ -52,6 +52,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *text, size_t bytes, size_t capacity, uns
     if (old.first + length + rest > capacity)
         return bytes;
     memmove(text + old.first + length, text + old.end, rest);
-    memmove(text + old.first, new, length);
+    for (size_t i = 0; i < length; i++)
+        text[old.first + i] = (uint8_t)new[i];
     return old.first + length + rest;
 }
