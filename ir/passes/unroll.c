@@ -18,6 +18,8 @@ static const struct limit plain_limit = {32, 384};
 /* Beside an inner loop, the outer one costs next to nothing. Its copies may make the count known.
  */
 static const struct limit outer_limit = {8, 64};
+/* Rolled, a loop waits for each of its texels in turn. */
+static const struct limit texel_limit = {32, 768};
 static const struct limit array_limit = {64, 2048};
 static const struct limit hinted_limit = {256, 16384};
 enum { BASE_BUDGET = 32768, MAX_NESTING = 8, MAX_OFFSET_DEPTH = 6, BLOCK_SIZE = 4 };
@@ -26,7 +28,7 @@ struct loop {
     uint32_t cost; /* of one iteration in machine instructions, with inner loops as they will be */
     uint32_t size; /* what the rebuild has to copy for one, with inner loops as they are */
     uint32_t trips;
-    bool indexes_array, holds_loop;
+    bool indexes_array, reads_texels, holds_loop;
 };
 
 struct unroller {
@@ -59,7 +61,9 @@ static struct ir_trips trips_to_unroll(const struct unroller *unroller,
     enum ir_loop_hint hint = ir_block(function, header)->loop_hint;
     if (hint == IR_LOOP_DONT_UNROLL)
         return unknown;
-    struct limit limit = loop->indexes_array ? array_limit : plain_limit;
+    struct limit limit = loop->indexes_array  ? array_limit
+                         : loop->reads_texels ? texel_limit
+                                              : plain_limit;
     if (hint == IR_LOOP_UNROLL)
         limit = hinted_limit;
     if (loop->holds_loop && !loop->indexes_array)
@@ -91,6 +95,7 @@ static void measure_block(const struct ir_module *module, uint32_t block, struct
         loop->size++;
         if (inst->op != IR_phi)
             loop->cost += ir_cost(function, inst);
+        loop->reads_texels |= inst->op == IR_image_load;
         if (ir_has(inst, IR_READS | IR_WRITES))
             loop->indexes_array |= indexes_array(module, inst);
     }
@@ -111,6 +116,7 @@ static bool plan_loop(struct unroller *unroller, const struct ir_function *funct
     outer->cost = cost < INT32_MAX ? (uint32_t)cost : INT32_MAX;
     outer->size += loop->size;
     outer->indexes_array |= loop->indexes_array;
+    outer->reads_texels |= loop->reads_texels;
     outer->holds_loop |= loop->holds_loop || !unrolls;
     unroller->to_latch[header] = outer->cost;
     return unrolls;
