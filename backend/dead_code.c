@@ -112,7 +112,7 @@ void mir_remove_dead_code(struct mir_function *function)
     for (uint32_t block = function->block_count - 1; block; block--) {
         sweep(function, tracer, block);
         if (function->blocks[block].latch)
- trace_past_loop(tracer, block);
+            trace_past_loop(tracer, block);
     }
 }
 

@@ -52,7 +52,8 @@ struct tracer *start_tracing(struct mir_function *function)
     empty_liveness(function);
     struct tracer *t = ARENA_RAW(arena, struct tracer, 1);
     *t = (struct tracer){function,
-                         .blocks = ARENA_NEW(arena, struct traced_block, function->block_count), .steps = FIRST_STEPS};
+                         .blocks = ARENA_NEW(arena, struct traced_block, function->block_count),
+                         .steps = FIRST_STEPS};
     if (function->block_count > 2) {
         t->first_import = ARENA_NEW(arena, uint32_t, function->temps.count);
         VECTOR_PUSH(arena, t->imports, (struct import){0});
@@ -145,7 +146,8 @@ void trace_life(struct tracer *t, uint32_t temp)
     const struct import *imports = t->imports.items, *import = &imports[t->first_import[temp]];
     uint32_t last = import->block ? loop_end(t, import->last_block) : info->block;
     uint64_t allowed = STEPS_PER_TEMP + t->steps / SHARES;
-    uint32_t solid_end = last - info->block > allowed ? loop_end(t, last - (uint32_t)allowed) : info->block;
+    uint32_t solid_end =
+        last - info->block > allowed ? loop_end(t, last - (uint32_t)allowed) : info->block;
     t->steps = t->steps + STEPS_PER_TEMP - (last - solid_end);
     for (; import->block && import->block <= solid_end; import = &imports[import->later])
         add_arrival(t, temp, import->block, import->reads | KEPT, 0);

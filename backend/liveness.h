@@ -60,7 +60,8 @@ struct demand {
 static inline struct demand larger_demand(struct demand a, struct demand b)
 {
     for (enum bank bank = 0; bank < BANK_COUNT; bank++)
-        a.registers[bank] = a.registers[bank] > b.registers[bank] ? a.registers[bank] : b.registers[bank];
+        a.registers[bank] =
+            a.registers[bank] > b.registers[bank] ? a.registers[bank] : b.registers[bank];
     return a;
 }
 

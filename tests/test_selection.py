@@ -156,8 +156,11 @@ def test_a_derivative_subtracts_across_the_quad():
 
 
 def test_a_layer_is_not_taken_from_a_rounding_that_is_then_saturated():
-    module = fragment("float r = roundEven(p.z); color = texture(t, p.xyz); color.a = clamp(r, 0, 1);",
-                      "layout(location = 0) in vec4 p; layout(binding = 0) uniform sampler2DArray t;")
+    module = fragment("""float r = roundEven(p.z);
+                         color = texture(t, p.xyz);
+                         color.a = clamp(r, 0, 1);""",
+                      """layout(location = 0) in vec4 p;
+                         layout(binding = 0) uniform sampler2DArray t;""")
     roundings = Code(module, "gfx1030").lines("v_rndne")
     assert sorted("clamp" in line for line in roundings) == [False, True]
 
