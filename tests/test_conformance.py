@@ -27,7 +27,8 @@ def test_scripts_are_found(part):
     assert any((FOLDER / part).rglob("*.amber")), f"{FOLDER / part} holds no .amber file"
 
 
-@pytest.mark.parametrize("path", SCRIPTS, ids=lambda path: str(path.relative_to(FOLDER)))
+@pytest.mark.parametrize("path", SCRIPTS,
+                         ids=[str(path.relative_to(FOLDER)) for path in SCRIPTS])
 def test_script(path):
     outcomes = {target: amber.run_file(path, target) for target in TARGETS}
     for reason in *TOO_OLD.values(), TOO_MANY_SAMPLES:

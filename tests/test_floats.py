@@ -263,10 +263,12 @@ def test_no_contraction(dtype, target):
     c, large = -(a * b), (a * dtype(300)).astype(dtype)
     assert (rounded(rationals(a) * rationals(b) + rationals(c), dtype) != a * b + c).mean() > 0.9
     three, seven = dtype(3), dtype(7)
+    with np.errstate(over="ignore"):
+        distributed = a * b + a * large
     check_exact(target, {"a": a, "b": b, "c": c, "large": large}, {
         "a * b + c": a * b + c, "-c - a * b": -c - a * b,
         "(large + b) - large": (large + b) - large,
-        "(a + b) + c": (a + b) + c, "a * b + a * large": a * b + a * large,
+        "(a + b) + c": (a + b) + c, "a * b + a * large": distributed,
         f"a * {glsl(dtype)}(3) * {glsl(dtype)}(7)": a * three * seven,
         f"a + {glsl(dtype)}(3) + {glsl(dtype)}(7)": a + three + seven,
     }, modes=["RoundingModeRTE", "SignedZeroInfNanPreserve"], precise=True)
