@@ -26,7 +26,11 @@ def program_of(*statements):
     return tree.Program((tree.Function("main", statements),), (4, 1, 1))
 
 
-@pytest.mark.parametrize("seed", range(160))
+# This one needs room made for a tuple, under a budget that lies between two occupancies.
+RARE_SEEDS = (2002977,)
+
+
+@pytest.mark.parametrize("seed", [*range(160), *RARE_SEEDS])
 def test_compiled_program_agrees_with_the_host(seed):
     failure = run_random.try_seed(seed)
     assert not failure, f"{failure.fault}\nReduce it: tests/run_random.py --seed {seed} -n 1"

@@ -16,8 +16,10 @@ sanitize-threads: SANITIZED_TESTS = tests/test_cli_batches.py \
 # These test the simulator, the other tools or the tests themselves.
 NOT_OUR_C := -k 'not lavapipe' --ignore-glob='tests/test_sim_*' \
 	--ignore-glob='tests/test_calibration*' --ignore=tests/test_glsl_library.py
-# These install or time the compiler, measure its memory, or replace malloc under the C++ library.
+# These install or time the compiler, measure its memory, replace malloc under the C++ library, or
+# load the library into Python.
 NEED_THE_PLAIN_BUILD := --ignore=tests/test_install.py --ignore=tests/test_bench.py \
+	--ignore=tests/test_library_descriptors.py \
 	--deselect=tests/test_cli_batches.py::test_memory_grows_only_by_the_file_names \
 	--deselect=tests/test_out_of_memory.py::test_so_does_spirv_tools
 

@@ -55,8 +55,9 @@ void note_used(struct files *files, enum mir_file index, uint32_t end)
     if (end <= file->cheap)
         return;
     const struct isa_target *target = files->function->target;
-    file->cheap =
-        index == MIR_VGPRS ? isa_vgprs_for_waves(target, isa_waves_for_vgprs(target, end)) : end;
+    if (index == MIR_VGPRS)
+        end = isa_vgprs_for_waves(target, isa_waves_for_vgprs(target, end));
+    file->cheap = min_u32(end, file->limit);
 }
 
 void set_aside(struct files *files, enum mir_file file, uint32_t first, uint32_t count)

@@ -23,7 +23,7 @@ struct file {
     uint32_t limit;          /* of any temporary */
     uint32_t margin;         /* places at the top that are left to stand-ins */
     uint32_t used;           /* the highest place so far, plus one */
-    uint32_t cheap;          /* places below this cost no occupancy */
+    uint32_t cheap;          /* places below this cost no occupancy; at most the limit */
 };
 
 struct tenant {
