@@ -67,17 +67,15 @@ static void read_header(struct reader *r, const uint32_t *words, size_t count)
 /* Returns the position after the function's end. The survey checks the lengths of what it reads. */
 static uint32_t step_over_function(struct reader *r)
 {
-    enum {
-        LABEL = 2 << SpvWordCountShift | SpvOpLabel,
-        END = 1 << SpvWordCountShift | SpvOpFunctionEnd
-    };
+    const uint32_t label = 2 << SpvWordCountShift | SpvOpLabel;
+    const uint32_t function_end = 1 << SpvWordCountShift | SpvOpFunctionEnd;
     const uint32_t *words = r->words;
     for (size_t at = r->next_position, end = r->word_count; at < end;) {
         size_t length = spv_length_of(words + at);
         if (length <= 2) {
-            if (words[at] == END)
+            if (words[at] == function_end)
                 return (uint32_t)at + 1;
-            r->label_count += words[at] == LABEL;
+            r->label_count += words[at] == label;
             if (!length) {
                 r->position = (uint32_t)at;
                 spv_refuse_instruction(r, "");
