@@ -62,9 +62,10 @@ def peak_kib(shop, count):
 
 
 def test_memory_grows_only_by_the_file_names(shop):
+    """While one thread stalls, up to 256 jobs wait their turn. The count must dwarf their MiBs."""
     os.mkfifo(shop / "last")
-    few, many = peak_kib(shop, 100), peak_kib(shop, 2100)
-    assert many - few < 2000, "each module keeps a KiB or more"
+    few, many = peak_kib(shop, 100), peak_kib(shop, 10100)
+    assert many - few < 10000, "each module keeps a KiB or more"
 
 
 def test_interruption_removes_the_outputs_that_await_their_turn(shop):
