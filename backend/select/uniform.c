@@ -3,6 +3,7 @@
  * what is made from it stays in VGPRs too. A loop's phi in the wrong file would cross in every
  * iteration. */
 #include "backend/select/selector.h"
+#include "ir/passes/edit.h"
 
 /* Each round carries a VGPR over one more back edge. A wrong choice only costs a move. */
 enum { MAX_ROUNDS = 3, WORTH_A_MOVE = 4 };
@@ -15,15 +16,6 @@ static bool has_scalar_form(const struct selector *s, const struct ir_inst *inst
         works_on_pairs(inst))
         return false;
     return !involves_floats(inst) || changes_sign(inst) || scalar_float_opcode(s, inst);
-}
-
-static const ir_value *arguments(const struct selector *s, const struct ir_inst *inst,
-                                 uint32_t *count)
-{
-    bool is_phi = inst->op == IR_phi;
-    *count =
-        is_phi ? ir_block(s->ir, inst->block)->predecessors.count : ir_ops[inst->op].argument_count;
-    return is_phi ? ir_phi_args(s->ir, inst) : inst->args;
 }
 
 /* The vector instructions that are spared if the arguments are in SGPRs. */
@@ -47,30 +39,28 @@ static unsigned saving(const struct ir_inst *inst)
 
 static void weigh_scalar_work(struct selector *s, ir_value value)
 {
-    const struct ir_inst *inst = ir_inst(s->ir, value);
+    struct ir_inst *inst = ir_inst(s->ir, value);
     bool takes_vgprs = ir_has(inst, IR_CONVERGENT | IR_WRITES | IR_ROOT) || inst->components > 1 ||
                        (ir_has(inst, IR_COMPARES) && ir_has(inst, IR_FLOAT));
     if (takes_vgprs || !has_scalar_form(s, inst))
         return;
     unsigned work = saving(inst) + (inst->type == IR_BOOL ? 0 : s->values[value].scalar_work);
-    uint32_t count;
-    const ir_value *args = arguments(s, inst, &count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint8_t *sum = &s->values[args[i]].scalar_work;
+    struct ir_operands operands = ir_operands_of(s->ir, inst);
+    for (uint32_t i = 0; i < operands.count; i++) {
+        uint8_t *sum = &s->values[operands.items[i]].scalar_work;
         *sum = (uint8_t)min_u32(*sum + work, WORTH_A_MOVE);
     }
 }
 
-static bool would_be_in_vgprs(const struct selector *s, const struct ir_inst *inst)
+static bool would_be_in_vgprs(const struct selector *s, struct ir_inst *inst)
 {
     if (inst->type == IR_BOOL || ir_has(inst, IR_CONVERGENT))
         return false;
     if (!has_scalar_form(s, inst))
         return true;
-    uint32_t count;
-    const ir_value *args = arguments(s, inst, &count);
-    for (uint32_t i = 0; inst->op != IR_load && i < count; i++)
-        if (s->values[args[i]].wants_vgprs)
+    struct ir_operands operands = ir_operands_of(s->ir, inst);
+    for (uint32_t i = 0; inst->op != IR_load && i < operands.count; i++)
+        if (s->values[operands.items[i]].wants_vgprs)
             return true;
     return false;
 }
@@ -78,7 +68,7 @@ static bool would_be_in_vgprs(const struct selector *s, const struct ir_inst *in
 /* Returns whether a phi has changed its mind. */
 static bool choose_file(struct selector *s, ir_value value)
 {
-    const struct ir_inst *inst = ir_inst(s->ir, value);
+    struct ir_inst *inst = ir_inst(s->ir, value);
     struct value *chosen = &s->values[value];
     bool before = chosen->wants_vgprs, in_vgprs = would_be_in_vgprs(s, inst);
     chosen->moves_to_sgprs =
